@@ -1,0 +1,94 @@
+# make            builds build/feedtop
+# make demo       builds it and opens the demo
+# make test       runs every test, also under the sanitizers
+# make lint       checks format, clang-tidy, layers and the Python
+# make bench      times it beside DuckDB and Polars
+# Each installs the packages that it lacks, on Debian and Ubuntu.
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+PYTHON ?= /usr/bin/python3
+BENCH_PYTHON ?= python3
+JOBS := $(shell getconf _NPROCESSORS_ONLN)
+
+PACKAGES := ncursesw yaml-0.1 libpcre2-8 libxxhash zlib
+WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes \
+	-Wformat=2 -Wvla -Wwrite-strings -Wundef -Wno-unused-parameter -Wno-missing-field-initializers
+# No fused multiply-add: results must not depend on the processor.
+LANGUAGE := -std=gnu17 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Iinclude -ffp-contract=off -fno-math-errno
+COMPILE = $(CC) $(LANGUAGE) $(shell pkg-config --cflags $(PACKAGES)) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -pthread
+LIBRARIES = $(shell pkg-config --libs $(PACKAGES)) -lcsv -lm -pthread
+# The sanitized build also takes the portable paths, so that both kinds are tested.
+SANITIZED := BUILD=$(BUILD)/sanitized \
+	CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -DFEEDTOP_PORTABLE'
+
+SOURCES := $(wildcard src/*/*.c)
+DEMOS := $(patsubst config/demos/%.yaml,$(BUILD)/demos/%.o,$(wildcard config/demos/*.yaml))
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(DEMOS)
+LIBRARY := $(filter-out $(BUILD)/src/cli/%,$(OBJECTS))
+TEST_SOURCES := $(wildcard tests/unit/*/*.c tests/screen/*.c)
+TEST_OBJECTS := $(TEST_SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/tests/support.o
+TESTS := $(TEST_SOURCES:%.c=$(BUILD)/%)
+C_FILES := $(wildcard src/*/*.[ch] include/feedtop/*/*.h tests/*.[ch] tests/bench/*.c) $(TEST_SOURCES)
+SUBMAKE = $(MAKE) --no-print-directory $(if $(findstring jobserver,$(MAKEFLAGS)),,-j$(JOBS))
+
+.PHONY: all demo test unit lint format bench clean
+.SECONDARY:
+
+all:
+	@.ci/packages build
+	@$(SUBMAKE) $(BUILD)/feedtop
+
+demo: all
+	$(BUILD)/feedtop demo
+
+test:
+	@.ci/packages build test
+	@$(SUBMAKE) unit $(BUILD)/feedtop
+	@$(SUBMAKE) unit $(BUILD)/sanitized/feedtop $(SANITIZED)
+	FEEDTOP=$(BUILD)/sanitized/feedtop $(PYTHON) -m pytest -q -p no:cacheprovider -m 'not large' tests/e2e
+	FEEDTOP=$(BUILD)/feedtop $(PYTHON) -m pytest -q -p no:cacheprovider tests/e2e
+
+unit: $(TESTS)
+	@set -e; for test in $(TESTS); do $$test; done
+
+lint:
+	@.ci/packages build test lint
+	clang-format --dry-run --Werror $(C_FILES)
+	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P$(JOBS) -I{} \
+		clang-tidy --quiet {} -- $(LANGUAGE) -Itests $$(pkg-config --cflags $(PACKAGES)) $(WARNINGS)
+	.ci/layers
+	$(PYTHON) -m flake8 --max-line-length=100 tests
+	$(PYTHON) -m mypy --strict --ignore-missing-imports --cache-dir=$(BUILD)/mypy tests/bench
+
+format:
+	clang-format -i $(C_FILES)
+
+bench: all
+	@$(SUBMAKE) $(BUILD)/generate
+	$(BENCH_PYTHON) tests/bench/bench.py $(BUILD)
+
+clean:
+	rm -rf $(BUILD)
+
+$(BUILD)/feedtop: $(OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
+
+$(BUILD)/generate: $(BUILD)/tests/bench/generate.o $(LIBRARY)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
+
+$(TESTS): %: %.o $(BUILD)/tests/support.o $(LIBRARY)
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -lcmocka -o $@
+
+$(BUILD)/%.o: %.c
+	@mkdir -p $(@D)
+	@echo "  CC $<"
+	@$(COMPILE) $(if $(filter tests/%,$<),-Itests) -MMD -MP -c $< -o $@
+
+# A demo's config goes into the program as an array of bytes.
+$(BUILD)/demos/%.o: config/demos/%.yaml
+	@mkdir -p $(@D)
+	@{ echo 'const char demo_config_$*[] = {'; od -An -v -tu1 $< | sed 's/[0-9][0-9]*/(char)&,/g'; echo '0};'; } | \
+		$(COMPILE) -x c -c - -o $@
+
+-include $(OBJECTS:.o=.d) $(TEST_OBJECTS:.o=.d)

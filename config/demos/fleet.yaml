@@ -1,0 +1,12 @@
+# Fifty simulated pumps. Within 20 seconds one overheats, one falls silent,
+# one loses its flow sensor, and the status "fault" starts to trend.
+# The time, key, types and window are inferred, and the silent and missing watches need no config.
+feeds:
+  pumps:
+    source: demo:fleet
+
+alerts:
+  overheating:
+    when: temp > 85
+    clear: temp < 80
+    severity: critical

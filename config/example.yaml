@@ -1,0 +1,35 @@
+# Every key, with what it does. Only `source` is needed: the rest is inferred.
+# Try it:  feedtop demo --raw > pumps.csv && feedtop -c config/example.yaml pumps.csv
+feeds:
+  pumps:
+    source: pumps.csv        # relative to this file; a list is one feed; ${VAR} reads the environment
+    format: csv
+    delimiter: ","
+    decimal: "."
+    encoding: utf-8
+    header: 1                # its line number, or none
+    types: {status: text}    # number, counter, text, bool or time
+    missing: [-200]          # besides empty, NA, N/A, NaN and null
+    time: time               # a column, a list of columns, or none
+    time_format: iso         # iso, epoch, or a pattern such as "%d/%m/%Y %H:%M"
+    zone: UTC                # for times with no offset, and for calendar windows
+    key: device              # a column, a list of columns, or none
+    window: 1m               # a duration, "100 rows", or all
+    align: 2025-01-01T00:00:00Z
+    lateness: 2s             # how long live rows wait to be put in order
+    watches: [silent, missing]
+    trending: [status]
+    show: [rate, temp.mean, temp.p95, flow.missing, status]
+    sort: -temp.p95
+
+alerts:
+  overheating:
+    when: temp > 85 and status != "idle"
+    clear: temp < 80         # default: `when` is false
+    severity: critical       # info, warning or critical
+    message: "{key} is at {temp:.1f}"
+  dry_running:
+    when: flow < 2 and pressure > 108
+    each: true               # an event for every matching row
+    severity: info
+  silent: {sensitivity: low} # tunes a built-in watch; `silent: off` turns it off

@@ -1,0 +1,27 @@
+/* A feed's rules and built-in watches, which turn rows and the passing of time into events. */
+#pragma once
+
+#include "feedtop/data/settings.h"
+#include "feedtop/expr/expr.h"
+
+struct alert_events {
+    struct alert_event *items; /* in the order of their rows */
+    size_t count, capacity;
+};
+
+/* Checks all that can be checked without the data. */
+bool alerts_check_settings(const struct settings *settings, struct error *error);
+/* Whether a rule is one that the schema can serve, as it stands. */
+bool alerts_check_rule(const struct alert_settings *rule, struct scope scope, struct error *error);
+bool alert_is_for_feed(const struct alert_settings *alert, const struct feed_settings *feed);
+
+struct alerts *alerts_new(const struct settings *settings, const struct feed_settings *feed,
+                          struct scope scope);
+/* The rows have their standings. The events are good until the next call. */
+const struct alert_events *alerts_observe(struct alerts *alerts, const struct batch *batch);
+const struct alert_events *alerts_advance(struct alerts *alerts, timestamp feed_clock);
+/* When that next may raise an event. */
+timestamp alerts_next_due(const struct alerts *alerts);
+void alerts_forget(struct alerts *alerts, uint32_t device);
+void alerts_transfer(struct alerts *alerts, struct codec *codec);
+void alerts_free(struct alerts *alerts);

@@ -1,0 +1,31 @@
+/* The alerts that are firing, and the latest that are over, for the screen. */
+#pragma once
+
+#include "feedtop/data/alert_event.h"
+
+struct booked_alert {
+    char *rule, *message;
+    char *key; /* NULL for the whole feed */
+    uint32_t device, part;
+    enum severity severity;
+    timestamp since, until; /* `until` is TIME_NEVER while it fires */
+};
+
+struct booked_alerts {
+    struct booked_alert *items;
+    size_t count, capacity;
+};
+
+/* Zeroed is empty. */
+struct book {
+    ARRAY(struct booked_alerts) firing; /* the whole feed's, and then each device's */
+    struct booked_alerts past;          /* oldest first */
+    uint64_t firing_count, past_count;
+};
+
+void book_enter(struct book *book, const struct alert_event *event, struct slice key);
+/* `device` may be NO_ID. */
+struct booked_alerts book_firing(const struct book *book, uint32_t device);
+void book_forget(struct book *book, uint32_t device);
+void book_transfer(struct book *book, struct codec *codec);
+void book_free(struct book *book);

@@ -1,0 +1,35 @@
+/* Numbers to and from text, the same in every locale. */
+#pragma once
+
+#include "feedtop/base/buffer.h"
+
+extern const uint64_t powers_of_ten[20];
+
+/*
+ * Reads all of `text` as [sign] digits [mark digits] [e [sign] digits], to the same bits as strtod.
+ * A value too large for a double is not a number. READ_PADDING must follow the text.
+ */
+bool number_parse_padded(struct slice text, char decimal_mark, double *value);
+/* The same for any text, with a decimal point. */
+bool number_parse(struct slice text, double *value);
+/* Reads `count` cells that lie `stride` apart. Gives NaN for what is no number, and counts those.
+ */
+size_t number_parse_many(const struct slice *cells, size_t stride, size_t count, char decimal_mark,
+                         double *values);
+
+/* As printf's "%.15g". */
+void number_print(struct buffer *out, double value);
+void integer_print(struct buffer *out, int64_t value);
+
+/* A short text by value, so that it can be made inside an argument list. */
+struct label {
+    char text[48];
+};
+
+/* For people: about `digits` significant digits, and a k, M, G or T from a million up. */
+struct label number_label(double value, int digits);
+/* 1234567 is "1,234,567". */
+struct label count_label(uint64_t count);
+/* 0.125 is "13%". Only none and all are "0%" and "100%". */
+struct label percent_label(double share);
+struct label bytes_label(uint64_t bytes);

@@ -1,0 +1,70 @@
+/* Option tables. One row gives a config key, its flag and its line in --help. */
+#pragma once
+
+#include "feedtop/base/error.h"
+#include "feedtop/base/timestamp.h"
+
+enum node_kind { NODE_SCALAR, NODE_LIST, NODE_MAP };
+
+/* A value as the user wrote it, in YAML or after a flag. */
+struct node {
+    enum node_kind kind;
+    struct place place;
+    const char *text; /* of a scalar */
+    const char *key;  /* where the parent is a map */
+    struct place key_place;
+    struct node *first_child, *next;
+};
+
+/* How a flag's text becomes a node: no text, as it is, split at commas, or NAME=VALUE. */
+enum option_shape { OPTION_SWITCH, OPTION_SCALAR, OPTION_LIST, OPTION_MAP, OPTION_REPEATED };
+
+/* Checks `node` and stores its value in `field`. */
+typedef bool option_reader(const struct node *node, void *field, struct arena *arena,
+                           struct error *error);
+
+struct option {
+    const char *name; /* the config key; the flag has - for _ */
+    enum option_shape shape;
+    size_t offset;
+    option_reader *read;
+    const char *placeholder, *help;
+    char letter; /* a short flag, or 0 */
+};
+
+struct option_table {
+    const struct option *options;
+    size_t count;
+};
+
+/* Text that remembers where it was written, for errors that only the data can reveal. */
+struct word {
+    const char *text;
+    const char *value; /* in a map */
+    struct place place;
+};
+
+struct words {
+    const struct word *items;
+    size_t count;
+    bool given; /* tells `none` from "infer it" */
+};
+
+const struct word *words_find(struct words words, const char *text);
+/* Finds `word` among `names`, which end with NULL, or fails with a hint. */
+bool word_choose(struct word word, const char *what, const char *const *names, int *index,
+                 struct error *error);
+bool node_expect_scalar(const struct node *node, struct error *error);
+
+static inline struct word node_word(const struct node *node) {
+    return (struct word){.text = node->text, .place = node->place};
+}
+
+option_reader option_read_bool;     /* bool */
+option_reader option_read_word;     /* struct word */
+option_reader option_read_words;    /* struct words, from a list or one scalar */
+option_reader option_read_names;    /* the same, where `none` is the empty list */
+option_reader option_read_pairs;    /* struct words with values, from a map */
+option_reader option_read_duration; /* timestamp */
+option_reader option_read_count;    /* uint64_t */
+option_reader option_read_bytes;    /* uint64_t, such as 512M */

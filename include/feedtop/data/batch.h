@@ -1,0 +1,90 @@
+/* Rows as typed columns: the unit in which everything moves through a feed. */
+#pragma once
+
+#include "feedtop/base/wide.h"
+#include "feedtop/data/schema.h"
+
+#include <math.h>
+
+/*
+ * In a numeric column, every cell without a value is a NaN. Its low bits say why: 0 for empty, 1
+ * for text that is no number, and from 2 up for the mark of that index in the schema's
+ * `missing_marks`.
+ */
+#define QUIET_NAN_BITS 0x7FF8000000000000U
+#define INVALID_VALUE double_of_bits(QUIET_NAN_BITS | 1)
+
+static inline bool value_is_invalid(double value) {
+    return bits_of_double(value) == (QUIET_NAN_BITS | 1);
+}
+
+static inline double value_marked_missing(size_t mark) {
+    return double_of_bits(QUIET_NAN_BITS | (mark + 2));
+}
+
+/* One of the two is in use, by the column's type. Booleans are 0 and 1, and times are seconds. */
+struct vector {
+    double *numbers;
+    struct text *texts;
+};
+
+/* A record that could not be read. */
+struct reject {
+    uint64_t line;
+    const char *cause;
+    struct slice text;
+};
+
+/* Where a record is in one of a feed's inputs. */
+struct position {
+    uint32_t input;
+    uint32_t file; /* counts rotations */
+    uint64_t offset, line;
+};
+
+/* Where a row stands in time. The clocks fill this in, row by row. */
+struct standing {
+    uint32_t device;
+    bool is_late;
+    timestamp device_clock, feed_clock; /* just after this row */
+};
+
+/* Zeroed is empty. Text points into the chunk that was parsed, or into `arena`. */
+struct batch {
+    size_t rows, capacity;
+    timestamp *times;
+    struct text *keys; /* all of a composite key; unset in a feed with none */
+    struct standing *standings;
+    ARRAY(struct vector) columns;
+    ARRAY(struct reject) rejects;
+    struct position start;
+    struct arena arena;
+};
+
+void batch_clear(struct batch *batch);
+/* Makes room for `extra` more rows of `schema`. */
+void batch_reserve(struct batch *batch, const struct schema *schema, size_t extra);
+/* Makes the keys of the rows from `first` on out of their key columns. */
+void batch_make_keys(struct batch *batch, const struct schema *schema, size_t first);
+void batch_free(struct batch *batch);
+
+/* The rows [first, end) of a batch. */
+struct rows {
+    const struct batch *batch;
+    size_t first, end;
+};
+
+/* Makes `part` stand for some rows of another batch. It owns nothing but its `columns` array. */
+void batch_borrow(struct batch *part, struct rows rows);
+
+static inline bool batch_has_value(const struct batch *batch, const struct schema *schema,
+                                   uint32_t column, size_t row) {
+    const struct column *described = &schema->columns.items[column];
+    if (column_is_numeric(described))
+        return !isnan(batch->columns.items[column].numbers[row]);
+    return column_is_text(described) && batch->columns.items[column].texts[row].slice.data;
+}
+
+/* A cell as text for people. A missing one is its mark from the input, or nothing. */
+void batch_print_cell(const struct batch *batch, const struct schema *schema, uint32_t column,
+                      size_t row, struct buffer *out);

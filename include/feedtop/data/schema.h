@@ -1,0 +1,84 @@
+/* What a feed's columns are. */
+#pragma once
+
+#include "feedtop/base/names.h"
+#include "feedtop/base/option.h"
+
+enum { COLUMN_LIMIT = 4096, RECORD_LIMIT = 1024 * 1024, NESTING_LIMIT = 64 };
+
+#define SOURCE_COLUMN "_source"
+#define EMPTY_KEY "(none)"
+#define CAUSE_TOO_LONG "the record is longer than 1 MiB"
+
+/* A column has no type until its first value. */
+enum column_type { COLUMN_UNTYPED, COLUMN_NUMBER, COLUMN_BOOL, COLUMN_TIME, COLUMN_TEXT };
+enum column_role { ROLE_VALUE, ROLE_KEY, ROLE_TIME };
+/* How the screen presents a column, in the order in which it lists them. */
+enum column_look {
+    LOOK_MEASUREMENT,
+    LOOK_COUNTER,
+    LOOK_FLAG,
+    LOOK_CATEGORY,
+    LOOK_CONSTANT,
+    LOOK_ID,
+    LOOK_PROSE
+};
+
+/* Where a feed's times come from. With none, a row's number stands in, as that many seconds. */
+enum time_basis { TIME_FROM_ROWS, TIME_OF_ARRIVAL, TIME_ABSENT };
+
+struct column {
+    const char *name;
+    enum column_type type;
+    enum column_role role;
+    enum column_look look;
+    bool is_optional;   /* listed only for the devices that have sent it */
+    bool holds_numbers; /* text that compares as a number, such as an id or a status code */
+    char unit[16];      /* what its cells carry after the number */
+};
+
+struct column_list {
+    uint32_t *items;
+    size_t count, capacity;
+};
+
+static inline bool column_list_has(const struct column_list *list, uint32_t column) {
+    ARRAY_EACH (listed, list)
+        if (*listed == column)
+            return true;
+    return false;
+}
+
+/* Columns are only ever added, and a type is only ever set, while rows are flowing. */
+struct schema {
+    ARRAY(struct column) columns;
+    struct names names; /* a name's id is its column's index */
+    struct column_list key, time;
+    enum time_basis time_basis;
+    bool is_open;     /* any row may bring new columns */
+    uint32_t version; /* changes with any of the above */
+    struct words missing_marks;
+};
+
+static inline bool column_is_numeric(const struct column *column) {
+    return column->role != ROLE_TIME && column->type != COLUMN_UNTYPED &&
+           column->type != COLUMN_TEXT;
+}
+
+static inline bool column_is_text(const struct column *column) {
+    return column->role != ROLE_TIME && column->type == COLUMN_TEXT;
+}
+
+const char *column_type_name(const struct column *column);
+uint32_t schema_find(const struct schema *schema, struct slice name);
+/* The column of that name, which is added if it is new. NO_ID past COLUMN_LIMIT. */
+uint32_t schema_add(struct schema *schema, struct slice name);
+/* As schema_find, with an error that offers the names there are. */
+bool schema_require(const struct schema *schema, struct word name, uint32_t *column,
+                    struct error *error);
+/* The names of `columns`, joined. */
+void schema_print_names(const struct schema *schema, const struct column_list *columns,
+                        const char *separator, struct buffer *out);
+/* Whether rows mean the same under both. */
+bool schema_same(const struct schema *a, const struct schema *b);
+void schema_free(struct schema *schema);

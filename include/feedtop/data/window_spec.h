@@ -1,0 +1,33 @@
+/* How a feed is cut into windows. */
+#pragma once
+
+#include "feedtop/base/zone.h"
+
+enum window_kind { WINDOW_UNSET, WINDOW_TIME, WINDOW_MONTHS, WINDOW_ROWS, WINDOW_ALL };
+
+struct window_spec {
+    enum window_kind kind;
+    int64_t size; /* a duration, or a number of months or rows */
+};
+
+/* [start, end) */
+struct period {
+    timestamp start, end;
+};
+
+struct window_grid {
+    struct window_spec spec;
+    const struct zone *zone;
+    timestamp align; /* some window's start, or TIME_NONE */
+};
+
+bool window_spec_parse(struct slice text, struct window_spec *spec);
+struct label window_spec_label(struct window_spec spec);
+/* A window's usual length, or 0 where time does not cut it. */
+timestamp window_spec_span(struct window_spec spec);
+/* The window that holds `time`. The grid must be cut by time or by months. */
+struct period window_grid_period(const struct window_grid *grid, timestamp time);
+
+static inline bool window_spec_same(struct window_spec a, struct window_spec b) {
+    return a.kind == b.kind && a.size == b.size;
+}

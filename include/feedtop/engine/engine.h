@@ -1,0 +1,52 @@
+/* Runs the feeds. One thread owns all their state, and others only parse or ask for views. */
+#pragma once
+
+#include "feedtop/engine/pacer.h"
+#include "feedtop/format/reader.h"
+#include "feedtop/output/output.h"
+#include "feedtop/view/view.h"
+
+struct engine_plan {
+    const struct settings *settings;
+    struct output *output; /* or NULL */
+    bool is_shown;
+    bool checks_alerts;
+    bool follows;
+    bool only_infers; /* each feed ends once all that was inferred is final */
+    struct replay replay;
+    uint64_t memory;
+    const char *rejects_path;
+    int parser_threads;
+    /* Optional. Called now and then during a long read, and with NULL when that is over. */
+    void (*on_progress)(const struct feed_view *feed);
+};
+
+struct engine_outcome {
+    enum severity worst_alert;
+    uint64_t rejected;
+    bool was_cut_short; /* stopped before a file at rest was read */
+};
+
+/* Opens the sources. Returns NULL with an error. */
+struct engine *engine_new(struct engine_plan plan, struct error *error);
+/* Returns at the end of input, unless the plan is shown and follows, or after engine_stop. */
+bool engine_run(struct engine *engine, struct error *error);
+/* From any thread, or a signal handler. It counts as the end of a live input. */
+void engine_stop(struct engine *engine);
+struct engine_outcome engine_outcome(const struct engine *engine);
+/* What was inferred about a feed. NULL if it never had a line. */
+const struct reader *engine_reader(const struct engine *engine, size_t feed);
+void engine_free(struct engine *engine);
+
+/* The screen's side, for another thread while the engine runs. None of these waits for it. */
+void engine_request_view(struct engine *engine, const struct view_request *request);
+/* Readable when there is a view to take, or when the engine has stopped. */
+int engine_view_descriptor(const struct engine *engine);
+/* The newest view, which the caller frees, or NULL. */
+struct view *engine_take_view(struct engine *engine, bool *has_stopped);
+/* Answers at once, when the engine is not running. */
+struct view *engine_view_now(struct engine *engine, const struct view_request *request);
+
+/* Makes feeds of sources that came without a config: one for each set of columns. */
+bool engine_group_sources(struct settings *settings, const struct feed_settings *common,
+                          struct error *error);

@@ -1,0 +1,52 @@
+/* Each device's tumbling windows: when they close, how late rows revise them, and what is kept. */
+#pragma once
+
+#include "feedtop/data/window_spec.h"
+#include "feedtop/profile/summary.h"
+
+struct window {
+    struct period period; /* where time does not cut it, from its first row to its last */
+    struct summary summary;
+    uint64_t first_row; /* in the feed, from 1 */
+    uint32_t revision;
+    bool is_open, was_closed;
+    bool is_partial; /* earlier rows of it were reported and forgotten */
+};
+
+struct profile_policy {
+    size_t whole_windows; /* closed ones that keep their estimates */
+    size_t kept_windows;  /* closed ones that are kept at all */
+    bool rolls_up;        /* past that, merge old ones instead of forgetting them */
+};
+
+struct window_listener {
+    void (*on_close)(void *context, uint32_t device, const struct window *window);
+    void *context;
+};
+
+struct profile *profile_new(struct window_grid grid, struct profile_policy policy,
+                            struct window_listener listener);
+/* The rows have their standings. */
+void profile_add(struct profile *profile, const struct schema *schema, struct rows rows);
+/* Closes the windows of the devices that have gone quiet by this time on the feed's clock. */
+void profile_advance(struct profile *profile, timestamp feed_clock);
+/* When that next may close one. */
+timestamp profile_next_due(const struct profile *profile);
+/* Closes every window: the earliest first, and then by key. */
+void profile_finish(struct profile *profile, const struct names *keys);
+/* Closes a device's windows, and drops all that is known of it. */
+void profile_forget(struct profile *profile, uint32_t device);
+void profile_keep_at_most(struct profile *profile, size_t windows);
+void profile_transfer(struct profile *profile, struct codec *codec);
+void profile_free(struct profile *profile);
+
+struct timeline {
+    const struct window *windows; /* oldest first */
+    size_t count;
+    timestamp clock; /* the device's own */
+    timestamp heard; /* the feed's clock at its last row */
+};
+
+struct timeline profile_timeline(const struct profile *profile, uint32_t device);
+const struct shape *profile_shape(const struct profile *profile);
+struct window_grid profile_grid(const struct profile *profile);

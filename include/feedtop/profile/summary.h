@@ -1,0 +1,103 @@
+/* What is known of some rows of one device. Summaries merge. */
+#pragma once
+
+#include "feedtop/data/batch.h"
+#include "feedtop/stat/items.h"
+#include "feedtop/stat/lanes.h"
+#include "feedtop/stat/quantiles.h"
+
+enum { TOP_ITEMS = 10 };
+
+/* Which slot of a summary each column has. Slots are only ever added. Zeroed is empty. */
+struct shape {
+    struct column_list numbers, texts; /* the column in each slot */
+    struct column_list slot_of_column; /* or NO_ID */
+};
+
+void shape_update(struct shape *shape, const struct schema *schema);
+void shape_transfer(struct shape *shape, struct codec *codec);
+void shape_free(struct shape *shape);
+
+/* The part of a number's summary that outlives its estimates. */
+struct tallied {
+    struct moments moments;
+    double invalid;
+};
+
+struct text_summary {
+    uint64_t count;
+    struct items items;
+};
+
+/*
+ * Rows wait in `raw`, as a time in seconds and then a value for each slot, and are folded in a
+ * block at a time. So adding a row is one short copy, and no result depends on where batches end.
+ */
+struct summary {
+    uint64_t rows;
+    double *raw;
+    uint32_t raw_rows, raw_room;
+    uint32_t number_count, text_count;
+    struct text_summary *texts;
+    struct tallied *folded;      /* by slot, or NULL */
+    struct quantiles *quantiles; /* of the folded rows, by slot, or NULL */
+    bool has_lost_estimates;
+};
+
+/* A batch's vectors in the order of a shape's slots. */
+struct slot_vectors {
+    ARRAY(const double *) numbers;
+    ARRAY(const struct text *) texts;
+};
+
+void slot_vectors_bind(struct slot_vectors *vectors, const struct shape *shape,
+                       const struct batch *batch);
+
+/* Gives the summary these slots, and room for another raw row. */
+void summary_make_room(struct summary *summary, size_t number_count, size_t text_count);
+
+static inline void summary_add_row(struct summary *summary, const struct slot_vectors *vectors,
+                                   size_t row, timestamp time) {
+    size_t number_count = vectors->numbers.count, text_count = vectors->texts.count;
+    if (summary->raw_rows == summary->raw_room || summary->number_count != number_count ||
+        summary->text_count != text_count)
+        summary_make_room(summary, number_count, text_count);
+    double *raw = summary->raw + summary->raw_rows++ * (number_count + 1);
+    __builtin_prefetch(raw + 2 * number_count + 1, 1); /* the device's next row is a while away */
+    raw[0] = (double)time * 1e-6;
+    for (size_t slot = 0; slot < number_count; slot++)
+        raw[slot + 1] = vectors->numbers.items[slot][row];
+    for (size_t slot = 0; slot < text_count; slot++) {
+        if (vectors->texts.items[slot][row].slice.data) {
+            summary->texts[slot].count++;
+            items_add(&summary->texts[slot].items, &vectors->texts.items[slot][row]);
+        }
+    }
+    summary->rows++;
+}
+
+void summary_merge(struct summary *into, const struct summary *later);
+/* Keeps only counts and moments. */
+void summary_compact(struct summary *summary);
+void summary_transfer(struct summary *summary, struct codec *codec);
+void summary_free(struct summary *summary);
+
+/* One column's figures. Estimates that were lost are NaN, or have `has_items` false. */
+struct figures {
+    uint64_t count, missing, invalid;
+    struct moments moments;
+    double p50, p95, p99;
+    bool has_items;
+    uint64_t distinct;
+    struct item top[TOP_ITEMS]; /* points into the summary */
+    size_t top_count;
+};
+
+/* Fills in `figures`, which has an entry for each column of the schema. */
+void summary_figures(const struct summary *summary, const struct shape *shape,
+                     const struct schema *schema, struct figures *figures);
+/* The counts and moments of one column, which is much quicker. Text has only a count. */
+struct tallied summary_tally(const struct summary *summary, const struct shape *shape,
+                             const struct schema *schema, uint32_t column);
+/* The values that are present in all of its columns together. */
+uint64_t summary_value_count(const struct summary *summary);

@@ -1,0 +1,42 @@
+/* Cuts a source's bytes into chunks of whole lines of UTF-8. */
+#pragma once
+
+#include "feedtop/data/batch.h"
+#include "feedtop/source/source.h"
+
+struct chunk {
+    struct buffer bytes; /* ends with a newline */
+    struct position start;
+    uint64_t lines;
+    timestamp arrival;
+    timestamp first_time; /* of its rows, once they have been applied */
+    bool is_live;
+    bool is_last;      /* of its file: no record runs on past it */
+    bool is_oversized; /* the start of one line that is past RECORD_LIMIT */
+};
+
+/* Zeroed but for its first three fields, a chunker stands at the top of the part at rest. */
+struct chunker {
+    struct source *source;
+    const char *encoding; /* NULL for UTF-8 */
+    struct position next;
+
+    bool is_live;
+    uint64_t bytes_read; /* from the source, before any decoding */
+    struct decoder *decoder;
+    struct buffer unfinished; /* a line with no end yet */
+    bool has_begun, is_vetted, skips_line, ends_lines_with_cr;
+};
+
+/*
+ * Fills `chunk`, or says why not: SOURCE_WAITING, SOURCE_FAILED, or SOURCE_ENDED. The part at rest
+ * ends too; set `is_live` to go on from there.
+ */
+enum source_status chunker_next(struct chunker *chunker, struct chunk *chunk, struct error *error);
+/* Whether an offset in the chunks is the same offset in the part at rest. */
+bool chunker_is_verbatim(const struct chunker *chunker);
+/* Goes on at a line's start in a verbatim part at rest. */
+void chunker_seek(struct chunker *chunker, struct position position);
+void chunker_free(struct chunker *chunker);
+
+bool encoding_check(struct word encoding, struct error *error);

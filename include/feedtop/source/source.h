@@ -1,0 +1,51 @@
+/* Bytes in. A source has a part at rest, which can be read in any order, and then a live part. */
+#pragma once
+
+#include "feedtop/base/error.h"
+#include "feedtop/base/timestamp.h"
+
+enum source_status {
+    SOURCE_BYTES,
+    SOURCE_WAITING,   /* nothing now, but there may be more */
+    SOURCE_ROTATED,   /* the last file is complete, and a new one follows */
+    SOURCE_TRUNCATED, /* the last file was cut off, and a new one follows */
+    SOURCE_ENDED,
+    SOURCE_FAILED,
+};
+
+/* A source with nothing to poll is tried again this often. */
+#define SOURCE_RETRY (40 * MILLISECOND)
+
+struct source;
+
+struct source_kind {
+    const char *scheme; /* what its addresses start with */
+    bool (*open)(struct source *source, const char *address, struct error *error);
+    /* Appends up to `most` live bytes. Never blocks. */
+    enum source_status (*read)(struct source *source, size_t most, struct buffer *into,
+                               struct error *error);
+    void (*close)(struct source *source);
+};
+
+struct source {
+    const struct source_kind *kind;
+    void *state;
+    const char *name;
+    bool follows; /* whether a file's end means "wait" */
+
+    int wake_descriptor; /* readable when there may be live bytes, or -1 */
+    int rest_descriptor; /* holds the part at rest, or -1 once that is gone */
+    uint64_t rest_start, rest_size;
+    timestamp modified; /* of a file, or TIME_NONE */
+    bool is_unpaced;    /* makes rows as fast as they are asked for, like a file */
+};
+
+bool source_open(struct source *source, const struct source_kind *kind, const char *address,
+                 bool follows, struct error *error);
+/* Appends up to `most` bytes from `offset` in the part at rest. */
+enum source_status source_read_rest(const struct source *source, uint64_t offset, size_t most,
+                                    struct buffer *into, struct error *error);
+void source_close(struct source *source);
+
+/* A regular file, a FIFO, a device, or "-" for standard input. */
+extern const struct source_kind source_path;

@@ -1,0 +1,33 @@
+/* Which items are commoner of late than usual, by exponentially decayed counts. */
+#pragma once
+
+#include "feedtop/base/names.h"
+#include "feedtop/base/timestamp.h"
+
+struct trending;
+
+struct trend_item {
+    struct slice text;
+    double share, usual_share;
+    double lift;     /* share over usual share, damped where counts are small */
+    double surprise; /* the same gap in standard deviations */
+};
+
+/* "Of late" has this half-life, and "usual" one TRENDING_MEMORY times as long. */
+enum { TRENDING_MEMORY = 30 };
+
+struct trending *trending_new(timestamp half_life);
+void trending_add(struct trending *trending, struct text item, timestamp now);
+/* Fills `top` with up to `most` items: those clearly rising, then the commonest. Returns how many.
+ */
+size_t trending_top(const struct trending *trending, struct trend_item *top, size_t most);
+void trending_transfer(struct trending *trending, struct codec *codec);
+void trending_free(struct trending *trending);
+
+static inline bool trend_item_is_rising(const struct trend_item *item) {
+    return item->surprise >= 3 && item->lift >= 1.5;
+}
+
+static inline bool trend_item_is_falling(const struct trend_item *item) {
+    return item->surprise <= -3 && item->lift <= 1 / 1.5;
+}

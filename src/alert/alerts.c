@@ -1,0 +1,174 @@
+#include "checker.h"
+#include "feedtop/expr/template.h"
+
+static const struct checker_kind *const watches[] = {&watch_silent, &watch_missing};
+
+struct alerts {
+    ARRAY(struct checker) checkers;
+    struct alert_settings untuned[COUNT_OF(watches)];
+    struct alert_events events;
+    struct arena arena;
+};
+
+static bool find_watch(struct word name, int *index, struct error *error) {
+    const char *names[COUNT_OF(watches) + 1] = {0};
+    for (size_t i = 0; i < COUNT_OF(watches); i++)
+        names[i] = watches[i]->name;
+    return word_choose(name, "a built-in watch", names, index, error);
+}
+
+bool alerts_check_rule(const struct alert_settings *rule, struct scope scope, struct error *error) {
+    const struct word *conditions[] = {&rule->when, &rule->clear};
+    TABLE_EACH (condition, conditions) {
+        struct expr *expr =
+            (*condition)->text ? expr_compile_condition(**condition, scope, error) : NULL;
+        if ((*condition)->text && !expr)
+            return false;
+        expr_free(expr);
+    }
+    struct template *template =
+        rule->message.text ? template_compile(rule->message, scope, error) : NULL;
+    template_free(template);
+    return !rule->message.text || template;
+}
+
+static bool check_feed_name(const struct settings *settings, const struct alert_settings *alert,
+                            struct error *error) {
+    if (!alert->feed.text)
+        return !alert->when.text || alert->is_from_flag || settings->feeds.count == 1 ||
+               error_at(error, alert->place,
+                        "there are several feeds, so alert \"%s\" needs a feed: line", alert->name);
+    struct hint hint = {.wrong = alert->feed.text};
+    ARRAY_EACH (feed, &settings->feeds)
+        if (alert_is_for_feed(alert, feed))
+            return true;
+    ARRAY_EACH (feed, &settings->feeds)
+        hint_offer(&hint, feed->name);
+    error_at(error, alert->feed.place, "no feed \"%s\"", alert->feed.text);
+    return error_add_hint(error, &hint);
+}
+
+bool alerts_check_settings(const struct settings *settings, struct error *error) {
+    int index;
+    ARRAY_EACH (feed, &settings->feeds)
+        ARRAY_EACH (name, &feed->watches)
+            if (!find_watch(*name, &index, error))
+                return false;
+    ARRAY_EACH (alert, &settings->alerts) {
+        bool is_watch = find_watch((struct word){.text = alert->name}, &index, error);
+        if (is_watch &&
+            (alert->when.text || alert->clear.text || alert->message.text || alert->each) &&
+            !alert->is_from_flag)
+            return error_at(error, alert->place,
+                            "\"%s\" is a built-in watch, which takes only feed, severity and "
+                            "sensitivity; give your rule another name",
+                            alert->name);
+        if (!is_watch && !alert->when.text)
+            return error_at(error, alert->place,
+                            "alert \"%s\" needs a condition, as in when: temp > 80", alert->name);
+        if (!check_feed_name(settings, alert, error) ||
+            !alerts_check_rule(alert, (struct scope){0}, error))
+            return false;
+    }
+    return true;
+}
+
+bool alert_is_for_feed(const struct alert_settings *alert, const struct feed_settings *feed) {
+    return !alert->feed.text || strcmp(alert->feed.text, feed->name) == 0;
+}
+
+static void add_checker(struct alerts *alerts, const struct checker_kind *kind,
+                        const struct alert_settings *settings, const struct feed_settings *feed,
+                        struct scope scope) {
+    if (!settings->is_off)
+        *ARRAY_PUSH(&alerts->checkers) = (struct checker){kind,
+                                                          settings,
+                                                          feed,
+                                                          scope,
+                                                          memory_zeroed(1, kind->state_size),
+                                                          &alerts->events,
+                                                          &alerts->arena};
+}
+
+struct alerts *alerts_new(const struct settings *settings, const struct feed_settings *feed,
+                          struct scope scope) {
+    struct alerts *alerts = NEW(struct alerts);
+    for (size_t i = 0; i < COUNT_OF(watches); i++) {
+        alerts->untuned[i].name = watches[i]->name;
+        const struct alert_settings *tuning = &alerts->untuned[i];
+        ARRAY_EACH (alert, &settings->alerts)
+            if (!alert->when.text && strcmp(alert->name, tuning->name) == 0 &&
+                alert_is_for_feed(alert, feed))
+                tuning = alert;
+        if (!feed->watches.given || words_find(feed->watches, tuning->name))
+            add_checker(alerts, watches[i], tuning, feed, scope);
+    }
+    ARRAY_EACH (alert, &settings->alerts)
+        if (alert->when.text && alert_is_for_feed(alert, feed))
+            add_checker(alerts, &rule_checker, alert, feed, scope);
+    return alerts;
+}
+
+void checker_raise(struct checker *checker, struct alert_event event) {
+    event.rule = checker->settings->name;
+    event.severity = checker->settings->severity ? checker->settings->severity : SEVERITY_WARNING;
+    event.sequence = checker->events->count;
+    *ARRAY_PUSH(checker->events) = event;
+}
+
+static int compare_events(const void *a, const void *b) {
+    const struct alert_event *x = a, *y = b;
+    return x->row != y->row ? COMPARE(x->row, y->row) : COMPARE(x->sequence, y->sequence);
+}
+
+static void clear_events(struct alerts *alerts) {
+    alerts->events.count = 0;
+    arena_reset(&alerts->arena);
+}
+
+const struct alert_events *alerts_observe(struct alerts *alerts, const struct batch *batch) {
+    clear_events(alerts);
+    ARRAY_EACH (checker, &alerts->checkers)
+        checker->kind->observe(checker, batch);
+    ARRAY_SORT(&alerts->events, compare_events);
+    return &alerts->events;
+}
+
+const struct alert_events *alerts_advance(struct alerts *alerts, timestamp feed_clock) {
+    clear_events(alerts);
+    ARRAY_EACH (checker, &alerts->checkers)
+        if (checker->kind->advance)
+            checker->kind->advance(checker, feed_clock);
+    return &alerts->events;
+}
+
+timestamp alerts_next_due(const struct alerts *alerts) {
+    timestamp due = TIME_NEVER;
+    ARRAY_EACH (checker, &alerts->checkers)
+        if (checker->kind->next_due)
+            due = MIN(due, checker->kind->next_due(checker));
+    return due;
+}
+
+void alerts_forget(struct alerts *alerts, uint32_t device) {
+    ARRAY_EACH (checker, &alerts->checkers)
+        checker->kind->forget(checker, device);
+}
+
+void alerts_transfer(struct alerts *alerts, struct codec *codec) {
+    ARRAY_EACH (checker, &alerts->checkers)
+        checker->kind->transfer(checker, codec);
+}
+
+void alerts_free(struct alerts *alerts) {
+    if (!alerts)
+        return;
+    ARRAY_EACH (checker, &alerts->checkers) {
+        checker->kind->free(checker);
+        free(checker->state);
+    }
+    ARRAY_FREE(&alerts->checkers);
+    ARRAY_FREE(&alerts->events);
+    arena_free(&alerts->arena);
+    free(alerts);
+}

@@ -1,0 +1,187 @@
+/* feedtop check: all that was given or inferred, as a config that gives the same results. */
+#include "cli.h"
+#include "feedtop/alert/alerts.h"
+
+#include <unistd.h>
+
+static void add_scalar(struct buffer *out, const char *text) {
+    struct slice slice = slice_of(text);
+    bool is_plain = (is_letter(text[0]) || is_one_of(text[0], "_/")) &&
+                    !slice_among(slice, "true false yes no on off null y n");
+    for (size_t i = 0; i < slice.size; i++)
+        is_plain &= is_letter(text[i]) || is_digit(text[i]) || is_one_of(text[i], "_-./");
+    double number;
+    if (is_plain || number_parse(slice, &number))
+        buffer_add_string(out, text);
+    else
+        print_quoted(out, slice);
+}
+
+static void add_entry(struct buffer *out, const char *key, const char *value) {
+    if (!value)
+        return;
+    buffer_printf(out, "    %s: ", key);
+    add_scalar(out, value);
+    buffer_add_char(out, '\n');
+}
+
+static void add_list(struct buffer *out, const char *key, struct words list) {
+    if (!list.given || list.count <= 1) {
+        add_entry(out, key, !list.given ? NULL : list.count ? list.items[0].text : "none");
+        return;
+    }
+    buffer_printf(out, "    %s: ", key);
+    ARRAY_EACH (word, &list) {
+        buffer_add_string(out, word == list.items ? "[" : ", ");
+        add_scalar(out, word->text);
+    }
+    buffer_add_string(out, "]\n");
+}
+
+static struct words names_of(const struct schema *schema, const struct column_list *columns,
+                             struct arena *arena) {
+    struct word *names = ARENA_NEW(arena, struct word, columns->count);
+    for (size_t i = 0; i < columns->count; i++)
+        names[i].text = schema->columns.items[columns->items[i]].name;
+    return (struct words){names, columns->count, true};
+}
+
+/* A config's paths count from its own folder, which is not known yet. */
+static struct words absolute_sources(struct words sources, struct arena *arena) {
+    struct word *absolute = ARENA_NEW(arena, struct word, sources.count);
+    char *folder = getcwd(NULL, 0);
+    for (size_t i = 0; i < sources.count; i++) {
+        const char *address = sources.items[i].text;
+        absolute[i].text = folder && address[0] != '/' && access(address, F_OK) == 0
+                               ? arena_printf(arena, "%s/%s", folder, address)
+                               : address;
+    }
+    free(folder);
+    return (struct words){absolute, sources.count, true};
+}
+
+static void add_layout(struct buffer *out, const struct reader *reader, struct arena *arena) {
+    const struct dialect *first = reader->dialects.items;
+    ARRAY_EACH (dialect, &reader->dialects)
+        if (!dialect->kind || dialect->kind != first->kind ||
+            dialect->delimiter != first->delimiter || dialect->decimal != first->decimal ||
+            dialect->header_line != first->header_line)
+            return; /* each source is then left to inference */
+    add_entry(out, "format", dialect_format_name(first));
+    add_entry(out, "delimiter",
+              first->delimiter ? arena_printf(arena, "%c", first->delimiter) : NULL);
+    add_entry(out, "decimal",
+              !reader_mixes_decimals(reader) ? arena_printf(arena, "%c", first->decimal) : NULL);
+    add_entry(out, "header",
+              first->header_line == HEADER_NONE ? "none"
+                                                : arena_printf(arena, "%d", first->header_line));
+}
+
+static void add_types(struct buffer *out, const struct schema *schema) {
+    const char *heading = "    types:\n";
+    ARRAY_EACH (column, &schema->columns) {
+        if (column->role != ROLE_VALUE || column->type == COLUMN_UNTYPED)
+            continue;
+        buffer_printf(out, "%s      ", heading);
+        add_scalar(out, column->name);
+        buffer_printf(out, ": %s\n", column_type_name(column));
+        heading = "";
+    }
+}
+
+static void add_feed(struct buffer *out, const struct feed_settings *feed,
+                     const struct reader *reader, struct arena *arena) {
+    const struct schema *schema = &reader->schema;
+    buffer_add_string(out, "  ");
+    add_scalar(out, feed->name);
+    buffer_add_string(out, ":\n");
+    add_list(out, "source", absolute_sources(feed->sources, arena));
+    add_entry(out, "encoding", feed->encoding.text);
+    add_layout(out, reader, arena);
+    add_list(out, "columns", feed->columns);
+    add_list(out, "missing", feed->missing);
+    add_list(out, "time", names_of(schema, &schema->time, arena));
+    add_entry(out, "time_format", reader->time_format);
+    add_entry(out, "zone", reader->zone ? zone_name(reader->zone) : NULL);
+    add_list(out, "key", names_of(schema, &schema->key, arena));
+    if (reader->key_candidates.count > 0 && schema->key.count == 0) {
+        buffer_add_string(out, "    # The key could be one of these:\n#");
+        add_list(out, "key", names_of(schema, &reader->key_candidates, arena));
+    }
+    buffer_printf(out, "    window: %s\n", window_spec_label(reader->window).text);
+    if (feed->align.given) {
+        buffer_add_string(out, "    align: ");
+        timestamp_print(out, moment_instant(feed->align, reader->zone));
+        buffer_add_char(out, '\n');
+    }
+    add_entry(out, "lateness", feed->lateness ? duration_exact_label(feed->lateness).text : NULL);
+    add_list(out, "watches", feed->watches);
+    add_list(out, "trending", feed->trending);
+    add_list(out, "show", feed->show);
+    add_entry(out, "sort", feed->sort.text);
+    add_types(out, schema);
+}
+
+static void add_alert(struct buffer *out, const struct alert_settings *alert, const char *name,
+                      const char *feed) {
+    buffer_add_string(out, "  ");
+    add_scalar(out, name);
+    buffer_add_string(out, alert->is_off ? ": off\n" : ":\n");
+    if (alert->is_off)
+        return;
+    add_entry(out, "feed", feed);
+    add_entry(out, "when", alert->when.text);
+    add_entry(out, "clear", alert->clear.text);
+    add_entry(out, "severity",
+              severity_names[alert->severity ? alert->severity : SEVERITY_WARNING]);
+    add_entry(out, "message", alert->message.text);
+    add_entry(out, "sensitivity",
+              alert->sensitivity ? sensitivity_names[alert->sensitivity] : NULL);
+    buffer_add_string(out, alert->each ? "    each: true\n" : "");
+}
+
+/* A config's rule has one feed, so a rule from a flag is written once for each feed that serves it.
+ */
+static void add_alerts(struct buffer *out, struct settings *settings, const struct engine *engine) {
+    buffer_add_string(out, settings->alerts.count ? "\nalerts:\n" : "");
+    ARRAY_EACH (alert, &settings->alerts) {
+        bool is_shared = alert->is_from_flag && settings->feeds.count > 1;
+        if (!is_shared)
+            add_alert(out, alert, alert->name, alert->feed.text);
+        for (size_t i = 0; is_shared && i < settings->feeds.count; i++) {
+            struct error ignored;
+            const char *feed = settings->feeds.items[i].name;
+            if (alerts_check_rule(
+                    alert, (struct scope){.schema = &engine_reader(engine, i)->schema}, &ignored))
+                add_alert(out, alert, arena_printf(&settings->arena, "%s: %s", feed, alert->name),
+                          feed);
+        }
+    }
+}
+
+int command_check(struct invocation *invocation, struct error *error) {
+    struct settings *settings = &invocation->settings;
+    if (!invocation_settle(invocation, error))
+        return -1;
+    struct output silence = {.style = &output_json, .descriptor = STDOUT_FILENO};
+    struct engine_plan plan = invocation_plan(invocation);
+    plan.output = &silence;
+    plan.only_infers = true;
+    plan.checks_alerts = false;
+    plan_show_progress(&plan);
+    struct engine *engine = engine_new(plan, error);
+    if (!engine)
+        return -1;
+    int status = engine_run(engine, error) ? invocation_status(invocation, engine) : -1;
+    struct buffer config = {0};
+    buffer_add_string(&config, "feeds:\n");
+    for (size_t i = 0; status >= 0 && i < settings->feeds.count; i++)
+        add_feed(&config, &settings->feeds.items[i], engine_reader(engine, i), &settings->arena);
+    if (status >= 0) {
+        add_alerts(&config, settings, engine);
+        status = print_text(buffer_slice(&config), error) < 0 ? -1 : status;
+    }
+    buffer_free(&config);
+    engine_free(engine);
+    return status;
+}

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "feedtop/config/config.h"
+#include "feedtop/engine/engine.h"
+
+#define FEEDTOP_VERSION "0.1.0"
+
+struct size {
+    int width, height;
+};
+
+/* The flags that are not a feed's. */
+struct cli_options {
+    struct word config, rejects;
+    struct words alerts, feeds;
+    struct replay replay;
+    uint64_t memory, threads, seed;
+    bool follows, is_strict, wants_snapshot, wants_raw, wants_config, wants_help, wants_version;
+    struct size size;
+    unsigned emitted;
+    const struct output_style *style;
+    enum severity fail_on;
+};
+
+struct invocation {
+    struct command_line line;
+    struct cli_options options;
+    struct settings settings;
+};
+
+enum { FEED_TABLE, CLI_TABLE };
+extern const struct option_table cli_option_table;
+
+/* Builds the settings from the config, if one is loaded or named, the sources and the flags. */
+bool invocation_settle(struct invocation *invocation, struct error *error);
+/* The parts of a plan that every command has. */
+struct engine_plan invocation_plan(const struct invocation *invocation);
+/* Shows a long read's progress on standard error, if that is a terminal. */
+void plan_show_progress(struct engine_plan *plan);
+/* EXIT_FLAGGED under --fail-on and --strict, and otherwise EXIT_DONE. */
+int invocation_status(const struct invocation *invocation, const struct engine *engine);
+
+/* Each returns an exit status, or -1 with an error. */
+typedef int command(struct invocation *invocation, struct error *error);
+command command_watch, command_run, command_check, command_demo;
+
+/* These take settled settings. */
+command show_dashboard, print_snapshot, print_results;
+
+int print_text(struct slice text, struct error *error);

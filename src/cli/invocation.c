@@ -1,0 +1,185 @@
+/* From the command line and the config to one set of settings. */
+#include "cli.h"
+
+#include <unistd.h>
+
+enum { MOST_PARSER_THREADS = 3 };
+
+static bool read_size(const struct node *node, void *field, struct arena *arena,
+                      struct error *error) {
+    struct slice rest = slice_of(node->text);
+    double width, height;
+    if (!number_parse(slice_cut(&rest, 'x'), &width) || !number_parse(rest, &height) ||
+        MIN(width, height) < 1 || MAX(width, height) > 1000)
+        return error_at(error, node->place,
+                        "expected columns and lines up to 1000, such as 120x40, not \"%s\"",
+                        node->text);
+    *(struct size *)field = (struct size){(int)width, (int)height};
+    return true;
+}
+
+#define CLI(field) offsetof(struct cli_options, field)
+
+/* clang-format off */
+static const struct option cli_rows[] = {
+    {"config", OPTION_SCALAR, CLI(config), option_read_word, "FILE",
+     "loads a YAML config; flags win over it", 'c'},
+    {"alert", OPTION_REPEATED, CLI(alerts), option_read_words, "EXPR",
+     "adds a rule, such as 'temp > 80'", 0},
+    {"feed", OPTION_LIST, CLI(feeds), option_read_words, "NAMES",
+     "only these feeds", 0},
+    {"replay", OPTION_SCALAR, CLI(replay), option_read_replay, "PACE",
+     "paces recorded data: 60x, or 20/s", 0},
+    {"snapshot", OPTION_SWITCH, CLI(wants_snapshot), option_read_bool, NULL,
+     "prints the screen as text once the input is read", 0},
+    {"size", OPTION_SCALAR, CLI(size), read_size, "COLSxLINES",
+     "of the snapshot (default 120x40)", 0},
+    {"follow", OPTION_SWITCH, CLI(follows), option_read_bool, NULL,
+     "run: keeps reading as files grow", 'f'},
+    {"emit", OPTION_LIST, CLI(emitted), option_read_emitted, "KINDS",
+     "run: windows,alerts (default), rows, summary", 0},
+    {"as", OPTION_SCALAR, CLI(style), option_read_output_style, "FORMAT",
+     "run: table (on a terminal), json or csv", 0},
+    {"fail_on", OPTION_SCALAR, CLI(fail_on), option_read_severity, "SEVERITY",
+     "exits 3 if an alert this grave fired", 0},
+    {"strict", OPTION_SWITCH, CLI(is_strict), option_read_bool, NULL,
+     "exits 3 if a row was rejected", 0},
+    {"rejects", OPTION_SCALAR, CLI(rejects), option_read_word, "FILE",
+     "appends the rejected rows, with line and cause", 0},
+    {"memory", OPTION_SCALAR, CLI(memory), option_read_bytes, "SIZE",
+     "bounds the state (default 1G)", 0},
+    {"threads", OPTION_SCALAR, CLI(threads), option_read_count, "N",
+     "that parse (default: a core each, up to 4)", 0},
+    {"raw", OPTION_SWITCH, CLI(wants_raw), option_read_bool, NULL,
+     "demo: prints the feed itself", 0},
+    {"show_config", OPTION_SWITCH, CLI(wants_config), option_read_bool, NULL,
+     "demo: prints its config", 0},
+    {"seed", OPTION_SCALAR, CLI(seed), option_read_count, "N",
+     "demo: other random numbers", 0},
+    {"help", OPTION_SWITCH, CLI(wants_help), option_read_bool, NULL, "prints this", 'h'},
+    {"version", OPTION_SWITCH, CLI(wants_version), option_read_bool, NULL,
+     "prints the version", 'V'},
+};
+/* clang-format on */
+
+const struct option_table cli_option_table = {cli_rows, COUNT_OF(cli_rows)};
+
+static struct feed_settings *find_feed(struct settings *settings, struct word name,
+                                       struct error *error) {
+    struct hint hint = {.wrong = name.text};
+    ARRAY_EACH (feed, &settings->feeds)
+        if (strcmp(feed->name, name.text) == 0)
+            return feed;
+    ARRAY_EACH (feed, &settings->feeds)
+        hint_offer(&hint, feed->name);
+    error_at(error, name.place, "no feed \"%s\"", name.text);
+    error_add_hint(error, &hint);
+    return NULL;
+}
+
+/* Drops the feeds that --feed leaves out, with their alerts. */
+static bool keep_chosen_feeds(struct settings *settings, struct words chosen, struct error *error) {
+    ARRAY_EACH (name, &chosen)
+        if (!find_feed(settings, *name, error))
+            return false;
+    for (size_t i = settings->alerts.count; chosen.count > 0 && i-- > 0;) {
+        struct word feed = settings->alerts.items[i].feed;
+        if (feed.text && !words_find(chosen, feed.text) && find_feed(settings, feed, error))
+            ARRAY_REMOVE(&settings->alerts, i, 1);
+    }
+    for (size_t i = settings->feeds.count; chosen.count > 0 && i-- > 0;)
+        if (!words_find(chosen, settings->feeds.items[i].name))
+            ARRAY_REMOVE(&settings->feeds, i, 1);
+    return true;
+}
+
+/* A SOURCE beside a config replaces the config's: FEED=SOURCE where there are several feeds. */
+static bool replace_sources(struct invocation *invocation, struct error *error) {
+    struct settings *settings = &invocation->settings;
+    struct word **replaced = ARENA_NEW(&settings->arena, struct word *, settings->feeds.count);
+    ARRAY_EACH (operand, &invocation->line.operands) {
+        struct slice address = slice_of(operand->text);
+        struct word name = {.text = slice_copy(&settings->arena, slice_cut(&address, '=')).data};
+        struct feed_settings *feed = address.size > 0 ? find_feed(settings, name, error) : NULL;
+        if (!feed && settings->feeds.count > 1)
+            return address.size == 0 &&
+                   error_at(error, name.place, "the config has several feeds; write FEED=%s",
+                            operand->text);
+        struct word source = {.text = feed ? address.data : operand->text};
+        feed = feed ? feed : settings->feeds.items;
+        struct word **own = &replaced[feed - settings->feeds.items];
+        if (!*own) {
+            *own = ARENA_NEW(&settings->arena, struct word, invocation->line.operands.count);
+            feed->sources = (struct words){*own, 0, true};
+        }
+        (*own)[feed->sources.count++] = source;
+    }
+    return true;
+}
+
+static const struct word standard_input = {.text = "-"};
+
+static bool settle_configured(struct invocation *invocation, struct error *error) {
+    struct settings *settings = &invocation->settings;
+    if (!keep_chosen_feeds(settings, invocation->options.feeds, error) ||
+        !replace_sources(invocation, error))
+        return false;
+    ARRAY_EACH (feed, &settings->feeds) {
+        if (feed->sources.count == 0 && settings->feeds.count == 1 && !isatty(STDIN_FILENO))
+            feed->sources = (struct words){&standard_input, 1, true};
+        if (feed->sources.count == 0)
+            return error_at(
+                error, feed->place,
+                "feed \"%s\" has no source; add source: FILE, or name one after the config",
+                feed->name);
+        if (!command_line_apply(&invocation->line, FEED_TABLE, feed, &settings->arena, error))
+            return false;
+    }
+    return true;
+}
+
+static bool settle_unconfigured(struct invocation *invocation, struct error *error) {
+    struct feed_settings common = {
+        .sources = {invocation->line.operands.items, invocation->line.operands.count, true}};
+    if (common.sources.count == 0 && isatty(STDIN_FILENO))
+        return error_at(error, (struct place){0},
+                        "name a file or pipe a feed in; or try feedtop demo, or feedtop --help");
+    if (common.sources.count == 0)
+        common.sources = (struct words){&standard_input, 1, true};
+    return command_line_apply(&invocation->line, FEED_TABLE, &common, &invocation->settings.arena,
+                              error) &&
+           engine_group_sources(&invocation->settings, &common, error) &&
+           keep_chosen_feeds(&invocation->settings, invocation->options.feeds, error);
+}
+
+bool invocation_settle(struct invocation *invocation, struct error *error) {
+    struct settings *settings = &invocation->settings;
+    if (invocation->options.config.text &&
+        !config_load_file(settings, invocation->options.config.text, error))
+        return false;
+    ARRAY_EACH (condition, &invocation->options.alerts)
+        *ARRAY_PUSH(&settings->alerts) = (struct alert_settings){
+            .name = condition->text, .when = *condition, .is_from_flag = true};
+    return settings->feeds.count > 0 ? settle_configured(invocation, error)
+                                     : settle_unconfigured(invocation, error);
+}
+
+struct engine_plan invocation_plan(const struct invocation *invocation) {
+    const struct cli_options *options = &invocation->options;
+    long helpers = options->threads ? (long)MIN(options->threads, 64) - 1
+                                    : MIN(sysconf(_SC_NPROCESSORS_ONLN) - 1, MOST_PARSER_THREADS);
+    return (struct engine_plan){.settings = &invocation->settings,
+                                .checks_alerts = true,
+                                .memory = options->memory,
+                                .rejects_path = options->rejects.text,
+                                .parser_threads = (int)helpers};
+}
+
+int invocation_status(const struct invocation *invocation, const struct engine *engine) {
+    struct engine_outcome outcome = engine_outcome(engine);
+    const struct cli_options *options = &invocation->options;
+    return (options->fail_on && outcome.worst_alert >= options->fail_on) ||
+                   (options->is_strict && outcome.rejected > 0)
+               ? EXIT_FLAGGED
+               : EXIT_DONE;
+}

@@ -1,0 +1,73 @@
+/* feedtop run */
+#include "cli.h"
+#include "feedtop/base/utf8.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+/* The handler needs to reach these. */
+static struct engine *running;
+static volatile sig_atomic_t stopping_signal;
+
+static void on_signal(int number) {
+    stopping_signal = number;
+    engine_stop(running); // NOLINT(bugprone-signal-handler): it sets a flag and writes to a pipe
+}
+
+/* The first signal ends the input, so that open windows are printed. A second one kills. */
+static void handle_stop_signals(void (*handler)(int)) {
+    sigaction(SIGINT, &(struct sigaction){.sa_handler = handler, .sa_flags = (int)SA_RESETHAND},
+              NULL);
+    sigaction(SIGTERM, &(struct sigaction){.sa_handler = handler, .sa_flags = (int)SA_RESETHAND},
+              NULL);
+}
+
+static void show_progress(const struct feed_view *feed) {
+    struct buffer line = {0};
+    buffer_add_string(&line, "\r");
+    if (feed) {
+        utf8_add_visible(&line, utf8_first(slice_of(feed->name), 30));
+        buffer_printf(&line, ": %s %s, %s rows", feed_state_name(feed->state),
+                      percent_label(feed->progress).text, count_label(feed->counts.rows).text);
+    }
+    fprintf(stderr, "%s\x1b[K", buffer_string(&line));
+    buffer_free(&line);
+}
+
+void plan_show_progress(struct engine_plan *plan) {
+    plan->on_progress = isatty(STDERR_FILENO) ? show_progress : NULL;
+}
+
+int print_results(struct invocation *invocation, struct error *error) {
+    const struct cli_options *options = &invocation->options;
+    struct output output = {
+        .style = options->style          ? options->style
+                 : isatty(STDOUT_FILENO) ? &output_table
+                                         : &output_json,
+        .emitted = options->emitted ? options->emitted : EMIT_WINDOWS | EMIT_ALERTS,
+        .descriptor = STDOUT_FILENO,
+    };
+    struct engine_plan plan = invocation_plan(invocation);
+    plan.output = &output;
+    plan.checks_alerts = (output.emitted & EMIT_ALERTS) || options->fail_on;
+    plan.follows = options->follows;
+    plan.replay = options->replay;
+    plan_show_progress(&plan);
+    if (!(running = engine_new(plan, error)))
+        return -1;
+    handle_stop_signals(on_signal);
+    int status = engine_run(running, error) ? invocation_status(invocation, running) : -1;
+    handle_stop_signals(SIG_DFL);
+    if (engine_outcome(running).was_cut_short)
+        raise(stopping_signal);
+    engine_free(running);
+    return status;
+}
+
+int command_run(struct invocation *invocation, struct error *error) {
+    if (!invocation_settle(invocation, error))
+        return -1;
+    return invocation->options.wants_snapshot ? print_snapshot(invocation, error)
+                                              : print_results(invocation, error);
+}

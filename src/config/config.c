@@ -1,0 +1,123 @@
+#include "feedtop/config/config.h"
+
+#include "yaml_tree.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+enum { CONFIG_LIMIT = 1024 * 1024 };
+
+static bool expect_map(const struct node *node, const char *example, struct error *error) {
+    return node->kind == NODE_MAP ||
+           error_at(error, node->place, "expected keys under \"%s\", as in %s",
+                    node->key ? node->key : "the top", example);
+}
+
+static bool refuse_key(const struct node *entry, const struct option_table *table,
+                       struct error *error) {
+    /* In {when: f(a, b) > 1}, YAML takes what follows the comma for another key. */
+    if (entry->kind == NODE_SCALAR && !*entry->text && strpbrk(entry->key, " )"))
+        return error_at(error, entry->key_place,
+                        "\"%s\" was read as a key; inside { }, put a value that holds a comma in "
+                        "quotes, and a space after each colon",
+                        entry->key);
+    struct hint hint = {.wrong = entry->key};
+    for (size_t i = 0; i < table->count; i++)
+        hint_offer(&hint, table->options[i].name);
+    error_at(error, entry->key_place, "unknown key \"%s\"", entry->key);
+    return error_add_hint(error, &hint);
+}
+
+static bool apply(const struct node *map, const struct option_table *table, void *target,
+                  struct arena *arena, struct error *error) {
+    for (const struct node *entry = map->first_child; entry; entry = entry->next) {
+        const struct option *option = table->options;
+        while (option < table->options + table->count && strcmp(option->name, entry->key) != 0)
+            option++;
+        if (option == table->options + table->count)
+            return refuse_key(entry, table, error);
+        if (!option->read(entry, (char *)target + option->offset, arena, error))
+            return false;
+    }
+    return true;
+}
+
+static bool read_feeds(const struct node *node, void *field, struct arena *arena,
+                       struct error *error) {
+    struct settings *settings = field;
+    if (!expect_map(node, "feeds: {pumps: {source: pumps.csv}}", error))
+        return false;
+    for (const struct node *entry = node->first_child; entry; entry = entry->next) {
+        struct feed_settings *feed = ARRAY_PUSH(&settings->feeds);
+        *feed = (struct feed_settings){.name = entry->key, .place = entry->key_place};
+        if (!expect_map(entry, "source: pumps.csv", error) ||
+            !apply(entry, &feed_options, feed, arena, error))
+            return false;
+    }
+    return true;
+}
+
+static bool read_alerts(const struct node *node, void *field, struct arena *arena,
+                        struct error *error) {
+    struct settings *settings = field;
+    if (node->kind == NODE_SCALAR && !*node->text)
+        return true;
+    if (!expect_map(node, "alerts: {hot: {when: temp > 80}}", error))
+        return false;
+    for (const struct node *entry = node->first_child; entry; entry = entry->next) {
+        struct alert_settings *alert = ARRAY_PUSH(&settings->alerts);
+        *alert = (struct alert_settings){.name = entry->key, .place = entry->key_place};
+        alert->is_off =
+            entry->kind == NODE_SCALAR && slice_among(slice_of(entry->text), "off false no");
+        if (!alert->is_off && (!expect_map(entry, "when: temp > 80", error) ||
+                               !apply(entry, &alert_options, alert, arena, error)))
+            return false;
+    }
+    return true;
+}
+
+bool config_load_text(struct settings *settings, struct slice yaml, const char *origin,
+                      struct error *error) {
+    static const struct option sections[] = {{.name = "feeds", .read = read_feeds},
+                                             {.name = "alerts", .read = read_alerts}};
+    const struct node *root = yaml_read(yaml, origin, &settings->arena, error);
+    return root && expect_map(root, "feeds: {pumps: {source: pumps.csv}}", error) &&
+           apply(root, &(struct option_table){sections, COUNT_OF(sections)}, settings,
+                 &settings->arena, error);
+}
+
+static void resolve_sources(struct words *sources, struct slice folder, struct arena *arena) {
+    struct word *resolved = ARENA_NEW(arena, struct word, sources->count);
+    for (size_t i = 0; i < sources->count; i++) {
+        const char *address = sources->items[i].text;
+        size_t scheme = strspn(address, "abcdefghijklmnopqrstuvwxyz");
+        resolved[i] = sources->items[i];
+        if (address[0] != '/' && strcmp(address, "-") != 0 &&
+            (scheme == 0 || address[scheme] != ':'))
+            resolved[i].text = arena_printf(arena, "%.*s%s", SLICE_ARGS(folder), address);
+    }
+    sources->items = resolved;
+}
+
+bool config_load_file(struct settings *settings, const char *path, struct error *error) {
+    struct place place = {.origin = path};
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return error_at(error, place, "%s", strerror(errno));
+    struct buffer text = {0};
+    text.size = fread(buffer_reserve(&text, CONFIG_LIMIT + 1), 1, CONFIG_LIMIT + 1, file);
+    bool is_loaded = ferror(file) ? error_at(error, place, "%s", strerror(errno))
+                     : text.size > CONFIG_LIMIT
+                         ? error_at(error, place, "a config may be at most 1 MiB")
+                         : config_load_text(settings, buffer_slice(&text), path, error);
+    fclose(file);
+    buffer_free(&text);
+    const char *slash = strrchr(path, '/');
+    ARRAY_EACH (feed, &settings->feeds)
+        resolve_sources(&feed->sources,
+                        slice_between(path, slash && !slice_starts_with(slice_of(path), "/dev/")
+                                                ? slash + 1
+                                                : path),
+                        &settings->arena);
+    return is_loaded;
+}

@@ -1,0 +1,105 @@
+#include "feedtop/data/batch.h"
+
+void batch_clear(struct batch *batch) {
+    batch->rows = 0;
+    batch->rejects.count = 0;
+    arena_reset(&batch->arena);
+}
+
+void batch_reserve(struct batch *batch, const struct schema *schema, size_t extra) {
+    bool grows = batch->rows + extra > batch->capacity || !batch->times;
+    if (grows) {
+        batch->capacity = MAX(batch->rows + extra, batch->capacity + batch->capacity / 2);
+        batch->times = memory_resize(batch->times, batch->capacity, sizeof *batch->times);
+        batch->keys = memory_resize(batch->keys, batch->capacity, sizeof *batch->keys);
+        batch->standings =
+            memory_resize(batch->standings, batch->capacity, sizeof *batch->standings);
+    }
+    ARRAY_RESIZE(&batch->columns, MAX(batch->columns.count, schema->columns.count));
+    for (size_t i = 0; i < batch->columns.count; i++) {
+        struct vector *vector = &batch->columns.items[i];
+        const struct column *column = i < schema->columns.count ? &schema->columns.items[i] : NULL;
+        if (vector->numbers ? grows : column && column_is_numeric(column))
+            vector->numbers = memory_resize(vector->numbers, batch->capacity, sizeof(double));
+        if (vector->texts ? grows : column && column_is_text(column))
+            vector->texts = memory_resize(vector->texts, batch->capacity, sizeof(struct text));
+    }
+}
+
+static struct text key_part(const struct batch *batch, uint32_t column, size_t row) {
+    struct text part = batch->columns.items[column].texts[row];
+    return part.slice.data ? part : text_of(slice_of(EMPTY_KEY));
+}
+
+static struct text join_key(struct batch *batch, const struct column_list *key, size_t row) {
+    size_t size = 0;
+    ARRAY_EACH (column, key)
+        size += key_part(batch, *column, row).slice.size + 1;
+    char *joined = arena_allocate(&batch->arena, size), *at = joined;
+    uint64_t hash = 0; /* made from the parts, so that a/b + c and a + b/c stay two devices */
+    ARRAY_EACH (column, key) {
+        struct text part = key_part(batch, *column, row);
+        memcpy(at, part.slice.data, part.slice.size);
+        at += part.slice.size;
+        *at++ = '/';
+        hash = hash_combine(hash, part.hash);
+    }
+    return (struct text){{joined, size - 1}, hash};
+}
+
+void batch_make_keys(struct batch *batch, const struct schema *schema, size_t first) {
+    for (size_t row = first; row < batch->rows && schema->key.count > 0; row++)
+        batch->keys[row] = schema->key.count == 1 ? key_part(batch, schema->key.items[0], row)
+                                                  : join_key(batch, &schema->key, row);
+}
+
+void batch_borrow(struct batch *part, struct rows rows) {
+    const struct batch *whole = rows.batch;
+    part->rows = rows.end - rows.first;
+    part->times = whole->times + rows.first;
+    part->keys = whole->keys + rows.first;
+    part->standings = whole->standings + rows.first;
+    ARRAY_RESIZE(&part->columns, whole->columns.count);
+    for (size_t i = 0; i < whole->columns.count; i++) {
+        struct vector vector = whole->columns.items[i];
+        part->columns.items[i] =
+            (struct vector){vector.numbers ? vector.numbers + rows.first : NULL,
+                            vector.texts ? vector.texts + rows.first : NULL};
+    }
+}
+
+void batch_free(struct batch *batch) {
+    ARRAY_EACH (vector, &batch->columns) {
+        free(vector->numbers);
+        free(vector->texts);
+    }
+    ARRAY_FREE(&batch->columns);
+    ARRAY_FREE(&batch->rejects);
+    free(batch->times);
+    free(batch->keys);
+    free(batch->standings);
+    arena_free(&batch->arena);
+    *batch = (struct batch){0};
+}
+
+void batch_print_cell(const struct batch *batch, const struct schema *schema, uint32_t column,
+                      size_t row, struct buffer *out) {
+    const struct column *described = &schema->columns.items[column];
+    if (column_is_text(described))
+        buffer_add(out, batch->columns.items[column].texts[row].slice);
+    else if (described->role == ROLE_TIME)
+        timestamp_print(out, batch->times[row]);
+    if (!column_is_numeric(described))
+        return;
+    double value = batch->columns.items[column].numbers[row];
+    uint64_t mark = bits_of_double(value) - bits_of_double(value_marked_missing(0));
+    if (isnan(value))
+        buffer_add_string(
+            out, mark < schema->missing_marks.count ? schema->missing_marks.items[mark].text : "");
+    else if (described->type == COLUMN_BOOL)
+        buffer_add_string(out, value != 0 ? "true" : "false");
+    else if (described->type == COLUMN_TIME)
+        timestamp_print(out, llround(value * 1e6));
+    else
+        number_print(out, value);
+}

@@ -1,0 +1,222 @@
+#include "feedtop/data/settings.h"
+
+#include "feedtop/base/time_format.h"
+
+const char *const severity_names[] = {"none", "info", "warning", "critical", NULL};
+const char *const sensitivity_names[] = {"normal", "low", "high", NULL};
+
+static bool read_delimiter(const struct node *node, void *field, struct arena *arena,
+                           struct error *error) {
+    static const struct {
+        const char *names;
+        char delimiter;
+    } named[] = {
+        {"tab \\t", '\t'}, {"comma", ','}, {"semicolon", ';'}, {"pipe", '|'}, {"space", ' '}};
+    if (!node_expect_scalar(node, error))
+        return false;
+    char delimiter = strlen(node->text) == 1 ? node->text[0] : '\0';
+    TABLE_EACH (name, named)
+        if (slice_among(slice_of(node->text), name->names))
+            delimiter = name->delimiter;
+    if (!delimiter || (delimiter & 0x80) || is_one_of(delimiter, "\"\r\n"))
+        return error_at(error, node->place,
+                        "the delimiter is one character such as \";\", or tab, not \"%s\"",
+                        node->text);
+    *(char *)field = delimiter;
+    return true;
+}
+
+static bool read_decimal(const struct node *node, void *field, struct arena *arena,
+                         struct error *error) {
+    if (!node_expect_scalar(node, error))
+        return false;
+    *(char *)field = node->text[0];
+    return slice_among(slice_of(node->text), ". ,") ||
+           error_at(error, node->place, "the decimal mark is \".\" or \",\", not \"%s\"",
+                    node->text);
+}
+
+static bool read_header(const struct node *node, void *field, struct arena *arena,
+                        struct error *error) {
+    uint64_t line = 0;
+    if (!node_expect_scalar(node, error))
+        return false;
+    if (!slice_among(slice_of(node->text), "none") &&
+        (!option_read_count(node, &line, arena, error) || line < 1 || line > 10000))
+        return error_at(error, node->place,
+                        "the header is a line number from 1, or none, not \"%s\"", node->text);
+    *(int *)field = line ? (int)line : HEADER_NONE;
+    return true;
+}
+
+static bool read_types(const struct node *node, void *field, struct arena *arena,
+                       struct error *error) {
+    static const char *const types[] = {"number", "counter", "text", "bool", "time", NULL};
+    if (!option_read_pairs(node, field, arena, error))
+        return false;
+    int type;
+    for (const struct node *child = node->first_child; child; child = child->next)
+        if (!word_choose(node_word(child), "a type", types, &type, error))
+            return false;
+    return true;
+}
+
+static bool read_time_format(const struct node *node, void *field, struct arena *arena,
+                             struct error *error) {
+    if (!option_read_word(node, field, arena, error))
+        return false;
+    const char *fault = time_format_fault(node->text);
+    return !fault || error_at(error, node->place,
+                              "cannot use \"%.*s\" in a time format; write iso, epoch, or a "
+                              "pattern such as \"%%d/%%m/%%Y %%H:%%M:%%S\"",
+                              *fault == '%' ? 2 : 40, fault);
+}
+
+static bool read_zone(const struct node *node, void *field, struct arena *arena,
+                      struct error *error) {
+    const struct zone **zone = field;
+    if (!node_expect_scalar(node, error))
+        return false;
+    *zone = zone_load(node->text, arena);
+    return *zone ||
+           error_at(
+               error, node->place,
+               "no time zone \"%s\"; write a name such as Europe/Rome, or an offset such as +02:00",
+               node->text);
+}
+
+static bool read_window(const struct node *node, void *field, struct arena *arena,
+                        struct error *error) {
+    if (!node_expect_scalar(node, error))
+        return false;
+    return window_spec_parse(slice_of(node->text), field) ||
+           error_at(error, node->place,
+                    "\"%s\" is not a window; write a length such as 10s, 5m, 1h, 1d, 1w or 1mo, or "
+                    "\"100 rows\", or all",
+                    node->text);
+}
+
+bool option_read_moment(const struct node *node, void *field, struct arena *arena,
+                        struct error *error) {
+    struct moment *moment = field;
+    struct written_time written = {0};
+    if (!node_expect_scalar(node, error))
+        return false;
+    struct slice text = slice_of(node->text);
+    *moment = (struct moment){.given = true};
+    if (time_parse_iso(text, &written) ||
+        (text.size > 8 && time_parse(text, "epoch", 0, &written))) {
+        moment->time = written.time;
+        moment->has_offset = written.has_offset;
+        return true;
+    }
+    moment->is_span = true;
+    slice_take(&text, "-");
+    return duration_parse(text, &moment->time) ||
+           error_at(error, node->place, "\"%s\" is not a time such as 2024-05-01T10:00:00Z",
+                    node->text);
+}
+
+static bool read_instant(const struct node *node, void *field, struct arena *arena,
+                         struct error *error) {
+    if (!option_read_moment(node, field, arena, error))
+        return false;
+    return !((struct moment *)field)->is_span ||
+           error_at(error, node->place,
+                    "expected a time such as 2024-05-01T10:00:00Z, not a duration");
+}
+
+bool option_read_severity(const struct node *node, void *field, struct arena *arena,
+                          struct error *error) {
+    int index;
+    if (!node_expect_scalar(node, error) ||
+        !word_choose(node_word(node), "a severity", severity_names + SEVERITY_INFO, &index, error))
+        return false;
+    *(enum severity *)field = (enum severity)(SEVERITY_INFO + index);
+    return true;
+}
+
+static bool read_sensitivity(const struct node *node, void *field, struct arena *arena,
+                             struct error *error) {
+    int index;
+    if (!node_expect_scalar(node, error) ||
+        !word_choose(node_word(node), "a sensitivity", sensitivity_names, &index, error))
+        return false;
+    *(enum sensitivity *)field = (enum sensitivity)index;
+    return true;
+}
+
+#define FEED(field) offsetof(struct feed_settings, field)
+
+/* clang-format off */
+static const struct option feed_rows[] = {
+    {"source", OPTION_REPEATED, FEED(sources), option_read_words, NULL, NULL, 0},
+    {"format", OPTION_SCALAR, FEED(format), option_read_word, "NAME",
+     "csv, columns, json, logfmt, access, syslog, regex or lines", 0},
+    {"pattern", OPTION_SCALAR, FEED(pattern), option_read_word, "REGEX",
+     "reads each line with named groups", 0},
+    {"delimiter", OPTION_SCALAR, FEED(delimiter), read_delimiter, "CHAR",
+     "what separates cells, or tab", 0},
+    {"decimal", OPTION_SCALAR, FEED(decimal), read_decimal, "CHAR",
+     "the decimal mark: . or ,", 0},
+    {"encoding", OPTION_SCALAR, FEED(encoding), option_read_word, "NAME",
+     "such as utf-16 or cp1252 (default utf-8)", 0},
+    {"header", OPTION_SCALAR, FEED(header), read_header, "LINE",
+     "the header's line number, or none", 0},
+    {"columns", OPTION_LIST, FEED(columns), option_read_words, "NAMES",
+     "names for the columns, in order", 0},
+    {"types", OPTION_MAP, FEED(types), read_types, "NAME=TYPE",
+     "number, counter, text, bool or time", 0},
+    {"missing", OPTION_LIST, FEED(missing), option_read_words, "MARKS",
+     "values that mean missing, such as -200", 0},
+    {"time", OPTION_LIST, FEED(time), option_read_names, "NAMES",
+     "the time column or columns, or none", 0},
+    {"time_format", OPTION_SCALAR, FEED(time_format), read_time_format, "FORMAT",
+     "iso, epoch, or a pattern such as '%d/%m/%Y %H:%M'", 0},
+    {"zone", OPTION_SCALAR, FEED(zone), read_zone, "NAME",
+     "for times with no offset (default UTC)", 0},
+    {"key", OPTION_LIST, FEED(key), option_read_names, "NAMES",
+     "the column or columns that name a device, or none", 0},
+    {"window", OPTION_SCALAR, FEED(window), read_window, "SIZE",
+     "such as 5m, 1d, '100 rows' or all", 0},
+    {"align", OPTION_SCALAR, FEED(align), read_instant, "TIME",
+     "a time at which a window starts", 0},
+    {"lateness", OPTION_SCALAR, FEED(lateness), option_read_duration, "SPAN",
+     "how long live rows wait to be put in order", 0},
+    {"watches", OPTION_LIST, FEED(watches), option_read_names, "NAMES",
+     "the built-in watches to run, or none (default all)", 0},
+    {"trending", OPTION_LIST, FEED(trending), option_read_names, "NAMES",
+     "the columns of the trending pane", 0},
+    {"show", OPTION_LIST, FEED(show), option_read_words, "FIGURES",
+     "the device table's columns, such as rate,temp.p95", 0},
+    {"sort", OPTION_SCALAR, FEED(sort), option_read_word, "FIGURE",
+     "the device table's order, such as -temp.p95", 0},
+};
+
+#define ALERT(field) offsetof(struct alert_settings, field)
+
+static const struct option alert_rows[] = {
+    {"feed", OPTION_SCALAR, ALERT(feed), option_read_word, NULL, NULL, 0},
+    {"when", OPTION_SCALAR, ALERT(when), option_read_word, NULL, NULL, 0},
+    {"clear", OPTION_SCALAR, ALERT(clear), option_read_word, NULL, NULL, 0},
+    {"severity", OPTION_SCALAR, ALERT(severity), option_read_severity, NULL, NULL, 0},
+    {"message", OPTION_SCALAR, ALERT(message), option_read_word, NULL, NULL, 0},
+    {"each", OPTION_SCALAR, ALERT(each), option_read_bool, NULL, NULL, 0},
+    {"sensitivity", OPTION_SCALAR, ALERT(sensitivity), read_sensitivity, NULL, NULL, 0},
+};
+/* clang-format on */
+
+const struct option_table feed_options = {feed_rows, COUNT_OF(feed_rows)};
+const struct option_table alert_options = {alert_rows, COUNT_OF(alert_rows)};
+
+timestamp moment_instant(struct moment moment, const struct zone *zone) {
+    if (!moment.given)
+        return TIME_NONE;
+    return moment.has_offset ? moment.time : zone_to_utc(zone, moment.time, NULL);
+}
+
+void settings_free(struct settings *settings) {
+    ARRAY_FREE(&settings->feeds);
+    ARRAY_FREE(&settings->alerts);
+    arena_free(&settings->arena);
+}

@@ -1,0 +1,224 @@
+#include "viewer.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+#define PROGRESS_DELAY (500 * MILLISECOND)
+#define PROGRESS_STEP (100 * MILLISECOND)
+/* A feed that never waits still prints this often. */
+#define FLUSH_INTERVAL (100 * MILLISECOND)
+
+struct engine {
+    struct engine_plan plan;
+    struct pool *pool;
+    ARRAY(struct feed) feeds;
+    struct viewer viewer;
+    struct doorbell bell;
+    atomic_bool is_stopping;
+    int rejects_descriptor;
+    bool was_cut_short, shows_progress, has_checked_shared_rules;
+    timestamp progress_at, flush_at;
+    ARRAY(struct pollfd) polled;
+};
+
+static bool open_feeds(struct engine *engine, struct error *error) {
+    const struct engine_plan *plan = &engine->plan;
+    if (plan->rejects_path &&
+        (engine->rejects_descriptor =
+             open(plan->rejects_path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666)) < 0)
+        return error_set(error, "%s: %s", plan->rejects_path, strerror(errno));
+    ARRAY_RESIZE(&engine->feeds, plan->settings->feeds.count);
+    for (size_t i = 0; i < engine->feeds.count; i++) {
+        engine->feeds.items[i] = (struct feed){.plan = plan,
+                                               .settings = &plan->settings->feeds.items[i],
+                                               .pool = engine->pool,
+                                               .rejects_descriptor = engine->rejects_descriptor};
+        if (!feed_open(&engine->feeds.items[i], error))
+            return false;
+    }
+    return viewer_open(&engine->viewer, engine->feeds.items, engine->feeds.count, error);
+}
+
+struct engine *engine_new(struct engine_plan plan, struct error *error) {
+    struct doorbell bell;
+    if (!alerts_check_settings(plan.settings, error) || !doorbell_open(&bell, error))
+        return NULL;
+    struct engine *engine = NEW(struct engine);
+    *engine = (struct engine){.plan = plan,
+                              .pool = pool_new(plan.parser_threads),
+                              .bell = bell,
+                              .rejects_descriptor = -1,
+                              .progress_at = steady_clock() + PROGRESS_DELAY};
+    if (open_feeds(engine, error))
+        return engine;
+    engine_free(engine);
+    return NULL;
+}
+
+/* A rule from a flag is for whichever feeds can serve it, and there has to be one. */
+static bool check_shared_rules(struct engine *engine, struct error *error) {
+    ARRAY_EACH (feed, &engine->feeds)
+        if (!feed->reader || feed->reader->schema.is_open || engine->has_checked_shared_rules)
+            return true;
+    engine->has_checked_shared_rules = true;
+    ARRAY_EACH (alert, &engine->plan.settings->alerts) {
+        bool is_served = !alert->is_from_flag;
+        ARRAY_EACH (feed, &engine->feeds)
+            is_served =
+                is_served ||
+                alerts_check_rule(
+                    alert, (struct scope){&feed->reader->schema, feed->reader->zone, true}, error);
+        if (!is_served)
+            return false;
+    }
+    return true;
+}
+
+static void report_progress(struct engine *engine, const struct feed *feed, timestamp now) {
+    enum feed_state state = feed ? feed_state(feed) : FEED_ENDED;
+    bool is_loading = (state == FEED_READING || state == FEED_SORTING) && !feed->is_committed;
+    if (is_loading && now >= engine->progress_at) {
+        struct arena arena = {0};
+        struct feed_view view = feed_describe(feed, feed->pipeline, &arena);
+        engine->plan.on_progress(&view);
+        arena_free(&arena);
+        engine->progress_at = now + PROGRESS_STEP;
+        engine->shows_progress = true;
+    } else if (!is_loading && engine->shows_progress) {
+        engine->plan.on_progress(NULL);
+        engine->shows_progress = false;
+    }
+}
+
+static void sleep_until(struct engine *engine, timestamp wake_at) {
+    timestamp now = steady_clock();
+    engine->polled.count = 0;
+    *ARRAY_PUSH(&engine->polled) = (struct pollfd){.fd = engine->bell.descriptor, .events = POLLIN};
+    ARRAY_EACH (feed, &engine->feeds) {
+        wake_at = MIN(wake_at, feed->wake_at);
+        ARRAY_EACH (input, &feed->inputs.all) {
+            if (input->has_ended || feed->paced || feed->phase == PHASE_OVER)
+                continue;
+            if (input->source.wake_descriptor >= 0)
+                *ARRAY_PUSH(&engine->polled) =
+                    (struct pollfd){.fd = input->source.wake_descriptor, .events = POLLIN};
+            else
+                wake_at = MIN(wake_at, now + SOURCE_RETRY);
+        }
+    }
+    int milliseconds = (int)CLAMP((wake_at - now + MILLISECOND - 1) / MILLISECOND, 0, INT32_MAX);
+    if (poll(engine->polled.items, engine->polled.count, milliseconds) > 0 &&
+        engine->polled.items[0].revents)
+        doorbell_answer(&engine->bell);
+}
+
+/* Gives each feed a step. When printing, files go one after another, so that the order is fixed. */
+static enum feed_step step_feeds(struct engine *engine, bool *is_over, struct error *error) {
+    enum feed_step outcome = STEP_WAITS;
+    timestamp now = steady_clock();
+    bool is_flush_due = now >= engine->flush_at;
+    engine->flush_at = is_flush_due ? now + FLUSH_INTERVAL : engine->flush_at;
+    *is_over = true;
+    ARRAY_EACH (feed, &engine->feeds) {
+        bool waits_its_turn = outcome == STEP_WORKED && engine->plan.output && feed->has_inferred &&
+                              feed->phase != PHASE_OVER &&
+                              (feed->phase != PHASE_LIVE || !engine->plan.follows) &&
+                              inputs_rest_size(&feed->inputs) > 0;
+        enum feed_step step = waits_its_turn ? STEP_WORKED : feed_step(feed, error);
+        if (engine->plan.on_progress && step == STEP_WORKED && !waits_its_turn)
+            report_progress(engine, feed, now);
+        if (step == STEP_FAILED || !feed_flush(feed, step == STEP_WAITS || is_flush_due, error))
+            return STEP_FAILED;
+        outcome = step == STEP_WORKED ? step : outcome;
+        *is_over &= feed->phase == PHASE_OVER;
+    }
+    return check_shared_rules(engine, error) ? outcome : STEP_FAILED;
+}
+
+static bool stop_feeds(struct engine *engine, struct error *error) {
+    ARRAY_EACH (feed, &engine->feeds) {
+        bool is_mid_file = inputs_rest_size(&feed->inputs) > 0 && feed->phase < PHASE_LIVE &&
+                           !feed_is_replay(feed);
+        engine->was_cut_short |= is_mid_file;
+        if (engine->plan.output && !is_mid_file && !feed_stop(feed, error))
+            return false;
+    }
+    return true;
+}
+
+bool engine_run(struct engine *engine, struct error *error) {
+    bool outlives_input = engine->plan.is_shown && engine->plan.follows, is_over = false;
+    enum feed_step step = STEP_WORKED;
+    while (step != STEP_FAILED && !atomic_load(&engine->is_stopping) &&
+           (!is_over || outlives_input)) {
+        step = step_feeds(engine, &is_over, error);
+        timestamp view_due =
+            outlives_input && step != STEP_FAILED ? viewer_serve(&engine->viewer) : TIME_NEVER;
+        if (step == STEP_WAITS && (!is_over || outlives_input))
+            sleep_until(engine, view_due);
+    }
+    if (engine->plan.on_progress)
+        report_progress(engine, NULL, 0);
+    viewer_announce_stop(&engine->viewer);
+    return step != STEP_FAILED && stop_feeds(engine, error);
+}
+
+void engine_stop(struct engine *engine) {
+    atomic_store(&engine->is_stopping, true);
+    doorbell_ring(&engine->bell);
+}
+
+struct engine_outcome engine_outcome(const struct engine *engine) {
+    struct engine_outcome outcome = {.was_cut_short = engine->was_cut_short};
+    ARRAY_EACH (feed, &engine->feeds) {
+        outcome.rejected += feed->rejects.count;
+        if (feed->pipeline)
+            outcome.worst_alert = MAX(outcome.worst_alert, pipeline_totals(feed->pipeline).worst);
+    }
+    return outcome;
+}
+
+const struct reader *engine_reader(const struct engine *engine, size_t feed) {
+    return engine->feeds.items[feed].reader;
+}
+
+void engine_request_view(struct engine *engine, const struct view_request *request) {
+    pthread_mutex_lock(&engine->viewer.lock);
+    engine->viewer.posted = *request;
+    pthread_mutex_unlock(&engine->viewer.lock);
+    doorbell_ring(&engine->bell);
+}
+
+int engine_view_descriptor(const struct engine *engine) {
+    return engine->viewer.bell.descriptor;
+}
+
+struct view *engine_take_view(struct engine *engine, bool *has_stopped) {
+    doorbell_answer(&engine->viewer.bell);
+    pthread_mutex_lock(&engine->viewer.lock);
+    struct view *view = engine->viewer.ready;
+    engine->viewer.ready = NULL;
+    *has_stopped = engine->viewer.has_stopped;
+    pthread_mutex_unlock(&engine->viewer.lock);
+    return view;
+}
+
+struct view *engine_view_now(struct engine *engine, const struct view_request *request) {
+    return viewer_answer(&engine->viewer, request);
+}
+
+void engine_free(struct engine *engine) {
+    viewer_close(&engine->viewer);
+    ARRAY_EACH (feed, &engine->feeds)
+        feed_close(feed);
+    ARRAY_FREE(&engine->feeds);
+    ARRAY_FREE(&engine->polled);
+    pool_free(engine->pool);
+    doorbell_close(&engine->bell);
+    if (engine->rejects_descriptor >= 0)
+        close(engine->rejects_descriptor);
+    free(engine);
+}

@@ -1,0 +1,307 @@
+#include "feed.h"
+
+#include "feedtop/base/utf8.h"
+
+#include <unistd.h>
+
+enum { SORT_RUN_SIZE = 6 * 1024 * 1024 };
+/* The first few disproofs restart at once. Later ones wait for the end, and share one restart. */
+enum { IMMEDIATE_CORRECTIONS = 3 };
+
+bool feed_open(struct feed *feed, struct error *error) {
+    feed->opened_at = steady_clock();
+    feed->pacer.replay = feed->plan->replay;
+    feed->printer = (struct printer){
+        .output = feed->plan->output, .feed = feed->settings->name, .spool.is_held = true};
+    feed->rejects.warnings.is_held = feed->rejects.saved.is_held = true;
+    return inputs_open(&feed->inputs, feed->settings, feed->plan->follows, error);
+}
+
+void feed_renew_pipeline(struct feed *feed) {
+    const struct engine_plan *plan = feed->plan;
+    const struct reader *reader = feed->reader;
+    bool expects_live_rows = plan->follows;
+    ARRAY_EACH (input, &feed->inputs.all)
+        expects_live_rows |= input->source.modified == TIME_NONE;
+    pipeline_free(feed->pipeline);
+    printer_reset(&feed->printer);
+    pacer_restart(&feed->pacer);
+    feed->printer.schema = &reader->schema;
+    feed->paced = NULL;
+    feed->restarts++;
+    feed->pipeline = pipeline_new((struct pipeline_plan){
+        .settings = plan->settings,
+        .feed = feed->settings,
+        .schema = &reader->schema,
+        .zone = reader->zone,
+        .window = reader->window,
+        .natural_window = reader->natural_window,
+        .printer = plan->output ? &feed->printer : NULL,
+        .is_shown = plan->is_shown,
+        .checks_alerts = plan->checks_alerts,
+        .expects_live_rows = expects_live_rows,
+        .measures_pace = reader->is_window_a_guess,
+        .memory = plan->memory / plan->settings->feeds.count,
+    });
+}
+
+static void drop_sorter(struct feed *feed) {
+    sorter_free(feed->sorter);
+    feed->sorter = NULL;
+    batch_free(&feed->merged);
+}
+
+void feed_restart(struct feed *feed) {
+    intake_end(&feed->intake);
+    inputs_rewind(&feed->inputs);
+    reader_rewind(feed->reader);
+    intake_begin(&feed->intake, &feed->inputs, feed->pool, feed->reader);
+    rejects_free(&feed->rejects);
+    time_index_free(&feed->index);
+    drop_sorter(feed);
+    /* A replay goes through the sorter too, so that every guess is final before its first row. */
+    if ((feed->sorts || feed->reader->looks_unordered || feed_is_replay(feed)) &&
+        inputs_rest_size(&feed->inputs) > 0)
+        feed->sorter = sorter_new(SORT_RUN_SIZE);
+    feed->phase = PHASE_AT_REST;
+    feed->newest_at_rest = TIME_NONE;
+    feed_renew_pipeline(feed);
+}
+
+void feed_notify(struct feed *feed, const char *message) {
+    feed->notice.size = 0;
+    buffer_add_string(&feed->notice, message);
+    if (!feed->plan->output)
+        return;
+    buffer_add_string(&feed->rejects.warnings.pending, "feedtop: ");
+    utf8_add_visible(&feed->rejects.warnings.pending, slice_of(message));
+    buffer_add_char(&feed->rejects.warnings.pending, '\n');
+}
+
+/* The window that a sample suggested is checked on the first rows in time order. */
+static bool check_window(struct feed *feed, bool is_over, struct error *error) {
+    struct reader *reader = feed->reader;
+    timestamp pace = reader->is_window_a_guess && !feed->is_committed
+                         ? pipeline_pace(feed->pipeline, is_over)
+                         : 0;
+    if (pace == 0)
+        return true;
+    bool was_right = window_spec_same(reader->window, window_of_pace(pace));
+    reader->window = reader->natural_window = window_of_pace(pace);
+    reader->is_window_a_guess = false;
+    if (was_right && !feed_is_replay(feed))
+        return true;
+    if (feed->phase != PHASE_MERGING) {
+        feed_restart(feed);
+        return true;
+    }
+    feed_renew_pipeline(feed);
+    return sorter_rewind(feed->sorter, error);
+}
+
+static void apply(struct feed *feed, struct batch *batch, bool is_live) {
+    pipeline_apply(feed->pipeline, batch, is_live);
+    if (pipeline_totals(feed->pipeline).has_thinned && !feed->has_warned_of_memory) {
+        feed->has_warned_of_memory = true;
+        feed_notify(feed, "at the --memory limit: old history is thinned, and the longest idle "
+                          "devices are retired");
+    }
+}
+
+static void pass_on(struct feed *feed, struct batch *batch, bool is_live) {
+    bool is_recorded = !is_live || inputs_rest_size(&feed->inputs) == 0;
+    bool is_rehearsal = feed->phase == PHASE_MERGING && feed->reader->is_window_a_guess;
+    if (!feed_is_replay(feed) || !is_recorded || is_rehearsal || batch->rows == 0) {
+        apply(feed, batch, is_live);
+        return;
+    }
+    feed->paced = batch;
+    feed->paced_rows = 0;
+    feed->is_paced_live = is_live;
+}
+
+static enum feed_step step_paced(struct feed *feed) {
+    timestamp now = steady_clock(), wait;
+    size_t count = pacer_admit(&feed->pacer, feed->paced, feed->paced_rows, now, &wait);
+    if (count == 0) {
+        feed->wake_at = now + wait;
+        return STEP_WAITS;
+    }
+    batch_borrow(&feed->admitted,
+                 (struct rows){feed->paced, feed->paced_rows, feed->paced_rows + count});
+    feed->paced_rows += count;
+    if (feed->paced_rows == feed->paced->rows)
+        feed->paced = NULL;
+    apply(feed, &feed->admitted, feed->is_paced_live);
+    return STEP_WORKED;
+}
+
+static bool is_in_order(struct feed *feed, const struct batch *batch) {
+    bool is_ordered = true;
+    for (size_t row = 0; row < batch->rows; row++) {
+        is_ordered &= batch->times[row] >= feed->newest_at_rest;
+        feed->newest_at_rest = batch->times[row];
+    }
+    return is_ordered || feed->reader->schema.time_basis != TIME_FROM_ROWS;
+}
+
+static bool take_batch(struct feed *feed, struct batch *batch, struct chunk *chunk,
+                       struct error *error) {
+    if (feed->intake.past_has_changed && !feed->is_committed &&
+        feed->corrections < IMMEDIATE_CORRECTIONS && inputs_can_rewind(&feed->inputs)) {
+        feed->corrections++;
+        feed->sorts = false;
+        feed_restart(feed);
+        return true;
+    }
+    if (!chunk->is_live && !feed->sorter && !is_in_order(feed, batch)) {
+        feed->sorts = true;
+        feed_restart(feed);
+        return true;
+    }
+    ARRAY_EACH (reject, &batch->rejects)
+        rejects_add(&feed->rejects, feed->inputs.all.items[batch->start.input].source.name, reject,
+                    feed->plan->output != NULL, feed->rejects_descriptor >= 0);
+    if (batch->rows > 0)
+        chunk->first_time = batch->times[0];
+    if (!chunk->is_live && batch->rows > 0 && feed->plan->is_shown)
+        time_index_add(&feed->index, (struct time_mark){batch->times[0], batch->start});
+    if (feed->sorter)
+        return sorter_add(feed->sorter, batch, &feed->reader->schema, error);
+    pass_on(feed, batch, chunk->is_live);
+    return check_window(feed, false, error);
+}
+
+static void go_live(struct feed *feed) {
+    drop_sorter(feed);
+    feed->phase = PHASE_LIVE;
+    feed->inputs.is_caught_up = true;
+}
+
+static bool catch_up(struct feed *feed, struct error *error) {
+    unsigned restarts = feed->restarts;
+    if (!feed_review(feed, error) ||
+        (feed->restarts == restarts && !feed->sorter && inputs_rest_size(&feed->inputs) > 0 &&
+         !check_window(feed, true, error)))
+        return false;
+    if (feed->restarts != restarts)
+        return true;
+    if (feed->sorter)
+        feed->phase = PHASE_MERGING;
+    else
+        go_live(feed);
+    return !feed->sorter || sorter_rewind(feed->sorter, error);
+}
+
+static bool step_merging(struct feed *feed, struct error *error) {
+    if (!sorter_next(feed->sorter, &feed->reader->schema, &feed->merged, error))
+        return false;
+    unsigned restarts = feed->restarts;
+    bool is_over = feed->merged.rows == 0;
+    pass_on(feed, &feed->merged, false);
+    if (!check_window(feed, is_over, error))
+        return false;
+    if (is_over && feed->restarts == restarts)
+        go_live(feed);
+    return true;
+}
+
+static bool finish(struct feed *feed, struct error *error) {
+    unsigned restarts = feed->restarts;
+    if (!feed->is_committed && (!feed_review(feed, error) || feed->restarts != restarts))
+        return feed->restarts != restarts;
+    pipeline_finish(feed->pipeline);
+    struct pipeline_totals totals = pipeline_totals(feed->pipeline);
+    if (feed->plan->output && (feed->plan->output->emitted & EMIT_SUMMARY))
+        print_summary(&feed->printer, (struct feed_counts){.rows = totals.rows,
+                                                           .rejected = feed->rejects.count,
+                                                           .late = totals.late});
+    if (feed->plan->output)
+        rejects_conclude(&feed->rejects, feed->settings->name);
+    feed->phase = PHASE_OVER;
+    feed_commit(feed);
+    return feed_flush(feed, true, error) && feed_check_some_row_was_read(feed, error);
+}
+
+/* The dashboard shows a file that has not grown as it was, and does not age it. */
+static bool runs_on_when_idle(const struct feed *feed) {
+    return feed->inputs.last_live != TIME_NONE || (!feed->plan->is_shown && !feed_is_replay(feed));
+}
+
+static enum feed_step wait_for_input(struct feed *feed) {
+    timestamp now = steady_clock(), idle = feed_idle_time(feed, now), due = SETTLING_PAUSE;
+    if (idle >= SETTLING_PAUSE)
+        due = feed->pipeline && runs_on_when_idle(feed) ? pipeline_idle(feed->pipeline, idle)
+                                                        : TIME_NEVER;
+    feed->wake_at = now + (due - idle);
+    if (intake_has_unfinished(&feed->intake) ||
+        (!feed->is_settled && !spool_is_empty(&feed->printer.spool)))
+        feed->wake_at = MIN(feed->wake_at, now + SOURCE_RETRY);
+    return STEP_WAITS;
+}
+
+static enum feed_step outcome(bool has_worked) {
+    return has_worked ? STEP_WORKED : STEP_FAILED;
+}
+
+enum feed_step feed_step(struct feed *feed, struct error *error) {
+    feed->wake_at = TIME_NEVER;
+    if (feed->phase == PHASE_OVER)
+        return STEP_WAITS;
+    if (!feed->is_settled && !feed_infer(feed, error))
+        return STEP_FAILED;
+    if (!feed->pipeline)
+        return feed->has_gathered ? wait_for_input(feed) : STEP_WORKED;
+    if (feed->paced)
+        return step_paced(feed);
+    if (!feed_commit_when_ready(feed, error))
+        return STEP_FAILED;
+    if (feed->is_committed && feed->plan->only_infers)
+        return outcome(finish(feed, error));
+    if (feed->phase == PHASE_MERGING)
+        return outcome(step_merging(feed, error));
+    struct batch *batch;
+    struct chunk *chunk;
+    switch (intake_next(&feed->intake, &batch, &chunk, error)) {
+    case INPUTS_CHUNK:
+        return outcome(take_batch(feed, batch, chunk, error));
+    case INPUTS_CAUGHT_UP:
+        return outcome(catch_up(feed, error));
+    case INPUTS_WAITING:
+        return wait_for_input(feed);
+    case INPUTS_ENDED:
+        return outcome(!feed->is_settled || finish(feed, error));
+    default:
+        return STEP_FAILED;
+    }
+}
+
+bool feed_stop(struct feed *feed, struct error *error) {
+    ARRAY_EACH (input, &feed->inputs.all)
+        input->has_ended = true;
+    if (feed_is_replay(feed) && feed->is_committed && feed->phase != PHASE_OVER)
+        return finish(feed, error);
+    while (feed->phase != PHASE_OVER && !feed_is_replay(feed))
+        if (feed_step(feed, error) == STEP_FAILED)
+            return false;
+    return true;
+}
+
+bool feed_flush(struct feed *feed, bool is_urgent, struct error *error) {
+    return spool_flush(&feed->rejects.warnings, STDERR_FILENO, true, error) &&
+           spool_flush(&feed->rejects.saved, feed->rejects_descriptor, is_urgent, error) &&
+           (!feed->plan->output || printer_flush(&feed->printer, is_urgent, error));
+}
+
+void feed_close(struct feed *feed) {
+    intake_end(&feed->intake);
+    drop_sorter(feed);
+    pipeline_free(feed->pipeline);
+    reader_free(feed->reader);
+    inputs_close(&feed->inputs);
+    time_index_free(&feed->index);
+    ARRAY_FREE(&feed->admitted.columns);
+    printer_free(&feed->printer);
+    rejects_free(&feed->rejects);
+    buffer_free(&feed->notice);
+}

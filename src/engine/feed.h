@@ -1,0 +1,96 @@
+/*
+ * One feed, from its sources to its pipeline. Until it commits, all that it prints is held back and
+ * it can start over from the top: when inference changes its mind, a guess is disproved, or a file
+ * turns out not to be in time order.
+ */
+#pragma once
+
+#include "feedtop/engine/engine.h"
+#include "feedtop/engine/pipeline.h"
+#include "feedtop/order/sorter.h"
+#include "feedtop/order/time_index.h"
+#include "intake.h"
+#include "rejects.h"
+
+enum feed_phase { PHASE_AT_REST, PHASE_MERGING, PHASE_LIVE, PHASE_OVER };
+
+struct feed {
+    const struct engine_plan *plan;
+    const struct feed_settings *settings;
+    struct pool *pool;
+    int rejects_descriptor;
+    struct inputs inputs;
+    timestamp opened_at;
+
+    struct reader *reader;
+    uint64_t inferred_at_lines;
+    bool has_inferred, has_gathered, is_settled, is_committed;
+    size_t commits_after_chunks;
+    unsigned restarts, corrections;
+
+    enum feed_phase phase;
+    struct intake intake;
+    bool sorts;
+    struct sorter *sorter;
+    struct batch merged;
+    timestamp newest_at_rest;
+    struct time_index index;
+
+    struct pacer pacer;
+    struct batch *paced; /* a batch of which only some rows have gone on */
+    size_t paced_rows;
+    bool is_paced_live;
+    struct batch admitted;
+
+    struct pipeline *pipeline;
+    struct printer printer;
+    struct rejects rejects;
+    struct buffer notice;
+    bool has_warned_of_memory;
+    timestamp wake_at; /* on the steady clock, when it waits */
+};
+
+enum feed_step { STEP_WORKED, STEP_WAITS, STEP_FAILED };
+
+bool feed_open(struct feed *feed, struct error *error);
+/* Does a few milliseconds of work at most. */
+enum feed_step feed_step(struct feed *feed, struct error *error);
+/* Ends a live feed as if its input had. */
+bool feed_stop(struct feed *feed, struct error *error);
+bool feed_flush(struct feed *feed, bool is_urgent, struct error *error);
+void feed_close(struct feed *feed);
+
+/* Reads again from the top, with the reader as it now is. */
+void feed_restart(struct feed *feed);
+/* Starts the pipeline and the output afresh. */
+void feed_renew_pipeline(struct feed *feed);
+/* Infers again where that is due, and restarts if the answer changed. */
+bool feed_infer(struct feed *feed, struct error *error);
+/* Checks the guesses and the rules against all that was read. May restart. */
+bool feed_review(struct feed *feed, struct error *error);
+bool feed_check_some_row_was_read(const struct feed *feed, struct error *error);
+/* Commits once inference is settled and all that it saw has been applied and reviewed. */
+bool feed_commit_when_ready(struct feed *feed, struct error *error);
+void feed_commit(struct feed *feed);
+void feed_notify(struct feed *feed, const char *message);
+
+static inline bool feed_is_replay(const struct feed *feed) {
+    return feed->pacer.replay.speed > 0;
+}
+
+/* The longest that `run` keeps something to print while waiting to see if more input is ready. */
+#define SETTLING_PAUSE (200 * MILLISECOND)
+
+static inline timestamp feed_idle_time(const struct feed *feed, timestamp now) {
+    return now - (feed->inputs.last_live == TIME_NONE ? feed->opened_at : feed->inputs.last_live);
+}
+
+enum feed_state feed_state(const struct feed *feed);
+/* `pipeline` is the feed's own, a frozen copy of it, or NULL. */
+struct feed_view feed_describe(const struct feed *feed, const struct pipeline *pipeline,
+                               struct arena *arena);
+/* These fill in the parts of a view that come from the feed itself and not from its pipeline. */
+void feed_describe_inference(const struct feed *feed, struct view *view);
+void feed_describe_facts(const struct feed *feed, struct view *view);
+void feed_describe_raw_rows(struct feed *feed, const struct view_request *request, timestamp until,
+                            struct view *view);

@@ -1,0 +1,191 @@
+#include "inputs.h"
+
+#include "feedtop/sim/sim.h"
+
+/* The last one takes any address. */
+static const struct source_kind *const source_kinds[] = {&source_demo, &source_path};
+
+bool inputs_open(struct inputs *inputs, const struct feed_settings *settings, bool follows,
+                 struct error *error) {
+    *inputs = (struct inputs){.last_live = TIME_NONE};
+    if (settings->encoding.text && !encoding_check(settings->encoding, error))
+        return false;
+    if (settings->encoding.text && !slice_among(slice_of(settings->encoding.text), "utf-8 utf8"))
+        inputs->encoding = settings->encoding.text;
+    ARRAY_RESIZE(&inputs->all, settings->sources.count);
+    for (size_t i = 0; i < inputs->all.count; i++) {
+        const char *address = settings->sources.items[i].text;
+        const struct source_kind *const *kind = source_kinds;
+        while (!slice_starts_with(slice_of(address), (*kind)->scheme))
+            kind++;
+        if (!source_open(&inputs->all.items[i].source, *kind, address, follows, error))
+            return false;
+        inputs->all.items[i].rest = inputs_chunker(inputs, i);
+    }
+    return true;
+}
+
+struct chunker inputs_chunker(const struct inputs *inputs, size_t index) {
+    return (struct chunker){.source = &inputs->all.items[index].source,
+                            .encoding = inputs->encoding,
+                            .next.input = (uint32_t)index};
+}
+
+void inputs_finish_rest(struct inputs *inputs, size_t index, struct chunker *chunker) {
+    struct input *input = &inputs->all.items[index];
+    if (input->has_live_chunker) {
+        chunker_free(chunker);
+    } else {
+        input->live = *chunker;
+        input->live.is_live = input->has_live_chunker = true;
+    }
+    *chunker = inputs_chunker(inputs, index);
+}
+
+static struct chunk *spare_chunk(struct inputs *inputs) {
+    return inputs->spares.count > 0 ? inputs->spares.items[--inputs->spares.count]
+                                    : NEW(struct chunk);
+}
+
+static void chunk_free(struct chunk *chunk) {
+    buffer_free(&chunk->bytes);
+    free(chunk);
+}
+
+static uint64_t chunk_memory(const struct chunk *chunk) {
+    return sizeof *chunk + chunk->bytes.capacity + READ_PADDING + 32;
+}
+
+/* The ring gets a copy of just the right size, since a slow feed's chunks are a line each. */
+static void keep_live(struct inputs *inputs, const struct chunk *chunk) {
+    struct chunk *kept = NEW(struct chunk);
+    *kept = *chunk;
+    kept->bytes = (struct buffer){0};
+    buffer_add(&kept->bytes, buffer_slice(&chunk->bytes));
+    memset(kept->bytes.data + kept->bytes.size, 0, READ_PADDING);
+    *ARRAY_PUSH(&inputs->ring) = kept;
+    inputs->ring_memory += chunk_memory(kept);
+    inputs->live_lines += chunk->lines;
+    inputs->live_bytes += chunk->bytes.size;
+    if (chunk->lines > 0)
+        inputs->last_live = steady_clock();
+}
+
+static enum inputs_status read_live(struct inputs *inputs, struct error *error) {
+    enum inputs_status outcome = INPUTS_ENDED;
+    struct chunk *chunk = spare_chunk(inputs);
+    for (size_t tries = 0;
+         tries < inputs->all.count && (outcome == INPUTS_ENDED || outcome == INPUTS_WAITING);
+         tries++) {
+        struct input *input = &inputs->all.items[inputs->turn++ % inputs->all.count];
+        enum source_status status = input->has_ended ? SOURCE_ENDED
+                                    : input->has_live_chunker
+                                        ? chunker_next(&input->live, chunk, error)
+                                        : SOURCE_WAITING;
+        input->has_ended = status == SOURCE_ENDED;
+        if (status == SOURCE_BYTES)
+            keep_live(inputs, chunk);
+        if (status != SOURCE_ENDED)
+            outcome = status == SOURCE_BYTES     ? INPUTS_CHUNK
+                      : status == SOURCE_WAITING ? INPUTS_WAITING
+                                                 : INPUTS_FAILED;
+    }
+    *ARRAY_PUSH(&inputs->spares) = chunk;
+    return outcome;
+}
+
+enum inputs_status inputs_next(struct inputs *inputs, struct chunk **chunk, struct error *error) {
+    for (; inputs->resting < inputs->all.count; inputs->resting++) {
+        struct input *input = &inputs->all.items[inputs->resting];
+        *chunk = spare_chunk(inputs);
+        enum source_status status = chunker_next(&input->rest, *chunk, error);
+        if (status == SOURCE_BYTES)
+            return INPUTS_CHUNK;
+        *ARRAY_PUSH(&inputs->spares) = *chunk;
+        if (status == SOURCE_FAILED)
+            return INPUTS_FAILED;
+        inputs_finish_rest(inputs, inputs->resting, &input->rest);
+    }
+    if (!inputs->is_caught_up)
+        return INPUTS_CAUGHT_UP;
+    enum inputs_status status =
+        inputs->ring_next < inputs->ring.count ? INPUTS_CHUNK : read_live(inputs, error);
+    if (status == INPUTS_CHUNK)
+        *chunk = inputs->ring.items[inputs->ring_next++];
+    return status;
+}
+
+void inputs_release(struct inputs *inputs, struct chunk *chunk) {
+    if (!chunk->is_live) {
+        *ARRAY_PUSH(&inputs->spares) = chunk;
+        return;
+    }
+    inputs->ring_released++;
+    while (inputs->may_forget && inputs->ring_memory > RING_SIZE &&
+           inputs->ring_first < inputs->ring_released) {
+        inputs->ring_memory -= chunk_memory(inputs->ring.items[inputs->ring_first]);
+        chunk_free(inputs->ring.items[inputs->ring_first++]);
+    }
+    if (2 * inputs->ring_first > inputs->ring.count) {
+        ARRAY_REMOVE(&inputs->ring, 0, inputs->ring_first);
+        inputs->ring_released -= inputs->ring_first;
+        inputs->ring_next -= inputs->ring_first;
+        inputs->ring_first = 0;
+    }
+}
+
+enum inputs_status inputs_gather(struct inputs *inputs, struct error *error) {
+    enum inputs_status status = INPUTS_CHUNK;
+    bool is_unpaced = inputs->all.items[0].source.is_unpaced;
+    while (status == INPUTS_CHUNK && inputs->live_lines < (is_unpaced ? 1 : SETTLING_LINES) &&
+           inputs->live_bytes < RING_SIZE && inputs->ring_memory < (uint64_t)4 * RING_SIZE)
+        status = read_live(inputs, error);
+    return status;
+}
+
+void inputs_rewind(struct inputs *inputs) {
+    for (size_t i = 0; i < inputs->all.count; i++) {
+        chunker_free(&inputs->all.items[i].rest);
+        inputs->all.items[i].rest = inputs_chunker(inputs, i);
+    }
+    inputs->resting = 0;
+    inputs->is_caught_up = false;
+    inputs->ring_released = inputs->ring_next = inputs->ring_first;
+}
+
+bool inputs_can_rewind(const struct inputs *inputs) {
+    ARRAY_EACH (input, &inputs->all)
+        if (input->source.rest_size > 0 && input->source.rest_descriptor < 0)
+            return false;
+    return true;
+}
+
+uint64_t inputs_rest_size(const struct inputs *inputs) {
+    uint64_t size = 0;
+    ARRAY_EACH (input, &inputs->all)
+        size += input->source.rest_size;
+    return size;
+}
+
+double inputs_progress(const struct inputs *inputs) {
+    uint64_t done = 0;
+    for (size_t i = 0; i < inputs->all.count; i++)
+        done += i < inputs->resting ? inputs->all.items[i].source.rest_size
+                                    : inputs->all.items[i].rest.bytes_read;
+    return (double)done / (double)MAX(inputs_rest_size(inputs), 1);
+}
+
+void inputs_close(struct inputs *inputs) {
+    ARRAY_EACH (input, &inputs->all) {
+        chunker_free(&input->rest);
+        chunker_free(&input->live);
+        source_close(&input->source);
+    }
+    for (size_t i = inputs->ring_first; i < inputs->ring.count; i++)
+        chunk_free(inputs->ring.items[i]);
+    ARRAY_EACH (chunk, &inputs->spares)
+        chunk_free(*chunk);
+    ARRAY_FREE(&inputs->all);
+    ARRAY_FREE(&inputs->ring);
+    ARRAY_FREE(&inputs->spares);
+}

@@ -1,0 +1,99 @@
+/* What a pipeline keeps only for the screen: panes, which are parts of windows, and trending items.
+ */
+#include "pipeline_parts.h"
+
+enum {
+    PANES_PER_WINDOW = 6,
+    MOST_PANES_PER_WINDOW = 48,
+    MOST_PANES = 1024,
+    FEWEST_PANES = 64,
+    MOST_TRENDING_COLUMNS = 4
+};
+/* All devices' histories share about this much, down to FEWEST_PANES each. */
+enum { HISTORY_MEMORY = 8 * 1024 * 1024 };
+
+static struct window_spec pane_spec(const struct pipeline_plan *plan, size_t *per_window) {
+    struct window_spec window =
+        plan->window.kind == WINDOW_ALL ? plan->natural_window : plan->window;
+    timestamp span = window_spec_span(window), natural = window_spec_span(plan->natural_window);
+    *per_window = window.kind == WINDOW_ROWS     ? MOST_PANES_PER_WINDOW
+                  : span % PANES_PER_WINDOW == 0 ? PANES_PER_WINDOW
+                                                 : PANES_PER_WINDOW - 1;
+    if (window.kind == WINDOW_ROWS) {
+        int64_t rows = (window.size - 1) / (int64_t)*per_window + 1;
+        *per_window = (size_t)((window.size - 1) / rows + 1);
+        return (struct window_spec){WINDOW_ROWS, rows};
+    }
+    /* A window that is long for its feed gets more panes, or its charts would be a few steps. */
+    while (2 * *per_window <= MOST_PANES_PER_WINDOW && span / (timestamp)*per_window > natural / 2)
+        *per_window *= 2;
+    return (struct window_spec){WINDOW_TIME, MAX(span / (timestamp)*per_window, 1)};
+}
+
+/* Looked for again as columns appear. A column keeps its place, so that a saved copy lines up. */
+static void find_trending_columns(struct pipeline *pipeline) {
+    const struct pipeline_plan *plan = &pipeline->plan;
+    struct window_spec window =
+        window_spec_span(plan->window) ? plan->window : plan->natural_window;
+    timestamp half_life =
+        (window.kind == WINDOW_ROWS ? window.size * SECOND : window_spec_span(window)) / 2;
+    size_t most = plan->feed->trending.given ? plan->feed->trending.count : MOST_TRENDING_COLUMNS;
+    uint32_t first = pipeline->trending.count ? ARRAY_LAST(&pipeline->trending).column + 1 : 0;
+    for (uint32_t index = first;
+         index < plan->schema->columns.count && pipeline->trending.count < most; index++) {
+        const struct column *column = &plan->schema->columns.items[index];
+        bool is_wanted = plan->feed->trending.given
+                             ? words_find(plan->feed->trending, column->name) != NULL
+                             : column->role == ROLE_VALUE && column->look == LOOK_CATEGORY;
+        if (is_wanted && column_is_text(column))
+            *ARRAY_PUSH(&pipeline->trending) =
+                (struct trending_column){index, trending_new(half_life)};
+    }
+}
+
+void pipeline_prepare_screen(struct pipeline *pipeline) {
+    struct window_grid grid = {.spec = pane_spec(&pipeline->plan, &pipeline->panes_per_window),
+                               .align = 0};
+    struct profile_policy policy = {pipeline->panes_per_window + 1, MOST_PANES, true};
+    pipeline->panes = profile_new(grid, policy, (struct window_listener){0});
+    find_trending_columns(pipeline);
+}
+
+void pipeline_feed_screen(struct pipeline *pipeline, const struct batch *batch) {
+    const struct schema *schema = pipeline->plan.schema;
+    size_t pane_size = sizeof(struct window) + schema->columns.count * sizeof(struct tallied);
+    size_t affordable = MOST_PANES;
+    while (affordable > FEWEST_PANES &&
+           affordable * pane_size * names_count(&pipeline->devices) > HISTORY_MEMORY)
+        affordable /= 2;
+    profile_keep_at_most(pipeline->panes, MAX(affordable, 3 * pipeline->panes_per_window));
+    profile_add(pipeline->panes, schema, (struct rows){batch, 0, batch->rows});
+    find_trending_columns(pipeline);
+    ARRAY_EACH (column, &pipeline->trending) {
+        const struct text *texts = batch->columns.items[column->column].texts;
+        for (size_t row = 0; row < batch->rows; row++)
+            if (texts[row].slice.data)
+                trending_add(column->trending, texts[row], batch->standings[row].feed_clock);
+    }
+}
+
+struct subject pipeline_subject(const struct pipeline *pipeline) {
+    const struct pipeline_plan *plan = &pipeline->plan;
+    return (struct subject){
+        .settings = plan->feed,
+        .schema = plan->schema,
+        .zone = plan->zone,
+        .window = plan->window,
+        .panes_per_window = pipeline->panes_per_window,
+        .panes = pipeline->panes,
+        .whole = plan->window.kind == WINDOW_ALL ? pipeline->windows : NULL,
+        .devices = &pipeline->devices,
+        .book = &pipeline->book,
+        .trending = pipeline->trending.items,
+        .trending_count = pipeline->trending.count,
+        .first_time = pipeline->state.first_time,
+        .now = pipeline->state.now,
+        .version = pipeline->state.version,
+        .devices_version = pipeline->state.devices_version,
+    };
+}

@@ -1,0 +1,38 @@
+/* The engine's side of the screen: it keeps the standing request, and decides when to answer it. */
+#pragma once
+
+#include "feed.h"
+
+#include <pthread.h>
+
+/* What the viewer remembers of one feed. */
+struct watched_feed {
+    struct query *query;
+    struct pipeline *frozen; /* while paused */
+    unsigned restarts;
+    uint64_t rows, news, rate_rows;
+    timestamp first_row_at, row_at, rate_at;
+    double rate;
+    enum feed_state state;
+};
+
+struct viewer {
+    pthread_mutex_t lock; /* guards these four, which the screen's thread shares */
+    struct view_request posted;
+    struct view *ready;
+    bool has_stopped;
+    struct doorbell bell;
+
+    struct feed *feeds;
+    size_t count, current;
+    struct watched_feed *watched;
+    struct view_request answered;
+    timestamp due_at, answered_at, cost;
+};
+
+bool viewer_open(struct viewer *viewer, struct feed *feeds, size_t count, struct error *error);
+/* Publishes a view if one is due. Returns when the next is, on the steady clock. */
+timestamp viewer_serve(struct viewer *viewer);
+struct view *viewer_answer(struct viewer *viewer, const struct view_request *request);
+void viewer_announce_stop(struct viewer *viewer);
+void viewer_close(struct viewer *viewer);

@@ -1,0 +1,243 @@
+/* Text to a tree of terms, by precedence climbing. */
+#include "term.h"
+
+enum { LEVEL_OR = 1, LEVEL_AND, LEVEL_NOT, LEVEL_COMPARE, LEVEL_ADD, LEVEL_MULTIPLY, LEVEL_NEGATE };
+
+struct cursor {
+    struct expr *expr;
+    struct slice rest;
+    int depth;
+};
+
+struct term_list {
+    struct term **items;
+    size_t count, capacity;
+};
+
+/* Longer spellings come before their prefixes. */
+static const struct infix {
+    const char *spelling;
+    int level;
+} infixes[] = {
+    {"or", LEVEL_OR},      {"and", LEVEL_AND},         {"not in", LEVEL_COMPARE},
+    {"in", LEVEL_COMPARE}, {"matches", LEVEL_COMPARE}, {"==", LEVEL_COMPARE},
+    {"!=", LEVEL_COMPARE}, {"<=", LEVEL_COMPARE},      {">=", LEVEL_COMPARE},
+    {"<", LEVEL_COMPARE},  {">", LEVEL_COMPARE},       {"+", LEVEL_ADD},
+    {"-", LEVEL_ADD},      {"*", LEVEL_MULTIPLY},      {"/", LEVEL_MULTIPLY},
+    {"%", LEVEL_MULTIPLY},
+};
+
+static const struct {
+    const char *written, *meant;
+} habits[] = {{"=", "=="}, {"&", "and"}, {"|", "or"}, {"!", "not"}, {"^", "pow(x, y)"}};
+
+static size_t position(const struct cursor *cursor) {
+    return (size_t)(cursor->rest.data - cursor->expr->source.text);
+}
+
+static bool is_name_char(char c) {
+    return is_letter(c) || is_digit(c) || c == '_' || c == '.' || c == '@' || (c & 0x80);
+}
+
+static void skip_space(struct cursor *cursor) {
+    cursor->rest = slice_from(cursor->rest, strspn(cursor->rest.data, " \t\r\n"));
+}
+
+static bool looks_at(struct cursor *cursor, const char *spelling) {
+    skip_space(cursor);
+    struct slice wanted = slice_of(spelling);
+    return slice_equal_folded(slice_first(cursor->rest, wanted.size), wanted) &&
+           !(is_letter(*spelling) && is_name_char(cursor->rest.data[wanted.size]));
+}
+
+static bool accept(struct cursor *cursor, const char *spelling) {
+    if (!looks_at(cursor, spelling))
+        return false;
+    cursor->rest = slice_from(cursor->rest, strlen(spelling));
+    return true;
+}
+
+static struct slice take_name(struct cursor *cursor) {
+    struct slice name = {cursor->rest.data, 0};
+    while (is_name_char(name.data[name.size]))
+        name.size++;
+    cursor->rest = slice_from(cursor->rest, name.size);
+    return name;
+}
+
+static struct term *unexpected(struct cursor *cursor, const char *expected) {
+    if (cursor->rest.size == 0)
+        return term_fail(cursor->expr, position(cursor), "the expression ends where %s should be",
+                         expected);
+    TABLE_EACH (habit, habits)
+        if (looks_at(cursor, habit->written))
+            return term_fail(cursor->expr, position(cursor), "write %s in place of %s",
+                             habit->meant, habit->written);
+    return term_fail(
+        cursor->expr, position(cursor),
+        "expected %s before \"%.20s\"; a column name with spaces or signs goes in backticks",
+        expected, cursor->rest.data);
+}
+
+static struct term *parse_level(struct cursor *cursor, int level);
+
+static bool parse_list(struct cursor *cursor, const char *closer, struct term_list *list) {
+    if (accept(cursor, closer))
+        return true;
+    do {
+        struct term *item = parse_level(cursor, LEVEL_OR);
+        if (!item)
+            return false;
+        *ARRAY_PUSH(list) = item;
+    } while (accept(cursor, ","));
+    return accept(cursor, closer) ||
+           unexpected(cursor, *closer == ')' ? "a comma or )" : "a comma or ]");
+}
+
+/* A backslash stays, for regular expressions, unless it guards the quote or another backslash. */
+static bool take_quoted(struct cursor *cursor, struct slice *text) {
+    const char *at = cursor->rest.data, quote = *at++;
+    struct buffer copy = {0};
+    for (; *at && *at != quote; at++) {
+        at += quote != '`' && at[0] == '\\' && (at[1] == quote || at[1] == '\\');
+        buffer_add_char(&copy, *at);
+    }
+    *text = slice_of(buffer_finish(&copy, &cursor->expr->arena));
+    if (!*at)
+        return term_fail(cursor->expr, position(cursor), "this %c is never closed", quote);
+    cursor->rest = slice_between(at + 1, slice_end(cursor->rest));
+    return true;
+}
+
+static struct term *parse_number(struct cursor *cursor) {
+    size_t start = position(cursor);
+    struct slice text = take_name(cursor);
+    if (ascii_lower(text.data[text.size - 1]) == 'e' &&
+        (slice_take(&cursor->rest, "-") || slice_take(&cursor->rest, "+")))
+        text = slice_between(text.data, slice_end(take_name(cursor)));
+    struct term literal = {.type = TYPE_NUMBER, .start = start, .end = position(cursor)};
+    timestamp duration;
+    if (number_parse(text, &literal.number))
+        return term_literal(cursor->expr, literal);
+    if (!duration_parse(text, &duration))
+        return term_fail(cursor->expr, start,
+                         "\"%.*s\" is neither a number nor a duration such as 5m; a column name "
+                         "that starts with a digit goes in backticks",
+                         SLICE_ARGS(text));
+    literal.number = seconds_of(duration);
+    return term_literal(cursor->expr, literal);
+}
+
+static struct term *parse_name(struct cursor *cursor) {
+    size_t start = position(cursor);
+    struct slice name = take_name(cursor);
+    size_t end = position(cursor);
+    if (slice_among(name, "true false"))
+        return term_literal(
+            cursor->expr,
+            (struct term){.type = TYPE_BOOL, .number = name.size == 4, .start = start, .end = end});
+    if (!accept(cursor, "("))
+        return term_named(cursor->expr, name, false, start, end);
+    const char *closer = strchr(cursor->rest.data, ')');
+    const struct schema *schema = cursor->expr->scope.schema;
+    if (closer && schema && schema_find(schema, slice_between(name.data, closer + 1)) != NO_ID)
+        return term_fail(cursor->expr, start, "write this column's name in backticks: `%.*s`",
+                         (int)(closer + 1 - name.data), name.data);
+    struct term_list arguments = {0};
+    struct term *call = parse_list(cursor, ")", &arguments)
+                            ? term_call(cursor->expr, name, arguments.items, arguments.count, start,
+                                        position(cursor))
+                            : NULL;
+    ARRAY_FREE(&arguments);
+    return call;
+}
+
+static struct term *parse_prefixed(struct cursor *cursor, const char *name, int level,
+                                   size_t start) {
+    struct term *operand = parse_level(cursor, level);
+    return operand ? term_call(cursor->expr, slice_of(name), &operand, 1, start, operand->end)
+                   : NULL;
+}
+
+static struct term *parse_operand(struct cursor *cursor) {
+    skip_space(cursor);
+    size_t start = position(cursor);
+    char first = cursor->rest.data[0];
+    struct slice text;
+    if (accept(cursor, "not"))
+        return parse_prefixed(cursor, "not", LEVEL_NOT, start);
+    if (accept(cursor, "-"))
+        return parse_prefixed(cursor, "-", LEVEL_NEGATE, start);
+    if (accept(cursor, "(")) {
+        struct term *inner = parse_level(cursor, LEVEL_OR);
+        return !inner || accept(cursor, ")") ? inner : unexpected(cursor, ")");
+    }
+    if (is_one_of(first, "\"'`") && !take_quoted(cursor, &text))
+        return NULL;
+    if (first == '`')
+        return term_named(cursor->expr, text, true, start, position(cursor));
+    if (is_one_of(first, "\"'"))
+        return term_literal(cursor->expr, (struct term){.type = TYPE_TEXT,
+                                                        .text = text,
+                                                        .start = start,
+                                                        .end = position(cursor)});
+    if (is_digit(first) || (first == '.' && is_digit(cursor->rest.data[1])))
+        return parse_number(cursor);
+    return is_name_char(first) ? parse_name(cursor) : unexpected(cursor, "a value");
+}
+
+static struct term *parse_infix(struct cursor *cursor, struct term *left,
+                                const struct infix *infix) {
+    bool is_negated = strcmp(infix->spelling, "not in") == 0,
+         is_in = is_negated || strcmp(infix->spelling, "in") == 0;
+    struct term_list operands = {0};
+    *ARRAY_PUSH(&operands) = left;
+    bool is_parsed;
+    if (is_in && accept(cursor, "[")) {
+        is_parsed = parse_list(cursor, "]", &operands);
+    } else {
+        struct term *right = parse_level(cursor, infix->level + 1);
+        *ARRAY_PUSH(&operands) = right;
+        is_parsed = right;
+    }
+    struct term *term =
+        is_parsed ? term_call(cursor->expr, slice_of(is_in ? "in" : infix->spelling),
+                              operands.items, operands.count, left->start, position(cursor))
+                  : NULL;
+    ARRAY_FREE(&operands);
+    return term && is_negated
+               ? term_call(cursor->expr, slice_of("not"), &term, 1, term->start, term->end)
+               : term;
+}
+
+static const struct infix *next_infix(struct cursor *cursor, int level) {
+    TABLE_EACH (infix, infixes)
+        if (looks_at(cursor, infix->spelling))
+            return infix->level >= level ? infix : NULL;
+    return NULL;
+}
+
+static struct term *parse_level(struct cursor *cursor, int level) {
+    if (cursor->depth > NESTING_LIMIT)
+        return term_fail(cursor->expr, position(cursor),
+                         "the expression is nested more than %d deep", NESTING_LIMIT);
+    cursor->depth++;
+    struct term *left = parse_operand(cursor);
+    bool has_compared = false;
+    for (const struct infix *infix; left && (infix = next_infix(cursor, level));) {
+        if (has_compared && infix->level == LEVEL_COMPARE)
+            return term_fail(cursor->expr, position(cursor),
+                             "comparisons do not chain; write a < b and b < c");
+        has_compared = infix->level == LEVEL_COMPARE;
+        accept(cursor, infix->spelling);
+        left = parse_infix(cursor, left, infix);
+    }
+    cursor->depth--;
+    return left;
+}
+
+struct term *expr_parse(struct expr *expr) {
+    struct cursor cursor = {expr, slice_of(expr->source.text), 0};
+    struct term *root = parse_level(&cursor, LEVEL_OR);
+    return root && cursor.rest.size > 0 ? unexpected(&cursor, "an operator") : root;
+}

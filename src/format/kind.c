@@ -1,0 +1,100 @@
+#include "kind.h"
+
+#include "csv_record.h"
+
+/* In order of precedence among those that are equally sure. */
+static const struct format_kind *const kinds[] = {&format_csv};
+
+const char *dialect_format_name(const struct dialect *dialect) {
+    return dialect->kind ? dialect->kind->name : "";
+}
+
+static bool kind_named(struct word name, const struct format_kind **kind, struct error *error) {
+    const char *names[COUNT_OF(kinds) + 1] = {0};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        names[i] = kinds[i]->name;
+    int index;
+    if (!word_choose(name, "a format", names, &index, error))
+        return false;
+    *kind = kinds[index];
+    return true;
+}
+
+static const struct format_kind *likeliest_kind(struct slice head,
+                                                const struct feed_settings *settings) {
+    const struct format_kind *best = &format_csv;
+    enum certainty best_certainty = NOT_THIS;
+    for (size_t i = 0; i < COUNT_OF(kinds) && best_certainty != SURELY; i++) {
+        enum certainty certainty = kinds[i]->recognise(head, settings);
+        if (certainty > best_certainty) {
+            best = kinds[i];
+            best_certainty = certainty;
+        }
+    }
+    return best;
+}
+
+static bool is_blank_text(struct slice text) {
+    while (text.size > 0)
+        if (slice_trim(slice_cut(&text, '\n')).size > 0)
+            return false;
+    return true;
+}
+
+bool dialect_describe(struct dialect *dialect, struct schema *schema, struct slice head,
+                      const struct feed_settings *settings, struct error *error) {
+    const struct format_kind *kind = NULL;
+    if (settings->format.text && !kind_named(settings->format, &kind, error))
+        return false;
+    if (is_blank_text(head))
+        return true;
+    dialect->kind = kind ? kind : likeliest_kind(head, settings);
+    dialect->header_line = HEADER_NONE;
+    dialect->decimal = settings->decimal ? settings->decimal : '.';
+    dialect->is_decimal_proven = settings->decimal || dialect->kind->is_open;
+    schema->is_open |= dialect->kind->is_open;
+    return dialect->kind->describe(dialect, schema, head, settings, error);
+}
+
+bool dialect_add_field(struct dialect *dialect, struct schema *schema, struct slice name,
+                       bool is_optional) {
+    size_t known = schema->columns.count;
+    uint32_t column = schema_add(schema, name);
+    if (column == NO_ID)
+        return false;
+    if (column >= known)
+        schema->columns.items[column].is_optional = is_optional;
+    while (dialect->field_of_column.count <= column)
+        *ARRAY_PUSH(&dialect->field_of_column) = NO_ID;
+    dialect->field_of_column.items[column] = (uint32_t)dialect->column_of_field.count;
+    *ARRAY_PUSH(&dialect->column_of_field) = column;
+    return true;
+}
+
+void dialect_free(struct dialect *dialect) {
+    if (dialect->state)
+        dialect->kind->free_state(dialect->state);
+    names_free(&dialect->preamble);
+    ARRAY_FREE(&dialect->column_of_field);
+    ARRAY_FREE(&dialect->field_of_column);
+    ARRAY_FREE(&dialect->first_fields);
+}
+
+enum record_status splitter_next(struct splitter *splitter, struct slice *text,
+                                 struct slice *cells) {
+    size_t before = text->size;
+    enum record_status status = splitter->dialect->kind->split(splitter, text, cells);
+    if (status != RECORD_ROW)
+        return status;
+    if (before - text->size > RECORD_LIMIT + 1)
+        return splitter_reject(splitter, CAUSE_TOO_LONG);
+    for (size_t field = 0; field < splitter->dialect->column_of_field.count; field++)
+        if (cells[field].size > 0)
+            return RECORD_ROW;
+    return RECORD_SKIPPED;
+}
+
+void splitter_free(struct splitter *splitter) {
+    csv_library_free(splitter->csv);
+    buffer_free(&splitter->scratch);
+}

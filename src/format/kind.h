@@ -1,0 +1,72 @@
+/* What a format does: it cuts records into cells. Types, times and keys are the same for all. */
+#pragma once
+
+#include "feedtop/format/reader.h"
+
+enum record_status {
+    RECORD_ROW,
+    RECORD_SKIPPED,
+    RECORD_BROKEN,     /* see `cause` */
+    RECORD_INCOMPLETE, /* these two take nothing from the text */
+    RECORD_NEW_NAMES,
+};
+
+/* One thread's place in an input. */
+struct splitter {
+    const struct dialect *dialect;
+    const struct schema *schema;
+    struct arena *arena; /* for cells that are not verbatim in the text */
+    bool is_last;
+    const char *cause;
+
+    struct csv_library *csv;
+    struct json_lane *json;
+    struct line_matcher *matcher;
+    struct buffer scratch;
+};
+
+struct format_kind {
+    const char *name;
+    bool is_open; /* each record names its own fields */
+    /* How sure it is that `head` is of this kind: 0 for not at all. */
+    enum certainty {
+        NOT_THIS,
+        POSSIBLY,
+        PROBABLY,
+        SURELY
+    } (*recognise)(struct slice head, const struct feed_settings *settings);
+    /* Fills in the dialect and adds its columns. */
+    bool (*describe)(struct dialect *dialect, struct schema *schema, struct slice head,
+                     const struct feed_settings *settings, struct error *error);
+    /* Takes one record from `text`, into a cell for each of the dialect's fields. */
+    enum record_status (*split)(struct splitter *splitter, struct slice *text, struct slice *cells);
+    /* Adds the names in a record that gave RECORD_NEW_NAMES. Takes it from `text` if it is no row.
+     */
+    void (*learn)(struct splitter *splitter, struct dialect *dialect, struct schema *schema,
+                  struct slice *text);
+    void (*free_state)(void *state);
+};
+
+extern const struct format_kind format_csv;
+
+/* Chooses the kind of an input by its first lines, and lays it out. */
+bool dialect_describe(struct dialect *dialect, struct schema *schema, struct slice head,
+                      const struct feed_settings *settings, struct error *error);
+/* Appends a field that feeds the column of that name. Fails past COLUMN_LIMIT. */
+bool dialect_add_field(struct dialect *dialect, struct schema *schema, struct slice name,
+                       bool is_optional);
+void dialect_free(struct dialect *dialect);
+
+static inline uint32_t dialect_field(const struct dialect *dialect, uint32_t column) {
+    return column < dialect->field_of_column.count ? dialect->field_of_column.items[column] : NO_ID;
+}
+
+static inline enum record_status splitter_reject(struct splitter *splitter, const char *cause) {
+    splitter->cause = cause;
+    return RECORD_BROKEN;
+}
+
+/* The kind's split, with the rules that all kinds share. */
+enum record_status splitter_next(struct splitter *splitter, struct slice *text,
+                                 struct slice *cells);
+void splitter_free(struct splitter *splitter);

@@ -1,0 +1,284 @@
+#include "feedtop/base/deadlines.h"
+#include "history.h"
+
+/* With more open at once, rows are coming in no order, and the earliest window is let go. */
+enum { MOST_OPEN_WINDOWS = 256 };
+/* How long past a window's end a quiet device may still add to it, unless the window is shorter. */
+#define QUIET_GRACE MINUTE
+
+struct device {
+    struct window *current; /* the open window of the last row, or NULL */
+    struct {
+        timestamp clock, heard;
+        timestamp first_end; /* of its open windows */
+        timestamp forgotten_until;
+        uint32_t open_count;
+        bool is_known;
+    } state;
+    struct history history;
+};
+
+struct profile {
+    struct window_grid grid;
+    timestamp span; /* 0 where time does not cut the windows */
+    struct profile_policy policy;
+    struct window_listener listener;
+
+    struct shape shape;
+    struct slot_vectors vectors;
+    ARRAY(struct device) devices;
+    struct deadlines quiet;
+    uint64_t rows;
+    timestamp retired_until;
+};
+
+struct profile *profile_new(struct window_grid grid, struct profile_policy policy,
+                            struct window_listener listener) {
+    struct profile *profile = NEW(struct profile);
+    *profile = (struct profile){.grid = grid,
+                                .span = window_spec_span(grid.spec),
+                                .policy = policy,
+                                .listener = listener,
+                                .retired_until = TIME_NONE};
+    return profile;
+}
+
+/* A quiet device's clock is taken to run on with the feed's, but never to be ahead of it. */
+static timestamp quiet_deadline(const struct profile *profile, const struct device *device,
+                                timestamp end) {
+    timestamp by_own_clock = device->state.heard + MAX(end - device->state.clock, 0);
+    return MAX(end, by_own_clock) + MIN(QUIET_GRACE, profile->span / 2);
+}
+
+static void close_window(struct profile *profile, uint32_t id, struct window *window) {
+    struct device *device = &profile->devices.items[id];
+    window->revision += window->was_closed;
+    window->is_open = false;
+    window->was_closed = true;
+    device->state.open_count--;
+    device->current = NULL;
+    if (profile->listener.on_close)
+        profile->listener.on_close(profile->listener.context, id, window);
+    if (window->summary.has_lost_estimates)
+        summary_compact(&window->summary);
+}
+
+static void age(struct profile *profile, struct device *device) {
+    timestamp dropped_until =
+        history_age(&device->history, profile->policy, profile->span ? profile->span : SECOND);
+    device->state.forgotten_until = MAX(device->state.forgotten_until, dropped_until);
+    device->current = NULL;
+}
+
+static void close_until(struct profile *profile, uint32_t id, timestamp until) {
+    struct device *device = &profile->devices.items[id];
+    struct history *history = &device->history;
+    size_t index = history_search(history, device->state.first_end - 1);
+    device->state.first_end = TIME_NEVER;
+    for (; index < history->count && device->state.first_end == TIME_NEVER &&
+           device->state.open_count > 0;
+         index++) {
+        struct window *window = &history->items[index];
+        if (window->is_open && window->period.end <= until)
+            close_window(profile, id, window);
+        else if (window->is_open)
+            device->state.first_end = window->period.end;
+    }
+    age(profile, device);
+}
+
+static void watch_for_quiet(struct profile *profile, uint32_t id) {
+    const struct device *device = &profile->devices.items[id];
+    if (device->state.first_end != TIME_NEVER)
+        deadlines_set_if_sooner(&profile->quiet, id,
+                                quiet_deadline(profile, device, device->state.first_end));
+}
+
+void profile_advance(struct profile *profile, timestamp feed_clock) {
+    uint32_t id;
+    timestamp due;
+    while (deadlines_take(&profile->quiet, feed_clock, &id, &due)) {
+        struct device *device = &profile->devices.items[id];
+        if (!device->state.is_known)
+            continue;
+        if (device->state.first_end != TIME_NEVER &&
+            quiet_deadline(profile, device, device->state.first_end) <= due)
+            close_until(profile, id, device->state.first_end);
+        watch_for_quiet(profile, id);
+    }
+}
+
+timestamp profile_next_due(const struct profile *profile) {
+    return deadlines_next(&profile->quiet);
+}
+
+static struct window *open_timed_window(struct profile *profile, uint32_t id, timestamp time) {
+    struct device *device = &profile->devices.items[id];
+    struct history *history = &device->history;
+    if (device->state.open_count >= MOST_OPEN_WINDOWS)
+        close_until(profile, id, device->state.first_end);
+    size_t index = history_search(history, time);
+    if (index == history->count || history->items[index].period.start > time) {
+        struct period period = window_grid_period(&profile->grid, time);
+        history_insert(history, index,
+                       (struct window){.period = period,
+                                       .first_row = profile->rows,
+                                       .is_partial = period.start < device->state.forgotten_until});
+    }
+    struct window *window = &history->items[index];
+    device->state.open_count += !window->is_open;
+    device->state.first_end = MIN(device->state.first_end, window->period.end);
+    window->is_open = true;
+    watch_for_quiet(profile, id);
+    return window;
+}
+
+static inline void add_timed(struct profile *profile, uint32_t id, size_t row, timestamp time) {
+    struct device *device = &profile->devices.items[id];
+    if (!device->current || time < device->current->period.start ||
+        time >= device->current->period.end)
+        device->current = open_timed_window(profile, id, time);
+    summary_add_row(&device->current->summary, &profile->vectors, row, time);
+}
+
+static void add_counted(struct profile *profile, uint32_t id, size_t row, timestamp time) {
+    struct device *device = &profile->devices.items[id];
+    if (device->state.open_count == 0) {
+        struct window opened = {
+            .period = {time, time}, .first_row = profile->rows, .is_open = true};
+        opened.is_partial =
+            profile->grid.spec.kind == WINDOW_ALL && device->state.forgotten_until != TIME_NONE;
+        history_insert(&device->history, device->history.count, opened);
+        device->state.open_count = 1;
+    }
+    struct window *window = &ARRAY_LAST(&device->history);
+    window->period =
+        (struct period){MIN(window->period.start, time), MAX(window->period.end, time)};
+    summary_add_row(&window->summary, &profile->vectors, row, time);
+    if (profile->grid.spec.kind == WINDOW_ROWS &&
+        window->summary.rows == (uint64_t)profile->grid.spec.size) {
+        close_window(profile, id, window);
+        age(profile, device);
+    }
+}
+
+static void meet_device(struct profile *profile, uint32_t id) {
+    ARRAY_RESIZE(&profile->devices, MAX(profile->devices.count, (size_t)id + 1));
+    struct device *device = &profile->devices.items[id];
+    device->state.is_known = true;
+    device->state.first_end = TIME_NEVER;
+    device->state.forgotten_until = profile->retired_until;
+}
+
+void profile_add(struct profile *profile, const struct schema *schema, struct rows rows) {
+    shape_update(&profile->shape, schema);
+    slot_vectors_bind(&profile->vectors, &profile->shape, rows.batch);
+    for (size_t row = rows.first; row < rows.end; row++) {
+        struct standing standing = rows.batch->standings[row];
+        if (standing.device >= profile->devices.count ||
+            !profile->devices.items[standing.device].state.is_known)
+            meet_device(profile, standing.device);
+        struct device *device = &profile->devices.items[standing.device];
+        bool has_advanced = standing.device_clock > device->state.clock;
+        device->state.clock = standing.device_clock;
+        device->state.heard = standing.feed_clock;
+        profile->rows++;
+        if (standing.feed_clock >= profile_next_due(profile))
+            profile_advance(profile, standing.feed_clock);
+        if (standing.device_clock >= device->state.first_end && has_advanced)
+            close_until(profile, standing.device, standing.device_clock);
+        if (profile->span)
+            add_timed(profile, standing.device, row, rows.batch->times[row]);
+        else
+            add_counted(profile, standing.device, row, rows.batch->times[row]);
+    }
+}
+
+struct closing {
+    struct window *window;
+    struct slice key;
+    uint32_t device;
+    timestamp start;
+};
+
+static int compare_closings(const void *a, const void *b) {
+    const struct closing *x = a, *y = b;
+    return x->start != y->start ? COMPARE(x->start, y->start)
+                                : slice_compare_natural(x->key, y->key);
+}
+
+void profile_finish(struct profile *profile, const struct names *keys) {
+    ARRAY(struct closing) closings = {0};
+    for (uint32_t id = 0; id < profile->devices.count; id++) {
+        profile->devices.items[id].state.first_end = TIME_NEVER;
+        ARRAY_EACH (window, &profile->devices.items[id].history)
+            if (window->is_open)
+                *ARRAY_PUSH(&closings) = (struct closing){
+                    window, names_get(keys, id), id,
+                    profile->grid.spec.kind == WINDOW_ALL ? 0 : window->period.start};
+    }
+    ARRAY_SORT(&closings, compare_closings);
+    ARRAY_EACH (closing, &closings)
+        close_window(profile, closing->device, closing->window);
+    ARRAY_FREE(&closings);
+}
+
+void profile_forget(struct profile *profile, uint32_t id) {
+    struct device *device = &profile->devices.items[id];
+    ARRAY_EACH (window, &device->history) {
+        if (window->is_open)
+            close_window(profile, id, window);
+        profile->retired_until = MAX(profile->retired_until, window->period.end);
+    }
+    history_free(&device->history);
+    *device = (struct device){0};
+}
+
+void profile_keep_at_most(struct profile *profile, size_t windows) {
+    bool shrinks = windows < profile->policy.kept_windows;
+    profile->policy.kept_windows = MIN(windows, profile->policy.kept_windows);
+    for (size_t id = 0; shrinks && id < profile->devices.count; id++)
+        age(profile, &profile->devices.items[id]);
+}
+
+void profile_transfer(struct profile *profile, struct codec *codec) {
+    CODEC_VALUE(codec, profile->rows);
+    CODEC_VALUE(codec, profile->retired_until);
+    CODEC_VALUE(codec, profile->policy.kept_windows);
+    shape_transfer(&profile->shape, codec);
+    deadlines_transfer(&profile->quiet, codec);
+    CODEC_COUNT(codec, &profile->devices);
+    ARRAY_EACH (device, &profile->devices) {
+        CODEC_VALUE(codec, device->state);
+        history_transfer(&device->history, codec);
+    }
+}
+
+void profile_free(struct profile *profile) {
+    if (!profile)
+        return;
+    ARRAY_EACH (device, &profile->devices)
+        history_free(&device->history);
+    ARRAY_FREE(&profile->devices);
+    ARRAY_FREE(&profile->vectors.numbers);
+    ARRAY_FREE(&profile->vectors.texts);
+    shape_free(&profile->shape);
+    deadlines_free(&profile->quiet);
+    free(profile);
+}
+
+struct timeline profile_timeline(const struct profile *profile, uint32_t id) {
+    if (id >= profile->devices.count)
+        return (struct timeline){0};
+    const struct device *device = &profile->devices.items[id];
+    return (struct timeline){device->history.items, device->history.count, device->state.clock,
+                             device->state.heard};
+}
+
+const struct shape *profile_shape(const struct profile *profile) {
+    return &profile->shape;
+}
+
+struct window_grid profile_grid(const struct profile *profile) {
+    return profile->grid;
+}

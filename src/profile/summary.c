@@ -1,0 +1,313 @@
+#include "feedtop/profile/summary.h"
+
+enum { FIRST_RAW_ROOM = 4 };
+
+void shape_update(struct shape *shape, const struct schema *schema) {
+    for (uint32_t index = 0; index < schema->columns.count; index++) {
+        const struct column *column = &schema->columns.items[index];
+        if (index == shape->slot_of_column.count)
+            *ARRAY_PUSH(&shape->slot_of_column) = NO_ID;
+        if (column->role != ROLE_VALUE || column->type == COLUMN_UNTYPED ||
+            shape->slot_of_column.items[index] != NO_ID)
+            continue;
+        struct column_list *slots = column_is_text(column) ? &shape->texts : &shape->numbers;
+        shape->slot_of_column.items[index] = (uint32_t)slots->count;
+        *ARRAY_PUSH(slots) = index;
+    }
+}
+
+void shape_transfer(struct shape *shape, struct codec *codec) {
+    CODEC_ARRAY(codec, &shape->numbers);
+    CODEC_ARRAY(codec, &shape->texts);
+    CODEC_ARRAY(codec, &shape->slot_of_column);
+}
+
+void shape_free(struct shape *shape) {
+    ARRAY_FREE(&shape->numbers);
+    ARRAY_FREE(&shape->texts);
+    ARRAY_FREE(&shape->slot_of_column);
+}
+
+void slot_vectors_bind(struct slot_vectors *vectors, const struct shape *shape,
+                       const struct batch *batch) {
+    ARRAY_RESIZE(&vectors->numbers, shape->numbers.count);
+    ARRAY_RESIZE(&vectors->texts, shape->texts.count);
+    for (size_t slot = 0; slot < shape->numbers.count; slot++)
+        vectors->numbers.items[slot] = batch->columns.items[shape->numbers.items[slot]].numbers;
+    for (size_t slot = 0; slot < shape->texts.count; slot++)
+        vectors->texts.items[slot] = batch->columns.items[shape->texts.items[slot]].texts;
+}
+
+static size_t raw_stride(const struct summary *summary) {
+    return (size_t)summary->number_count + 1;
+}
+
+static struct lane_block block_from(const struct summary *summary, size_t slot) {
+    return (struct lane_block){summary->raw, summary->raw + 1 + slot, raw_stride(summary),
+                               summary->raw_rows};
+}
+
+static size_t lanes_from(const struct summary *summary, size_t slot) {
+    return MIN(LANE_COUNT, summary->number_count - slot);
+}
+
+static void tallied_merge(struct tallied *into, const struct tallied *later) {
+    moments_merge(&into->moments, &later->moments);
+    into->invalid += later->invalid;
+}
+
+/* The raw rows' tallies for the slots from `slot` on. */
+static void tally_raw(const struct summary *summary, size_t slot,
+                      struct tallied tallied[LANE_COUNT]) {
+    struct moments moments[LANE_COUNT] = {0};
+    double invalid[LANE_COUNT] = {0};
+    if (summary->raw_rows > 0)
+        lanes_measure(block_from(summary, slot), INVALID_VALUE, moments, invalid);
+    for (size_t lane = 0; lane < LANE_COUNT; lane++)
+        tallied[lane] = (struct tallied){moments[lane], invalid[lane]};
+}
+
+static struct sorted_values sorted_lane(const lanes *sorted, size_t lane,
+                                        const struct tallied *tallied) {
+    return (struct sorted_values){(const double *)sorted + lane, LANE_COUNT,
+                                  (size_t)tallied->moments.count};
+}
+
+static void prepare_folded(struct summary *summary) {
+    if (!summary->folded)
+        summary->folded = NEW_ARRAY(struct tallied, summary->number_count);
+    if (!summary->quantiles && !summary->has_lost_estimates)
+        summary->quantiles = NEW_ARRAY(struct quantiles, summary->number_count);
+}
+
+static void fold(struct summary *summary) {
+    if (summary->raw_rows == 0)
+        return;
+    prepare_folded(summary);
+    for (size_t slot = 0; slot < summary->number_count; slot += LANE_COUNT) {
+        struct tallied tallied[LANE_COUNT];
+        lanes sorted[BLOCK_ROWS];
+        tally_raw(summary, slot, tallied);
+        if (summary->quantiles)
+            lanes_sort(block_from(summary, slot), sorted);
+        for (size_t lane = 0; lane < lanes_from(summary, slot); lane++) {
+            tallied_merge(&summary->folded[slot + lane], &tallied[lane]);
+            if (summary->quantiles)
+                quantiles_add(&summary->quantiles[slot + lane],
+                              sorted_lane(sorted, lane, &tallied[lane]));
+        }
+    }
+    summary->raw_rows = 0;
+}
+
+static void *widened(void *items, size_t size, size_t count, size_t wanted) {
+    return items && wanted > count ? array_resize(items, size, &count, &(size_t){count}, wanted)
+                                   : items;
+}
+
+static void drop_raw(struct summary *summary) {
+    fold(summary);
+    free(summary->raw);
+    summary->raw = NULL;
+    summary->raw_room = 0;
+}
+
+static void widen(struct summary *summary, size_t number_count, size_t text_count) {
+    if (number_count > summary->number_count) {
+        drop_raw(summary);
+        summary->folded =
+            widened(summary->folded, sizeof *summary->folded, summary->number_count, number_count);
+        summary->quantiles = widened(summary->quantiles, sizeof *summary->quantiles,
+                                     summary->number_count, number_count);
+        summary->number_count = (uint32_t)number_count;
+    }
+    if (text_count > summary->text_count) {
+        summary->texts = summary->texts ? widened(summary->texts, sizeof *summary->texts,
+                                                  summary->text_count, text_count)
+                                        : NEW_ARRAY(struct text_summary, text_count);
+        summary->text_count = (uint32_t)text_count;
+    }
+}
+
+static void resize_raw(struct summary *summary, uint32_t room) {
+    summary->raw_room = room;
+    summary->raw =
+        memory_resize(summary->raw, room * raw_stride(summary) + LANE_COUNT, sizeof(double));
+}
+
+void summary_make_room(struct summary *summary, size_t number_count, size_t text_count) {
+    widen(summary, number_count, text_count);
+    if (summary->raw_rows == BLOCK_ROWS)
+        fold(summary);
+    else if (summary->raw_rows == summary->raw_room)
+        resize_raw(summary, CLAMP(2 * summary->raw_room, FIRST_RAW_ROOM, BLOCK_ROWS));
+}
+
+static void drop_estimates(struct summary *summary) {
+    for (size_t slot = 0; summary->quantiles && slot < summary->number_count; slot++)
+        quantiles_free(&summary->quantiles[slot]);
+    for (size_t slot = 0; slot < summary->text_count; slot++)
+        items_free(&summary->texts[slot].items);
+    free(summary->quantiles);
+    summary->quantiles = NULL;
+    summary->has_lost_estimates = true;
+}
+
+static void append_raw(struct summary *into, const struct summary *later) {
+    for (size_t row = 0; row < later->raw_rows; row++) {
+        summary_make_room(into, 0, 0);
+        double *raw = into->raw + into->raw_rows++ * raw_stride(into);
+        for (size_t i = 0; i < raw_stride(into); i++)
+            raw[i] = i < raw_stride(later) ? later->raw[row * raw_stride(later) + i] : NAN;
+    }
+}
+
+void summary_merge(struct summary *into, const struct summary *later) {
+    widen(into, later->number_count, later->text_count);
+    if (later->has_lost_estimates)
+        drop_estimates(into);
+    if (later->folded)
+        prepare_folded(into);
+    for (size_t slot = 0; later->folded && slot < later->number_count; slot++) {
+        tallied_merge(&into->folded[slot], &later->folded[slot]);
+        if (into->quantiles)
+            quantiles_merge(&into->quantiles[slot], &later->quantiles[slot]);
+    }
+    for (size_t slot = 0; slot < later->text_count; slot++) {
+        into->texts[slot].count += later->texts[slot].count;
+        if (!into->has_lost_estimates)
+            items_merge(&into->texts[slot].items, &later->texts[slot].items);
+    }
+    append_raw(into, later);
+    into->rows += later->rows;
+}
+
+void summary_compact(struct summary *summary) {
+    drop_estimates(summary);
+    /* A few rows take less room as they are than as moments. */
+    if (summary->folded || summary->raw_rows * raw_stride(summary) * sizeof(double) >
+                               summary->number_count * sizeof(struct tallied))
+        drop_raw(summary);
+}
+
+void summary_transfer(struct summary *summary, struct codec *codec) {
+    CODEC_VALUE(codec, summary->rows);
+    CODEC_VALUE(codec, summary->raw_rows);
+    CODEC_VALUE(codec, summary->number_count);
+    CODEC_VALUE(codec, summary->text_count);
+    CODEC_VALUE(codec, summary->has_lost_estimates);
+    if (codec_is_loading(codec) && summary->raw_rows > 0)
+        resize_raw(summary, summary->raw_rows);
+    codec_bytes(codec, summary->raw, summary->raw_rows * raw_stride(summary) * sizeof(double));
+    codec_overhead(codec,
+                   ((summary->raw_room - summary->raw_rows) * raw_stride(summary) + LANE_COUNT) *
+                       sizeof(double));
+    if (codec_present(codec, summary->folded))
+        summary->folded =
+            codec_block(codec, summary->folded, summary->number_count * sizeof *summary->folded);
+    if (codec_present(codec, summary->quantiles) && !summary->quantiles)
+        summary->quantiles = NEW_ARRAY(struct quantiles, summary->number_count);
+    for (size_t slot = 0; summary->quantiles && slot < summary->number_count; slot++)
+        quantiles_transfer(&summary->quantiles[slot], codec);
+    if (codec_present(codec, summary->texts) && !summary->texts)
+        summary->texts = NEW_ARRAY(struct text_summary, summary->text_count);
+    for (size_t slot = 0; summary->texts && slot < summary->text_count; slot++) {
+        CODEC_VALUE(codec, summary->texts[slot].count);
+        items_transfer(&summary->texts[slot].items, codec);
+    }
+}
+
+void summary_free(struct summary *summary) {
+    drop_estimates(summary);
+    free(summary->raw);
+    free(summary->folded);
+    free(summary->texts);
+    *summary = (struct summary){0};
+}
+
+static struct tallied with_folded(const struct summary *summary, size_t slot,
+                                  const struct tallied *raw) {
+    struct tallied all = summary->folded ? summary->folded[slot] : (struct tallied){0};
+    tallied_merge(&all, raw);
+    return all;
+}
+
+static void set_quantiles(struct figures *figures, const struct quantiles *folded,
+                          struct sorted_values raw) {
+    struct quantiles all = {0};
+    if (folded) {
+        quantiles_merge(&all, folded);
+        quantiles_add(&all, raw);
+    }
+    figures->p50 = folded ? quantiles_at(&all, 0.5) : sorted_values_quantile(raw, 0.5);
+    figures->p95 = folded ? quantiles_at(&all, 0.95) : sorted_values_quantile(raw, 0.95);
+    figures->p99 = folded ? quantiles_at(&all, 0.99) : sorted_values_quantile(raw, 0.99);
+    quantiles_free(&all);
+}
+
+static void number_figures(const struct summary *summary, const struct shape *shape, size_t slot,
+                           struct figures *by_column) {
+    struct tallied raw[LANE_COUNT];
+    lanes sorted[BLOCK_ROWS];
+    tally_raw(summary, slot, raw);
+    if (!summary->has_lost_estimates && summary->raw_rows > 0)
+        lanes_sort(block_from(summary, slot), sorted);
+    for (size_t lane = 0; lane < lanes_from(summary, slot); lane++) {
+        struct figures *figures = &by_column[shape->numbers.items[slot + lane]];
+        struct tallied all = with_folded(summary, slot + lane, &raw[lane]);
+        figures->moments = all.moments;
+        figures->count = (uint64_t)all.moments.count;
+        figures->invalid = (uint64_t)all.invalid;
+        figures->missing -= figures->count + figures->invalid;
+        if (!summary->has_lost_estimates)
+            set_quantiles(figures, summary->quantiles ? &summary->quantiles[slot + lane] : NULL,
+                          sorted_lane(sorted, lane, &raw[lane]));
+    }
+}
+
+void summary_figures(const struct summary *summary, const struct shape *shape,
+                     const struct schema *schema, struct figures *by_column) {
+    for (size_t column = 0; column < schema->columns.count; column++)
+        by_column[column] = (struct figures){.missing = summary->rows,
+                                             .p50 = NAN,
+                                             .p95 = NAN,
+                                             .p99 = NAN,
+                                             .has_items = !summary->has_lost_estimates};
+    for (size_t slot = 0; slot < summary->number_count; slot += LANE_COUNT)
+        number_figures(summary, shape, slot, by_column);
+    for (size_t slot = 0; slot < summary->text_count; slot++) {
+        struct figures *figures = &by_column[shape->texts.items[slot]];
+        figures->count = summary->texts[slot].count;
+        figures->missing -= figures->count;
+        figures->distinct = MIN(items_distinct(&summary->texts[slot].items), figures->count);
+        figures->top_count = figures->has_items
+                                 ? items_top(&summary->texts[slot].items, figures->top, TOP_ITEMS)
+                                 : 0;
+    }
+}
+
+struct tallied summary_tally(const struct summary *summary, const struct shape *shape,
+                             const struct schema *schema, uint32_t column) {
+    uint32_t slot =
+        column < shape->slot_of_column.count ? shape->slot_of_column.items[column] : NO_ID;
+    struct tallied raw[LANE_COUNT] = {0};
+    if (slot != NO_ID && column_is_text(&schema->columns.items[column])) {
+        raw[0].moments.count = slot < summary->text_count ? (double)summary->texts[slot].count : 0;
+    } else if (slot < summary->number_count) {
+        tally_raw(summary, slot, raw);
+        return with_folded(summary, slot, raw);
+    }
+    return raw[0];
+}
+
+uint64_t summary_value_count(const struct summary *summary) {
+    uint64_t count = 0;
+    for (size_t i = 0; i < summary->raw_rows * raw_stride(summary); i++)
+        count += isnan(summary->raw[i]) ? 0 : 1;
+    count -= summary->raw_rows; /* their times */
+    for (size_t slot = 0; summary->folded && slot < summary->number_count; slot++)
+        count += (uint64_t)summary->folded[slot].moments.count;
+    for (size_t slot = 0; slot < summary->text_count; slot++)
+        count += summary->texts[slot].count;
+    return count;
+}

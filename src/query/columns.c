@@ -1,0 +1,81 @@
+/* The selected device's columns. */
+#include "state.h"
+
+enum { LISTED_ITEMS = 6 };
+
+static struct column_view describe(const struct answer *answer, struct reckoning *reckoning,
+                                   uint32_t column, struct period period) {
+    const struct subject *subject = answer->subject;
+    const struct recent *recent = &reckoning->recent;
+    struct arena *arena = &answer->view->arena;
+    struct column_view view = {column_title(subject, column, arena),
+                               .is_focus = column == answer->query->focus,
+                               NAN,
+                               NAN,
+                               NAN,
+                               NAN,
+                               NAN,
+                               NAN,
+                               NAN,
+                               NAN,
+                               NAN,
+                               NAN,
+                               NAN};
+    view.is_text = column != ROW_RATE && subject->schema->columns.items[column].type == COLUMN_TEXT;
+    if (!view.is_text)
+        view.series =
+            series_of(subject, recent, column, period, answer->request->room.column_points, arena);
+    if (column == ROW_RATE) {
+        view.last = figure_value(figure_named("rate", ROW_RATE), reckoning);
+        return view;
+    }
+    const struct figures *figures =
+        &estimates_of(&reckoning->estimates, subject, recent, reckoning->device)[column];
+    view.missing = recent_missing(subject, recent, column);
+    view.distinct = figures->distinct;
+    view.top = describe_top_items(figures, LISTED_ITEMS, arena);
+    if (view.is_text)
+        return view;
+    struct moments moments = recent_moments(subject, recent, column);
+    view.last = last_value(subject, recent, column);
+    view.mean = moments_mean(&moments);
+    view.sd = moments_sd(&moments);
+    view.skew = moments_skew(&moments);
+    view.direction = direction_of(&moments);
+    if (moments.count > 0) {
+        view.min = moments.min;
+        view.max = moments.max;
+    }
+    if (moments.count > 0 && subject->schema->columns.items[column].look != LOOK_COUNTER) {
+        view.sum = moments_sum(&moments);
+        view.p50 = figures->p50;
+        view.p95 = figures->p95;
+        view.p99 = figures->p99;
+    }
+    return view;
+}
+
+void answer_columns(const struct answer *answer, uint32_t device, struct period period) {
+    struct query *query = answer->query;
+    struct view *view = answer->view;
+    size_t room = (size_t)answer->request->room.columns, focus = 0;
+    if (room == 0)
+        return;
+    struct reckoning reckoning = reckoning_begin(answer->subject, device);
+    struct column_list sent = {0};
+    ARRAY_EACH (column, &query->columns) {
+        if (*column == query->focus)
+            focus = sent.count;
+        if (*column == ROW_RATE || *column == query->focus ||
+            has_sent(answer->subject, &reckoning.recent, *column))
+            *ARRAY_PUSH(&sent) = *column;
+    }
+    view->column_count = sent.count;
+    view->first_column = query->first_column =
+        scroll_to_show(query->first_column, focus, room, sent.count);
+    VIEW_RESERVE(view, columns, room);
+    for (size_t i = view->first_column; i < MIN(view->first_column + room, sent.count); i++)
+        VIEW_ADD(view, columns) = describe(answer, &reckoning, sent.items[i], period);
+    ARRAY_FREE(&sent);
+    reckoning_end(&reckoning);
+}

@@ -1,0 +1,36 @@
+/* The device table's columns: `rate`, `temp.p95` and the like. */
+#pragma once
+
+#include "measure.h"
+
+struct figure {
+    const struct statistic *statistic;
+    uint32_t column; /* or ROW_RATE */
+};
+
+/* One device's figures, of which each part is worked out when it is first needed. */
+struct reckoning {
+    const struct subject *subject;
+    uint32_t device;
+    struct recent recent;
+    struct estimates estimates;
+    struct moments moments;
+    uint32_t moments_column;
+};
+
+struct reckoning reckoning_begin(const struct subject *subject, uint32_t device);
+void reckoning_end(struct reckoning *reckoning);
+
+bool figure_parse(const struct schema *schema, struct word text, struct figure *figure,
+                  struct error *error);
+struct figure figure_named(const char *statistic, uint32_t column);
+/* `is_qualified` puts the column's name before the statistic's. */
+struct heading_view figure_heading(struct figure figure, const struct schema *schema,
+                                   bool is_qualified, struct arena *arena);
+/* What it sorts by. NaN where there is none. */
+double figure_value(struct figure figure, struct reckoning *reckoning);
+struct figure_view figure_view(struct figure figure, struct reckoning *reckoning,
+                               struct arena *arena);
+
+/* "ok 80%, idle 15%" */
+const char *describe_top_items(const struct figures *figures, size_t most, struct arena *arena);

@@ -1,0 +1,212 @@
+#include "measure.h"
+
+/* How far back a column is looked for before it counts as never sent. */
+enum { PANES_SEARCHED = 256 };
+
+timestamp pane_length(const struct subject *subject) {
+    struct window_spec pane = profile_grid(subject->panes).spec;
+    return pane.kind == WINDOW_TIME ? pane.size
+                                    : MAX((subject->now - subject->first_time) / 600, SECOND);
+}
+
+struct recent recent_of(const struct subject *subject, uint32_t device) {
+    struct recent recent = {.timeline = profile_timeline(subject->panes, device)};
+    const struct window *panes = recent.timeline.windows;
+    size_t count = recent.timeline.count;
+    timestamp span = window_spec_span(subject->window);
+    /* By its own clock, so that a device that is hours off still has figures. */
+    recent.now = recent.timeline.clock + MAX(subject->now - recent.timeline.heard, 0);
+    if (recent.timeline.clock <= subject->now)
+        recent.now = MIN(recent.now, subject->now);
+    if (count > 0 && panes[count - 1].period.start - recent.now < DAY)
+        recent.now = MAX(recent.now, panes[count - 1].period.start);
+    for (recent.first = count; recent.first > 0; recent.first--) {
+        const struct window *pane = &panes[recent.first - 1];
+        if (span ? pane->period.start <= recent.now - span
+                 : subject->window.kind == WINDOW_ROWS &&
+                       recent.rows >= (uint64_t)subject->window.size)
+            break;
+        recent.rows += pane->summary.rows;
+    }
+    if (recent.first < count) {
+        timestamp start = panes[recent.first].period.start;
+        if (span && recent.first > 0)
+            start -= round_down(start - (recent.now - span) - 1, pane_length(subject));
+        recent.covered = MAX(recent.now - start, pane_length(subject));
+    }
+    return recent;
+}
+
+static struct moments raw_moments(const struct subject *subject, const struct window *pane,
+                                  uint32_t column) {
+    return summary_tally(&pane->summary, profile_shape(subject->panes), subject->schema, column)
+        .moments;
+}
+
+static struct moments single(double value, double time) {
+    return (struct moments){.count = 1,
+                            .origin = value,
+                            .min = value,
+                            .max = value,
+                            .last = value,
+                            .last_time = time,
+                            .mean_time = time};
+}
+
+static struct moments pane_moments(const struct subject *subject, const struct timeline *timeline,
+                                   size_t index, uint32_t column) {
+    struct moments own = raw_moments(subject, &timeline->windows[index], column);
+    if (own.count == 0 || subject->schema->columns.items[column].look != LOOK_COUNTER)
+        return own;
+    for (size_t earlier = index; earlier-- > 0 && index - earlier < PANES_SEARCHED;) {
+        struct moments before = raw_moments(subject, &timeline->windows[earlier], column);
+        if (before.count > 0 && own.last >= before.last && own.last_time > before.last_time)
+            return single((own.last - before.last) / (own.last_time - before.last_time),
+                          own.last_time);
+        if (before.count > 0)
+            break;
+    }
+    return (struct moments){0};
+}
+
+struct moments recent_moments(const struct subject *subject, const struct recent *recent,
+                              uint32_t column) {
+    struct moments all = {0};
+    for (size_t i = recent->first; i < recent->timeline.count; i++) {
+        struct moments pane = pane_moments(subject, &recent->timeline, i, column);
+        moments_merge(&all, &pane);
+    }
+    return all;
+}
+
+static bool is_complete(const struct subject *subject, const struct recent *recent) {
+    const struct shape *shape = profile_shape(subject->panes);
+    uint64_t values = 0;
+    for (size_t i = recent->first; i < recent->timeline.count; i++)
+        values += summary_value_count(&recent->timeline.windows[i].summary);
+    return values == recent->rows * (shape->numbers.count + shape->texts.count);
+}
+
+static double missing_in(const struct subject *subject, const struct recent *recent,
+                         uint32_t column) {
+    double values = 0;
+    for (size_t i = recent->first; i < recent->timeline.count; i++)
+        values += raw_moments(subject, &recent->timeline.windows[i], column).count;
+    return 1 - values / (double)recent->rows;
+}
+
+double recent_missing(const struct subject *subject, const struct recent *recent, uint32_t column) {
+    if (recent->rows == 0)
+        return NAN;
+    if (column != ROW_RATE)
+        return missing_in(subject, recent, column);
+    if (is_complete(subject, recent))
+        return 0;
+    double sum = 0, columns = 0;
+    for (column = 0; column < subject->schema->columns.count; column++) {
+        double missing = missing_in(subject, recent, column);
+        if (missing < 1 || has_sent(subject, recent, column)) {
+            sum += missing;
+            columns++;
+        }
+    }
+    return columns > 0 ? sum / columns : 1;
+}
+
+double last_value(const struct subject *subject, const struct recent *recent, uint32_t column) {
+    size_t count = recent->timeline.count;
+    for (size_t i = count; i-- > 0 && count - i <= PANES_SEARCHED;) {
+        struct moments moments = pane_moments(subject, &recent->timeline, i, column);
+        if (moments.count > 0)
+            return moments.last;
+    }
+    return NAN;
+}
+
+bool has_sent(const struct subject *subject, const struct recent *recent, uint32_t column) {
+    const struct column *described = &subject->schema->columns.items[column];
+    for (size_t i = recent->timeline.count;
+         described->role == ROLE_VALUE && described->type != COLUMN_UNTYPED && i-- > 0;)
+        if (raw_moments(subject, &recent->timeline.windows[i], column).count > 0)
+            return true;
+    return false;
+}
+
+const struct figures *estimates_of(struct estimates *estimates, const struct subject *subject,
+                                   const struct recent *recent, uint32_t device) {
+    if (estimates->by_column)
+        return estimates->by_column;
+    const struct profile *profile = subject->whole ? subject->whole : subject->panes;
+    struct timeline timeline = profile_timeline(profile, device);
+    for (size_t i = subject->whole ? 0 : recent->first; i < timeline.count; i++)
+        summary_merge(&estimates->merged, &timeline.windows[i].summary);
+    estimates->by_column = NEW_ARRAY(struct figures, subject->schema->columns.count);
+    summary_figures(&estimates->merged, profile_shape(profile), subject->schema,
+                    estimates->by_column);
+    return estimates->by_column;
+}
+
+void estimates_free(struct estimates *estimates) {
+    summary_free(&estimates->merged);
+    free(estimates->by_column);
+    estimates->by_column = NULL;
+}
+
+struct bucket {
+    struct moments moments;
+    double rows, values;
+};
+
+static struct point point_of(const struct bucket *bucket) {
+    if (bucket->moments.count == 0)
+        return (struct point){NAN, NAN, NAN, bucket->rows > 0 && bucket->values == 0};
+    return (struct point){(float)bucket->moments.min, (float)moments_mean(&bucket->moments),
+                          (float)bucket->moments.max, (float)(1 - bucket->values / bucket->rows)};
+}
+
+struct series series_of(const struct subject *subject, const struct recent *recent, uint32_t column,
+                        struct period period, int count, struct arena *arena) {
+    struct series series = {ARENA_NEW(arena, struct point, count), (size_t)count};
+    struct bucket *buckets = NEW_ARRAY(struct bucket, (size_t)count);
+    timestamp skew = recent->now - subject->now,
+              start = period.start + (llabs(skew) > pane_length(subject) ? skew : 0);
+    double per_bucket = (double)count / (double)(period.end - period.start);
+    for (size_t i = recent->timeline.count;
+         i-- > 0 && recent->timeline.windows[i].period.end > start;) {
+        const struct window *pane = &recent->timeline.windows[i];
+        /* A pane goes to the buckets whose middle it covers, or else to the one that holds its own.
+         */
+        double from = (double)(pane->period.start - start) * per_bucket,
+               to = (double)(pane->period.end - start) * per_bucket;
+        double first = to - from < 1 ? floor((from + to) / 2) : round(from),
+               end = to - from < 1 ? first + 1 : round(to);
+        if (first >= count)
+            continue;
+        struct moments moments = column == ROW_RATE
+                                     ? (struct moments){0}
+                                     : pane_moments(subject, &recent->timeline, i, column);
+        double values = column == ROW_RATE ? 0 : raw_moments(subject, pane, column).count;
+        for (int at = (int)MAX(first, 0); at < (int)MIN(end, count); at++) {
+            moments_merge(&buckets[at].moments, &moments);
+            buckets[at].rows += (double)pane->summary.rows / (end - first);
+            buckets[at].values += values / (end - first);
+        }
+    }
+    double first_bucket =
+        recent->timeline.count
+            ? (double)(recent->timeline.windows[0].period.start - start) * per_bucket
+            : count;
+    for (int at = 0; at < count; at++) {
+        float rate = at + 1 > first_bucket ? (float)(buckets[at].rows * per_bucket * 1e6) : NAN;
+        series.points[at] =
+            column == ROW_RATE ? (struct point){rate * 0, rate, rate, 0} : point_of(&buckets[at]);
+    }
+    free(buckets);
+    return series;
+}
+
+enum direction direction_of(const struct moments *moments) {
+    static const enum direction by_trend[] = {DIRECTION_UNKNOWN, DIRECTION_FLAT, DIRECTION_UP,
+                                              DIRECTION_DOWN};
+    return by_trend[moments_trend(moments)];
+}

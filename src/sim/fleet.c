@@ -1,0 +1,83 @@
+/* Fifty pumps that each report twice a second. Four things go wrong, and come right, every two
+ * minutes. */
+#include "simulations.h"
+
+enum {
+    PUMPS = 50,
+    TICKS_PER_REPORT = 25,
+    OVERHEATS = 6,
+    FALLS_SILENT = 30,
+    LOSES_SENSOR = 11,
+    CYCLE_SECONDS = 120
+};
+
+struct pump {
+    double temp, pressure, flow; /* its usual levels */
+    double phase, drift;
+};
+
+static void *fleet_begin(struct random *random) {
+    struct pump *pumps = NEW_ARRAY(struct pump, PUMPS);
+    for (size_t i = 0; i < PUMPS; i++) {
+        pumps[i].temp = 58 + 8 * random_uniform(random);
+        pumps[i].pressure = 98 + 6 * random_uniform(random);
+        pumps[i].flow = 5 + 2 * random_uniform(random);
+        pumps[i].phase = 2 * M_PI * random_uniform(random);
+    }
+    return pumps;
+}
+
+/* Rises from 0 to 1 over `ramp` seconds from `start`, and falls back likewise from `end`. */
+static double trouble(double second, double start, double ramp, double end) {
+    return CLAMP(MIN(second - start, end + ramp - second) / ramp, 0, 1);
+}
+
+static void add_value(struct buffer *out, double value, double scale) {
+    buffer_add_char(out, ',');
+    if (!isnan(value))
+        number_print(out, round(value * scale) / scale);
+}
+
+static void report(struct pump *pump, int index, struct random *random, timestamp elapsed,
+                   struct buffer *out) {
+    double second = elapsed < 0 ? -1 : fmod(seconds_of(elapsed), CYCLE_SECONDS);
+    if (index == FALLS_SILENT && second >= 3 && second < 70)
+        return;
+    double heat = index == OVERHEATS ? trouble(second, 1, 32, 65) : 0,
+           load = sin(seconds_of(elapsed) / 25 + pump->phase);
+    bool has_flow =
+        !(index == LOSES_SENSOR && second >= 7 && second < 55) && random_uniform(random) > 0.002;
+    double fault_share = 0.01 + 0.2 * trouble(second, 8, 8, 50), draw = random_uniform(random);
+    pump->drift = 0.97 * pump->drift + 0.06 * random_normal(random);
+
+    timestamp_print(out, SIMULATION_OPENING + elapsed);
+    buffer_printf(out, ",pump-%02d", index + 1);
+    add_value(out,
+              pump->temp + 1.2 * load + pump->drift + 0.5 * random_normal(random) +
+                  42 * sqrt(heat) * (heat > 0.02),
+              10);
+    add_value(out, pump->pressure + 0.8 * load + 0.6 * random_normal(random) + 6 * heat, 10);
+    add_value(out,
+              has_flow ? pump->flow + 0.3 * load + 0.15 * random_normal(random) - 3 * heat : NAN,
+              100);
+    buffer_add_string(out, draw < fault_share ? ",fault\n"
+                           : draw > 0.96      ? ",priming\n"
+                           : draw > 0.82      ? ",idle\n"
+                                              : ",ok\n");
+}
+
+static void fleet_tick(void *state, struct random *random, timestamp elapsed, struct buffer *out) {
+    int64_t tick = elapsed / SIMULATION_TICK;
+    for (int index = (int)(tick - round_down(tick, TICKS_PER_REPORT)); index < PUMPS;
+         index += TICKS_PER_REPORT)
+        report((struct pump *)state + index, index, random, elapsed, out);
+}
+
+const struct simulation simulation_fleet = {
+    .name = "fleet",
+    .config = demo_config_fleet,
+    .header = "time,device,temp,pressure,flow,status\n",
+    .head_start = 3 * MINUTE,
+    .begin = fleet_begin,
+    .tick = fleet_tick,
+};

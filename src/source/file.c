@@ -1,0 +1,127 @@
+/*
+ * Following a regular file. It is polled, which also works on network file systems. Its size cannot
+ * show that it was replaced by a longer one, so the bytes last read are checked before each read.
+ */
+#include "feedtop/base/file.h"
+
+#include "kinds.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+enum { WITNESS_SIZE = 256 };
+
+/* A deleted file is let go once it has been quiet this long, so that its space is freed. */
+#define DELETED_FILE_GRACE (2 * SECOND)
+
+struct file {
+    const char *path;
+    int descriptor; /* -1 between a deleted file and its successor */
+    uint64_t offset;
+    struct buffer witness; /* the bytes just before `offset` */
+    struct buffer scratch;
+    timestamp last_growth;
+};
+
+static timestamp modified_at(const struct stat *status) {
+    return status->st_mtime * SECOND;
+}
+
+static void read_witness(const struct file *file, struct buffer *into) {
+    size_t size = (size_t)MIN(file->offset, WITNESS_SIZE);
+    into->size = 0;
+    file_read_at(file->descriptor, file->offset - size, size, into);
+}
+
+static void start_over(struct source *source, int descriptor) {
+    struct file *file = source->state;
+    if (file->descriptor >= 0 && file->descriptor != descriptor)
+        close(file->descriptor);
+    file->descriptor = descriptor;
+    file->offset = 0;
+    file->witness.size = 0;
+    source->rest_descriptor = -1;
+}
+
+static enum source_status read_growth(struct source *source, size_t most, struct buffer *into,
+                                      struct error *error) {
+    struct file *file = source->state;
+    /* One read takes the witness and what follows it, so that no rewrite can slip between them. */
+    file->scratch.size = 0;
+    if (!file_read_at(file->descriptor, file->offset - file->witness.size,
+                      file->witness.size + most, &file->scratch)) {
+        error_set(error, "%s: %s", source->name, strerror(errno));
+        return SOURCE_FAILED;
+    }
+    struct slice read = buffer_slice(&file->scratch);
+    if (!slice_equal(slice_first(read, file->witness.size), buffer_slice(&file->witness))) {
+        start_over(source, file->descriptor);
+        return SOURCE_TRUNCATED;
+    }
+    struct slice grown = slice_from(read, file->witness.size);
+    if (grown.size == 0)
+        return SOURCE_WAITING;
+    buffer_add(into, grown);
+    file->offset += grown.size;
+    file->witness.size = 0;
+    buffer_add(&file->witness, slice_from(read, read.size - MIN(read.size, WITNESS_SIZE)));
+    file->last_growth = steady_clock();
+    source->modified = wall_clock();
+    return SOURCE_BYTES;
+}
+
+/* A writer keeps to the old file until it reopens, so the new one counts once it has bytes. */
+static bool has_successor(const struct file *file, const struct stat *own) {
+    struct stat named;
+    return file->path && stat(file->path, &named) == 0 && S_ISREG(named.st_mode) &&
+           named.st_size > 0 && (named.st_ino != own->st_ino || named.st_dev != own->st_dev);
+}
+
+static enum source_status file_read(struct source *source, size_t most, struct buffer *into,
+                                    struct error *error) {
+    struct file *file = source->state;
+    if (!source->follows)
+        return SOURCE_ENDED;
+    struct stat own = {0};
+    if (file->descriptor >= 0)
+        fstat(file->descriptor, &own);
+    /* Looked for first: whatever was written before the switch is then sure to be read below. */
+    bool is_superseded = has_successor(file, &own);
+    enum source_status status =
+        file->descriptor >= 0 ? read_growth(source, most, into, error) : SOURCE_WAITING;
+    if (status != SOURCE_WAITING)
+        return status;
+    int successor = is_superseded ? open(file->path, O_RDONLY | O_CLOEXEC) : -1;
+    bool is_abandoned = file->path && file->descriptor >= 0 && own.st_nlink == 0 &&
+                        steady_clock() - file->last_growth > DELETED_FILE_GRACE;
+    if (successor < 0 && !is_abandoned)
+        return SOURCE_WAITING;
+    start_over(source, successor);
+    return SOURCE_ROTATED;
+}
+
+static void file_close(struct source *source) {
+    struct file *file = source->state;
+    start_over(source, -1);
+    buffer_free(&file->witness);
+    buffer_free(&file->scratch);
+    free(file);
+}
+
+void file_source_adopt(struct source *source, const char *path, int descriptor,
+                       const struct stat *status) {
+    static const struct source_kind kind = {.scheme = "", .read = file_read, .close = file_close};
+    struct file *file = NEW(struct file);
+    *file = (struct file){.path = path,
+                          .descriptor = descriptor,
+                          .offset = (uint64_t)status->st_size,
+                          .last_growth = steady_clock()};
+    read_witness(file, &file->witness);
+    source->kind = &kind;
+    source->state = file;
+    source->rest_descriptor = descriptor;
+    source->rest_start = (uint64_t)CLAMP(lseek(descriptor, 0, SEEK_CUR), 0, status->st_size);
+    source->rest_size = file->offset - source->rest_start;
+    source->modified = modified_at(status);
+}

@@ -1,0 +1,40 @@
+#include "feedtop/source/source.h"
+
+#include "feedtop/base/file.h"
+
+#include <errno.h>
+
+bool source_open(struct source *source, const struct source_kind *kind, const char *address,
+                 bool follows, struct error *error) {
+    *source = (struct source){
+        .kind = kind,
+        .name = address,
+        .follows = follows,
+        .wake_descriptor = -1,
+        .rest_descriptor = -1,
+        .modified = TIME_NONE,
+    };
+    if (kind->open(source, address + strlen(kind->scheme), error))
+        return true;
+    source->kind = NULL;
+    return false;
+}
+
+enum source_status source_read_rest(const struct source *source, uint64_t offset, size_t most,
+                                    struct buffer *into, struct error *error) {
+    if (source->rest_descriptor < 0 || offset >= source->rest_size)
+        return SOURCE_ENDED;
+    size_t before = into->size;
+    if (!file_read_at(source->rest_descriptor, source->rest_start + offset,
+                      (size_t)MIN(most, source->rest_size - offset), into)) {
+        error_set(error, "%s: %s", source->name, strerror(errno));
+        return SOURCE_FAILED;
+    }
+    return into->size > before ? SOURCE_BYTES : SOURCE_ENDED;
+}
+
+void source_close(struct source *source) {
+    if (source->kind)
+        source->kind->close(source);
+    source->kind = NULL;
+}

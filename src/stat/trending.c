@@ -1,0 +1,126 @@
+/*
+ * Every count is multiplied down a few times per half-life, so an arriving item costs one addition.
+ * The slow count less the quick one is the past without the present, which is what "usual" means.
+ */
+#include "feedtop/stat/trending.h"
+
+#include "feedtop/base/utf8.h"
+
+#include <math.h>
+
+enum { TRACKED_ITEMS = 1024, TRACKED_ITEM_SIZE = 200, STEPS_PER_HALF_LIFE = 8 };
+
+struct decayed {
+    double quick, slow;
+};
+
+struct trending {
+    timestamp half_life, decayed_at;
+    struct names names;
+    ARRAY(struct decayed) counts; /* by the name's id */
+    struct decayed total;
+};
+
+struct trending *trending_new(timestamp half_life) {
+    struct trending *trending = NEW(struct trending);
+    trending->half_life = MAX(half_life, STEPS_PER_HALF_LIFE);
+    trending->decayed_at = TIME_NONE;
+    return trending;
+}
+
+static void decay(struct trending *trending, timestamp now) {
+    /* An outage counts as a short wait, or it would wipe out what is usual. */
+    double half_lives =
+        CLAMP((double)(now - trending->decayed_at) / (double)trending->half_life, 0, 8);
+    double quick = exp2(-half_lives), slow = exp2(-half_lives / TRENDING_MEMORY);
+    ARRAY_EACH (count, &trending->counts) {
+        count->quick = count->quick > 1e-9 ? count->quick * quick : 0;
+        count->slow = count->slow > 1e-9 ? count->slow * slow : 0;
+    }
+    trending->total.quick *= quick;
+    trending->total.slow *= slow;
+    trending->decayed_at = now;
+}
+
+static double importance(const struct trending *trending, uint32_t id) {
+    struct decayed count = trending->counts.items[id];
+    return count.quick / trending->total.quick + count.slow / trending->total.slow;
+}
+
+/* Importances add up to 2 at most, so no more than half of the items can pass this bar. */
+static void drop_unimportant(struct trending *trending) {
+    for (uint32_t id = 0; id < trending->counts.count; id++) {
+        if (names_get(&trending->names, id).data &&
+            importance(trending, id) < 4.0 / TRACKED_ITEMS) {
+            names_remove(&trending->names, id);
+            trending->counts.items[id] = (struct decayed){0};
+        }
+    }
+}
+
+void trending_add(struct trending *trending, struct text item, timestamp now) {
+    if (llabs(now - trending->decayed_at) >= trending->half_life / STEPS_PER_HALF_LIFE)
+        decay(trending, now);
+    if (names_count(&trending->names) == TRACKED_ITEMS)
+        drop_unimportant(trending);
+    item.slice = utf8_first(item.slice, TRACKED_ITEM_SIZE);
+    uint32_t id = names_add(&trending->names, item);
+    if (id >= trending->counts.count)
+        ARRAY_RESIZE(&trending->counts, (size_t)id + 1);
+    trending->counts.items[id].quick++;
+    trending->counts.items[id].slow++;
+    trending->total.quick++;
+    trending->total.slow++;
+}
+
+static struct trend_item describe(const struct trending *trending, uint32_t id) {
+    struct decayed count = trending->counts.items[id], total = trending->total;
+    double share = count.quick / total.quick, past = total.slow - total.quick;
+    double usual_share = past >= 1 ? (count.slow - count.quick) / past : share;
+    double expected = usual_share * total.quick;
+    /* While there is little past, what is expected is itself uncertain. */
+    double variance = (expected + 1) * (1 + total.quick / MAX(past, 1));
+    return (struct trend_item){
+        .text = names_get(&trending->names, id),
+        .share = share,
+        .usual_share = usual_share,
+        .lift = (count.quick + 0.5) / (expected + 0.5),
+        .surprise = (count.quick - expected) / sqrt(variance),
+    };
+}
+
+static int compare_items(const void *a, const void *b) {
+    const struct trend_item *x = a, *y = b;
+    if (trend_item_is_rising(x) != trend_item_is_rising(y))
+        return trend_item_is_rising(x) ? -1 : 1;
+    int order = trend_item_is_rising(x)
+                    ? COMPARE(y->surprise, x->surprise)
+                    : COMPARE(y->share + y->usual_share, x->share + x->usual_share);
+    return order ? order : slice_compare(x->text, y->text);
+}
+
+size_t trending_top(const struct trending *trending, struct trend_item *top, size_t most) {
+    ARRAY(struct trend_item) all = {0};
+    for (uint32_t id = 0; id < trending->counts.count; id++)
+        if (trending->counts.items[id].slow > 0.01)
+            *ARRAY_PUSH(&all) = describe(trending, id);
+    ARRAY_SORT(&all, compare_items);
+    size_t count = MIN(all.count, most);
+    for (size_t i = 0; i < count; i++)
+        top[i] = all.items[i];
+    ARRAY_FREE(&all);
+    return count;
+}
+
+void trending_transfer(struct trending *trending, struct codec *codec) {
+    CODEC_VALUE(codec, trending->decayed_at);
+    CODEC_VALUE(codec, trending->total);
+    CODEC_ARRAY(codec, &trending->counts);
+    names_transfer(&trending->names, codec);
+}
+
+void trending_free(struct trending *trending) {
+    names_free(&trending->names);
+    ARRAY_FREE(&trending->counts);
+    free(trending);
+}

@@ -1,0 +1,163 @@
+/* The two lines at the top, and the key bar at the bottom. */
+#include "screen.h"
+
+#include <stdio.h>
+
+enum { MOST_SEGMENTS = 10, WIDEST_FEED_NAME = 24, NAMED_TABS_WIDTH = 72 };
+
+/* Where a line is too short for all its segments, the least important go. */
+struct segment {
+    char text[120];
+    enum style style;
+    int importance;
+};
+
+struct segments {
+    struct segment items[MOST_SEGMENTS];
+    size_t count;
+};
+
+#define ADD_SEGMENT(segments, its_importance, its_style, ...)                                      \
+    do {                                                                                           \
+        struct segment *added = &(segments)->items[(segments)->count++];                           \
+        *added = (struct segment){.style = (its_style), .importance = (its_importance)};           \
+        snprintf(added->text, sizeof added->text, __VA_ARGS__);                                    \
+    } while (0)
+
+static void draw_segments(struct pen *pen, const struct segments *segments) {
+    int least = 0;
+    for (int width = pen_room(pen) + 1;
+         width > pen_room(pen) && least<MOST_SEGMENTS; least += width> pen_room(pen)) {
+        width = 0;
+        ARRAY_EACH (segment, segments)
+            width +=
+                segment->importance >= least ? canvas_measure(pen->canvas, segment->text) + 2 : 0;
+    }
+    ARRAY_EACH (segment, segments)
+        if (segment->importance >= least)
+            pen_printf(pen, segment->style, "  %s", segment->text);
+}
+
+static void add_state(struct segments *segments, const struct feed_view *feed, bool is_paused) {
+    if (is_paused)
+        ADD_SEGMENT(segments, 10, STYLE_WARNING, "‖ paused");
+    else if (feed->state == FEED_READING || feed->state == FEED_SORTING)
+        ADD_SEGMENT(segments, 10, STYLE_ACCENT, "▶ %s %s", feed_state_name(feed->state),
+                    percent_label(feed->progress).text);
+    else if (feed->state == FEED_REPLAYING)
+        ADD_SEGMENT(segments, 10, STYLE_GOOD, "▶ replay %s", feed->pace);
+    else if (feed->state == FEED_IDLE)
+        ADD_SEGMENT(segments, 10, STYLE_WARNING, "○ idle %s",
+                    duration_label(round_down(feed->age, SECOND)).text);
+    else if (feed->state == FEED_AT_REST && feed->age > MINUTE)
+        ADD_SEGMENT(segments, 10, STYLE_PLAIN, "■ at rest, %s old",
+                    duration_label(round_down(feed->age, MINUTE)).text);
+    else
+        ADD_SEGMENT(segments, 10, feed->state == FEED_LIVE ? STYLE_GOOD : STYLE_PLAIN, "%s %s",
+                    feed->state == FEED_LIVE ? "●" : "■", feed_state_name(feed->state));
+}
+
+static void draw_status(const struct frame *frame, struct pen *pen) {
+    const struct view *view = frame->view;
+    const struct feed_view *feed = &view->feeds.items[view->feed];
+    struct segments segments = {0};
+    pen_left(pen, MIN(canvas_measure(pen->canvas, feed->name), MIN(WIDEST_FEED_NAME, pen->end / 5)),
+             0, STYLE_STRONG, feed->name);
+    if (view->feeds.count > 1)
+        pen_printf(pen, STYLE_FAINT, " %zu/%zu", view->feed + 1, view->feeds.count);
+    add_state(&segments, feed, frame->ui->request.is_paused);
+    if (feed->rate > 0 && (feed->state == FEED_LIVE || feed->state == FEED_REPLAYING))
+        ADD_SEGMENT(&segments, 5, STYLE_PLAIN, "%s rows/s",
+                    feed->rate < 10 ? number_label(feed->rate, 2).text
+                                    : count_label((uint64_t)round(feed->rate)).text);
+    else
+        ADD_SEGMENT(&segments, 5, STYLE_PLAIN, "%s row%s", count_label(feed->counts.rows).text,
+                    feed->counts.rows == 1 ? "" : "s");
+    if (view->has_rows) {
+        bool is_today = feed->state == FEED_LIVE || feed->state == FEED_IDLE;
+        ADD_SEGMENT(&segments, 4, STYLE_PLAIN, "%s device%s", count_label(feed->devices).text,
+                    feed->devices == 1 ? "" : "s");
+        if (view->is_timed)
+            ADD_SEGMENT(&segments, 3, STYLE_PLAIN, "%s",
+                        timestamp_label(view->now, is_today || pen->end < 100 ? "%H:%M:%S"
+                                                                              : "%Y-%m-%d %H:%M:%S")
+                            .text);
+    }
+    ADD_SEGMENT(&segments, feed->counts.late ? 7 : 0,
+                feed->counts.late ? STYLE_WARNING : STYLE_FAINT, "late %s",
+                count_label(feed->counts.late).text);
+    ADD_SEGMENT(&segments, feed->counts.rejected ? 8 : 0,
+                feed->counts.rejected ? STYLE_WARNING : STYLE_FAINT, "rejected %s",
+                count_label(feed->counts.rejected).text);
+    draw_segments(pen, &segments);
+}
+
+static void draw_inference(const struct view *view, struct pen *pen) {
+    if (view->window) {
+        pen_text(pen, STYLE_FAINT, "window ");
+        pen_printf(pen, STYLE_PLAIN, "%s  ", view->window);
+    }
+    ARRAY_EACH (fact, &view->inferred) {
+        pen_printf(pen, STYLE_FAINT, "%s ", fact->label);
+        pen_text(pen, STYLE_PLAIN, fact->text);
+        if (fact->remark && pen->end >= 110)
+            pen_printf(pen, STYLE_FAINT, " (%s)", fact->remark);
+        pen->x += 2;
+    }
+}
+
+void header_draw(const struct frame *frame) {
+    struct pen pen = {frame->canvas, 1, 0, frame->canvas->width};
+    pen_text(&pen, STYLE_ACCENT, "feedtop  ");
+    if (frame->view->feeds.count > 0)
+        draw_status(frame, &pen);
+    draw_inference(frame->view, &(struct pen){frame->canvas, 1, 1, frame->canvas->width});
+    if (frame->view->notice)
+        pen_printf(&(struct pen){frame->canvas, 1, frame->body.y + frame->body.height,
+                                 frame->canvas->width},
+                   STYLE_WARNING, "◆ %s", frame->view->notice);
+}
+
+static int tab_width(const struct canvas *canvas, enum screen screen) {
+    return 3 + (canvas->width >= NAMED_TABS_WIDTH ? (int)strlen(screens[screen]->name) + 1 : 0);
+}
+
+enum screen key_bar_screen_at(const struct canvas *canvas, int x) {
+    enum screen screen = 0;
+    while (screen < SCREEN_COUNT && (x -= tab_width(canvas, screen)) >= 0)
+        screen++;
+    return screen;
+}
+
+static void draw_hints(struct pen *pen, const char *hints, int reserved) {
+    for (struct slice rest = slice_of(hints); rest.size > 0;) {
+        struct slice key = slice_cut(&rest, '|'), meaning = slice_cut(&rest, '|');
+        if (pen_room(pen) - reserved < (int)(key.size + meaning.size) + 3)
+            return;
+        pen_printf(pen, STYLE_ACCENT, "  %.*s", SLICE_ARGS(key));
+        pen_printf(pen, STYLE_FAINT, " %.*s", SLICE_ARGS(meaning));
+    }
+}
+
+void key_bar_draw(const struct frame *frame) {
+    struct pen pen = {frame->canvas, 0, frame->canvas->height - 1, frame->canvas->width};
+    const struct view_request *request = &frame->ui->request;
+    if (frame->ui->is_filtering) {
+        pen_printf(&pen, STYLE_STRONG, " /%s", request->filter);
+        pen_text(&pen, STYLE_SELECTED, " ");
+        draw_hints(&pen, "Enter|keep|Esc|clear", 0);
+        return;
+    }
+    for (enum screen screen = 0; screen < SCREEN_COUNT; screen++) {
+        bool is_current = screen == request->screen;
+        pen_printf(&pen, is_current ? STYLE_SELECTED : STYLE_ACCENT, " %c ", screens[screen]->key);
+        if (frame->canvas->width >= NAMED_TABS_WIDTH)
+            pen_printf(&pen, is_current ? STYLE_SELECTED : STYLE_PLAIN, "%s ",
+                       screens[screen]->name);
+    }
+    int always = (int)strlen("  ? help  q quit");
+    if (frame->view->feeds.count > 1)
+        draw_hints(&pen, "f|feed", always);
+    draw_hints(&pen, screens[request->screen]->hints, always);
+    draw_hints(&pen, "?|help|q|quit", 0);
+}

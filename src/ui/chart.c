@@ -1,0 +1,167 @@
+#include "feedtop/ui/widgets.h"
+
+#include <stdio.h>
+
+/* A braille cell has two columns of four dots. */
+static const uint8_t dot_bits[2][4] = {{0x01, 0x02, 0x04, 0x40}, {0x08, 0x10, 0x20, 0x80}};
+
+struct plot {
+    struct area area;
+    int across, down; /* dots to a cell */
+    float low, high;
+    uint8_t *line, *band; /* by cell */
+};
+
+static int level_of(const struct plot *plot, float value) {
+    int top = plot->area.height * plot->down - 1;
+    float share = plot->high > plot->low ? (plot->high - value) / (plot->high - plot->low) : 0.5F;
+    return (int)CLAMP(roundf(share * (float)top), 0, (float)top);
+}
+
+static void stroke(const struct plot *plot, uint8_t *layer, int x, int from, int to) {
+    for (int y = MIN(from, to); y <= MAX(from, to); y++)
+        layer[y / plot->down * plot->area.width + x / plot->across] |=
+            dot_bits[x % plot->across][y % plot->down];
+}
+
+static struct point between(struct point a, struct point b, float share) {
+    return (struct point){a.min + (b.min - a.min) * share, a.mean + (b.mean - a.mean) * share,
+                          a.max + (b.max - a.max) * share, 0};
+}
+
+/* Points are joined across the gaps that are usual for the series, and not across an outage. */
+static void trace(const struct plot *plot, const struct point *points, int count, int longest_gap) {
+    for (int x = 0, last = -1; x < count; x++) {
+        if (!isfinite(points[x].mean)) {
+            last = points[x].missing > 0 ? -1 : last;
+            continue;
+        }
+        int from = last >= 0 && x - last <= longest_gap ? last : x,
+            before = level_of(plot, points[from].mean);
+        for (int at = MIN(from + 1, x); at <= x; at++) {
+            struct point point =
+                at == x ? points[x]
+                        : between(points[from], points[x], (float)(at - from) / (float)(x - from));
+            int level = level_of(plot, point.mean);
+            stroke(plot, plot->band, at, level_of(plot, point.max), level_of(plot, point.min));
+            stroke(plot, plot->line, at, before + COMPARE(level, before), level);
+            before = level;
+        }
+        last = x;
+    }
+}
+
+static void paint(struct canvas *canvas, const struct plot *plot) {
+    enum { BRAILLE = 0x2800, EVERY_OTHER_DOT = 0x01 | 0x10 | 0x04 | 0x80 };
+    for (int y = 0; y < plot->area.height; y++) {
+        for (int x = 0; x < plot->area.width; x++) {
+            uint32_t line = plot->line[y * plot->area.width + x],
+                     band = plot->band[y * plot->area.width + x];
+            if (line)
+                canvas_put(canvas, plot->area.x + x, plot->area.y + y,
+                           !canvas->is_ascii ? BRAILLE + line
+                           : line == 1       ? '\''
+                           : line == 2       ? '-'
+                           : line == 4       ? '_'
+                                             : '*',
+                           STYLE_DATA);
+            else if (band & (canvas->is_ascii ? 0xFF : EVERY_OTHER_DOT))
+                canvas_put(canvas, plot->area.x + x, plot->area.y + y,
+                           canvas->is_ascii ? ':' : BRAILLE + (band & EVERY_OTHER_DOT), STYLE_BAND);
+        }
+    }
+}
+
+static void draw_scale(struct canvas *canvas, struct area area, const struct plot *plot) {
+    double spread = (double)plot->high - plot->low,
+           size = fmax(fabs((double)plot->high), fabs((double)plot->low));
+    int digits = spread > 0 ? (int)CLAMP(ceil(log10(size / spread)) + 2, 3, 6) : 4,
+        last = area.height - 1;
+    for (int row = 0; row <= last; row++) {
+        bool is_labelled = spread > 0 ? row == 0 || row == last || (last >= 4 && row == last / 2)
+                                      : spread == 0 && row == (last + 1) / 2;
+        struct pen pen = pen_on(canvas, area, row);
+        double value = plot->high - spread * (row == 0      ? 0
+                                              : row == last ? 1
+                                                            : (row + 0.5) / area.height);
+        pen_right(&pen, CHART_SCALE_WIDTH - 1, 0, STYLE_FAINT,
+                  is_labelled ? number_label(value, digits).text : "");
+        pen_text(&pen, STYLE_FAINT, is_labelled ? "┤" : "│");
+    }
+}
+
+void chart_draw(struct canvas *canvas, struct area area, struct series series) {
+    if (area.width <= CHART_SCALE_WIDTH || area.height < 1)
+        return;
+    struct plot plot = {area_take_right(&area, area.width - CHART_SCALE_WIDTH),
+                        canvas->is_ascii ? 1 : 2,
+                        canvas->is_ascii ? 3 : 4,
+                        INFINITY,
+                        -INFINITY,
+                        NULL,
+                        NULL};
+    int count = (int)MIN(series.count, (size_t)(plot.area.width * plot.across)), present = 0;
+    for (int x = 0; x < count; x++) {
+        plot.low = fminf(plot.low, series.points[x].min);
+        plot.high = fmaxf(plot.high, series.points[x].max);
+        present += isfinite(series.points[x].mean) != 0;
+    }
+    draw_scale(canvas, area, &plot);
+    if (present > 0 && isfinite(plot.high - plot.low)) {
+        plot.line = NEW_ARRAY(uint8_t, (size_t)(plot.area.width * plot.area.height));
+        plot.band = NEW_ARRAY(uint8_t, (size_t)(plot.area.width * plot.area.height));
+        trace(&plot, series.points, count, 3 * count / present);
+        paint(canvas, &plot);
+        free(plot.line);
+        free(plot.band);
+    }
+    for (int x = 0; x < count; x++)
+        if (series.points[x].missing == 1)
+            canvas_put(canvas, plot.area.x + x / plot.across, plot.area.y + plot.area.height - 1,
+                       U'×', STYLE_WARNING);
+}
+
+static const struct tick_step {
+    timestamp length;
+    const char *format;
+} tick_steps[] = {
+    {SECOND, "%H:%M:%S"},      {5 * SECOND, "%H:%M:%S"}, {15 * SECOND, "%H:%M:%S"},
+    {30 * SECOND, "%H:%M:%S"}, {MINUTE, "%H:%M"},        {2 * MINUTE, "%H:%M"},
+    {5 * MINUTE, "%H:%M"},     {15 * MINUTE, "%H:%M"},   {30 * MINUTE, "%H:%M"},
+    {HOUR, "%H:%M"},           {3 * HOUR, "%H:%M"},      {6 * HOUR, "%H:%M"},
+    {12 * HOUR, "%H:%M"},      {DAY, "%b %d"},           {2 * DAY, "%b %d"},
+    {WEEK, "%b %d"},           {2 * WEEK, "%b %d"},      {MONTH, "%b %Y"},
+    {3 * MONTH, "%b %Y"},      {6 * MONTH, "%b %Y"},     {12 * MONTH, "%Y"},
+    {24 * MONTH, "%Y"},        {60 * MONTH, "%Y"},       {240 * MONTH, "%Y"},
+    {12000 * MONTH, "%Y"},
+};
+
+void time_axis_draw(struct pen pen, struct period period, bool is_timed) {
+    enum { LEAST_TICK_SPACING = 11 };
+    int left = pen.x, width = pen_room(&pen);
+    if (width <= 0 || period.end <= period.start)
+        return;
+    double cells_per_microsecond = width / (double)(period.end - period.start);
+    const struct tick_step *step = tick_steps;
+    while (step + 1 < tick_steps + COUNT_OF(tick_steps) &&
+           (double)step->length * cells_per_microsecond < LEAST_TICK_SPACING)
+        step++;
+    struct window_grid grid = {.spec = {WINDOW_TIME, step->length}, .align = TIME_NONE};
+    if (!is_timed)
+        grid.spec.size =
+            SECOND *
+            (timestamp)pow(10,
+                           fmax(ceil(log10(LEAST_TICK_SPACING / cells_per_microsecond / 1e6)), 0));
+    else if (step->length >= MONTH)
+        grid.spec = (struct window_spec){WINDOW_MONTHS, step->length / MONTH};
+    for (timestamp tick = window_grid_period(&grid, period.start - 1).end; tick < period.end;
+         tick = window_grid_period(&grid, tick).end) {
+        struct label label =
+            is_timed ? timestamp_label(tick, step->length < DAY && tick % DAY == 0 ? "%b %d"
+                                                                                   : step->format)
+                     : count_label((uint64_t)MAX(tick / SECOND, 0));
+        pen.x = left + (int)((double)(tick - period.start) * cells_per_microsecond);
+        if (pen_room(&pen) > (int)strlen(label.text))
+            pen_printf(&pen, STYLE_FAINT, "%s%s", pen.canvas->is_ascii ? "|" : "╵", label.text);
+    }
+}

@@ -1,0 +1,103 @@
+/* One device: a chart for each column, on a shared time axis. */
+#include "screen.h"
+
+#include <stdio.h>
+
+enum { LEAST_CHART_HEIGHT = 6, TEXT_HEIGHT = 2, MOST_ALERTS = 3 };
+
+static struct area take_alerts(const struct frame *frame, struct area *body) {
+    int rows = (int)MIN(frame->view->alert_count, body->height >= 30 ? MOST_ALERTS : 1);
+    return area_take_bottom(body, rows > 0 && body->height >= 16 ? rows + 2 : 0);
+}
+
+static void add_figure(struct pen *pen, const char *name, enum style style, const char *value) {
+    if (pen_room(pen) < (int)(strlen(name) + strlen(value)) + 3)
+        return;
+    pen_printf(pen, STYLE_FAINT, "  %s ", name);
+    pen_text(pen, style, value);
+}
+
+static void draw_heading(struct pen *pen, const struct column_view *column) {
+    pen_text(pen, STYLE_ACCENT, column->is_focus ? "› " : "  ");
+    pen_text(pen, column->is_focus ? STYLE_ACCENT : STYLE_STRONG, column->name);
+    if (!column->is_text)
+        add_figure(pen, "last", STYLE_STRONG, value_label(column->last, 4).text);
+    if (column->direction >= DIRECTION_UP)
+        pen_printf(pen, STYLE_STRONG, " %s %s", direction_arrow(column->direction),
+                   direction_word(column->direction));
+    if (column->missing > 0)
+        add_figure(pen, "missing", column->missing >= 0.1 ? STYLE_WARNING : STYLE_PLAIN,
+                   percent_label(column->missing).text);
+    if (column->is_text)
+        add_figure(pen, "distinct", STYLE_PLAIN, count_label(column->distinct).text);
+    const struct {
+        const char *name;
+        double value;
+        int digits;
+    } figures[] = {
+        {"mean", column->mean, 4}, {"sd", column->sd, 3},     {"min", column->min, 4},
+        {"max", column->max, 4},   {"p50", column->p50, 4},   {"p95", column->p95, 4},
+        {"p99", column->p99, 4},   {"skew", column->skew, 2}, {"sum", column->sum, 4},
+    };
+    TABLE_EACH (figure, figures)
+        if (isfinite(figure->value))
+            add_figure(pen, figure->name, STYLE_PLAIN,
+                       number_label(figure->value, figure->digits).text);
+}
+
+static void device_plan(const struct frame *frame, struct view_request *request) {
+    struct area body = frame->body;
+    request->room.alerts = MAX(take_alerts(frame, &body).height - 2, 0);
+    request->room.columns = MAX(
+        (body.height - 3) / (body.height >= 30 ? LEAST_CHART_HEIGHT : LEAST_CHART_HEIGHT - 1), 1);
+    request->room.column_points = chart_points(frame->canvas, body.width - 4);
+}
+
+static void device_draw(const struct frame *frame) {
+    const struct view *view = frame->view;
+    struct area body = frame->body;
+    alert_pane_draw(frame, take_alerts(frame, &body), false);
+    struct box box =
+        box_draw(frame->canvas, body, view->selected ? view->selected : "No device", false);
+    char text[160];
+    timestamp length = view->chart_period.end - view->chart_period.start;
+    snprintf(text, sizeof text, "%s%s to %s",
+             view->is_timed ? duration_label(length).text
+                            : count_label((uint64_t)(length / SECOND)).text,
+             view->is_timed ? "" : " rows",
+             view->is_looking_back ? clock_label(view, view->chart_period.end).text : "the latest");
+    box_subtitle(&box, view->is_looking_back ? STYLE_WARNING : STYLE_PLAIN, text);
+    snprintf(text, sizeof text,
+             strcmp(view->window, "all") == 0 ? "figures of %s" : "figures of the last %s",
+             view->window);
+    box_subtitle(&box, STYLE_FAINT, text);
+    box_show_range(&box, view->first_column, view->columns.count, view->column_count);
+
+    int charts = 0, room = box.inside.height - 1;
+    ARRAY_EACH (column, &view->columns) {
+        charts += !column->is_text;
+        room -= column->is_text ? TEXT_HEIGHT : 0;
+    }
+    ARRAY_EACH (column, &view->columns) {
+        struct area area =
+            area_take_top(&box.inside, column->is_text ? TEXT_HEIGHT : room / MAX(charts, 1));
+        room -= column->is_text ? 0 : area.height;
+        charts -= !column->is_text;
+        struct pen pen = pen_on(frame->canvas, area_take_top(&area, 1), 0);
+        draw_heading(&pen, column);
+        pen = pen_on(frame->canvas,
+                     column->is_text ? area : area_take_top(&box.inside, charts == 0), 0);
+        pen.x += CHART_SCALE_WIDTH;
+        if (column->is_text) {
+            pen_text(&pen, STYLE_PLAIN, column->top);
+        } else {
+            chart_draw(frame->canvas, area, column->series);
+            time_axis_draw(pen, view->chart_period, view->is_timed);
+        }
+    }
+}
+
+const struct screen_kind screen_device = {
+    "Device",    '2',         true, "Esc|back|+ -|zoom|[ ]|time|h l|device|j k|column",
+    device_plan, device_draw,
+};

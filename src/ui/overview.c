@@ -1,0 +1,168 @@
+/* The overview: the device table, the selected device's columns, trending items and alerts. */
+#include "screen.h"
+
+enum { BORDERS = 2, WIDEST_NAME = 22, NUMBER_WIDTH = 7, TRENDING_LEAST_WIDTH = 70 };
+
+void overview_layout(const struct frame *frame, struct area panes[PANE_COUNT]) {
+    const struct view *view = frame->view;
+    struct area rest = frame->body;
+    int height = rest.height,
+        alerts = height >= 30   ? 6
+                 : height >= 18 ? 3
+                                : 1,
+        middle = height >= 30   ? 7
+                 : height >= 16 ? 4
+                                : 0;
+    int devices = view->feeds.count ? (int)MIN(view->feeds.items[view->feed].devices, 1000) : 1000;
+    /* What a short table leaves goes to the columns, then to the alerts. */
+    int spare =
+        MAX(height - (MAX(devices, 1) + 1 + BORDERS) - (middle + BORDERS) - (alerts + BORDERS), 0);
+    if (middle > 0) {
+        int more = CLAMP((int)view->column_count - middle, 0, spare);
+        middle += more;
+        spare -= more;
+    }
+    int chart =
+        spare >= 6 ? spare - CLAMP((int)MIN(view->alert_count, 1000) - alerts, 0, spare / 4) : 0;
+    panes[PANE_ALERTS] =
+        area_take_bottom(&rest, height >= 10 ? alerts + spare - chart + BORDERS : 0);
+    panes[PANE_CHART] = area_take_bottom(&rest, chart);
+    panes[PANE_COLUMNS] = area_take_bottom(&rest, middle ? middle + BORDERS : 0);
+    panes[PANE_TRENDING] = (struct area){0};
+    if (view->trending_column && rest.width >= TRENDING_LEAST_WIDTH)
+        panes[PANE_TRENDING] =
+            area_take_right(&panes[PANE_COLUMNS], CLAMP(rest.width * 36 / 100, 28, 60));
+    panes[PANE_DEVICES] = rest;
+}
+
+struct column_widths {
+    int name, spark;
+    bool has_spread;
+};
+
+static struct column_widths column_widths(const struct frame *frame, int room) {
+    struct column_widths widths = {.name = 6};
+    ARRAY_EACH (column, &frame->view->columns)
+        widths.name = MAX(widths.name, MIN(canvas_measure(frame->canvas, column->name),
+                                           MIN(WIDEST_NAME, room / 4)));
+    widths.spark = room - (2 + widths.name + 1 + NUMBER_WIDTH + 1 + 4 + 2 + 2);
+    widths.has_spread = widths.spark >= 2 * NUMBER_WIDTH + 3 + 10;
+    widths.spark = MAX(widths.spark - (widths.has_spread ? 2 * NUMBER_WIDTH + 3 : 0), 0);
+    return widths;
+}
+
+static void draw_column(struct pen *pen, const struct column_view *column,
+                        struct column_widths widths) {
+    pen_text(pen, STYLE_ACCENT, column->is_focus ? "› " : "  ");
+    pen_left(pen, widths.name, 1, column->is_focus ? STYLE_STRONG : STYLE_PLAIN, column->name);
+    pen_right(pen, NUMBER_WIDTH, 1,
+              column->is_text || column->missing == 1 ? STYLE_FAINT : STYLE_PLAIN,
+              column->is_text ? "" : value_label(column->last, 4).text);
+    pen_right(pen, 4, 2, column->missing >= 0.1 ? STYLE_WARNING : STYLE_FAINT,
+              isnan(column->missing) ? "" : percent_label(column->missing).text);
+    if (column->is_text) {
+        pen_text(pen, STYLE_PLAIN, column->top);
+        return;
+    }
+    if (widths.has_spread) {
+        pen_right(pen, NUMBER_WIDTH, 0, STYLE_PLAIN,
+                  isnan(column->mean) ? "" : value_label(column->mean, 4).text);
+        pen_left(pen, 2, 0, STYLE_FAINT, isnan(column->sd) ? "" : " ±");
+        pen_left(pen, NUMBER_WIDTH, 1, STYLE_FAINT,
+                 isnan(column->sd) ? "" : value_label(column->sd, 2).text);
+    }
+    sparkline_draw(pen, widths.spark, column->series, STYLE_DATA);
+    pen_printf(pen, column->direction == DIRECTION_FLAT ? STYLE_FAINT : STYLE_STRONG, " %s",
+               column->direction == DIRECTION_FLAT && pen->canvas->is_ascii
+                   ? "-"
+                   : direction_arrow(column->direction));
+}
+
+static void draw_columns(const struct frame *frame, struct area area) {
+    const struct view *view = frame->view;
+    struct box box = box_draw(frame->canvas, area, view->selected ? view->selected : "No device",
+                              frame->ui->pane == PANE_COLUMNS);
+    struct column_widths widths = column_widths(frame, box.inside.width);
+    box_subtitle(&box, STYLE_FAINT,
+                 widths.has_spread ? "last, missing, mean ±sd" : "last, missing");
+    box_show_range(&box, view->first_column, view->columns.count, view->column_count);
+    for (int row = 0; row < (int)view->columns.count; row++) {
+        struct pen pen = pen_on(frame->canvas, box.inside, row);
+        draw_column(&pen, &view->columns.items[row], widths);
+    }
+}
+
+static void draw_trending(const struct frame *frame, struct area area) {
+    const struct view *view = frame->view;
+    struct box box = box_draw(frame->canvas, area, "Trending", frame->ui->pane == PANE_TRENDING);
+    box_subtitle(&box, STYLE_PLAIN, view->trending_column);
+    box_remark(&box, "share, × usual");
+    int name_width = 4;
+    double largest = 0;
+    ARRAY_EACH (item, &view->trending) {
+        name_width = MAX(name_width, MIN(canvas_measure(frame->canvas, item->text),
+                                         (box.inside.width - 13) * 2 / 3));
+        largest = fmax(largest, fmax(item->share, item->usual_share));
+    }
+    for (int row = 0; row < (int)view->trending.count; row++) {
+        const struct trending_view *item = &view->trending.items[row];
+        enum style style = item->direction == DIRECTION_UP ? STYLE_WARNING : STYLE_PLAIN;
+        struct pen pen = pen_on(frame->canvas, box.inside, row);
+        pen_left(&pen, name_width, 1, style, item->text);
+        bar_draw(&pen, MAX(pen_room(&pen) - 12, 0), item->share / largest,
+                 item->usual_share / largest, style == STYLE_PLAIN ? STYLE_BAND : style);
+        pen_right(&pen, 5, 0, STYLE_PLAIN,
+                  percent_label(item->share < 0.0005 ? 0 : item->share).text);
+        pen_printf(&pen, item->direction == DIRECTION_FLAT ? STYLE_FAINT : style,
+                   item->lift < 9.95 ? "%5.1f×%s" : "%5.0f×%s", fmin(item->lift, 999),
+                   item->direction == DIRECTION_UP     ? "↑"
+                   : item->direction == DIRECTION_DOWN ? "↓"
+                                                       : "");
+    }
+}
+
+/* A few devices leave room for a chart of the column in focus. */
+static void draw_chart(const struct frame *frame, struct area area) {
+    const struct view *view = frame->view;
+    struct box box = box_draw(frame->canvas, area, view->selected ? view->selected : "No device",
+                              frame->ui->pane == PANE_CHART);
+    if (view->chart.count == 0)
+        return;
+    box_subtitle(&box, STYLE_PLAIN, view->chart_name);
+    box_remark(&box, "mean, min to max");
+    struct pen axis = pen_on(frame->canvas, area_take_bottom(&box.inside, 1), 0);
+    axis.x += CHART_SCALE_WIDTH;
+    chart_draw(frame->canvas, box.inside, view->chart);
+    time_axis_draw(axis, view->chart_period, view->is_timed);
+}
+
+static void overview_plan(const struct frame *frame, struct view_request *request) {
+    struct area panes[PANE_COUNT];
+    overview_layout(frame, panes);
+    request->room = (struct view_room){
+        .devices = MAX(panes[PANE_DEVICES].height - BORDERS - 1, 0),
+        .spark_points = device_table_spark_width(frame, panes[PANE_DEVICES]),
+        .columns = MAX(panes[PANE_COLUMNS].height - BORDERS, 0),
+        .column_points = column_widths(frame, panes[PANE_COLUMNS].width - 4).spark,
+        .chart_points =
+            panes[PANE_CHART].height ? chart_points(frame->canvas, panes[PANE_CHART].width - 4) : 0,
+        .trending = MAX(panes[PANE_COLUMNS].height - BORDERS, 0),
+        .alerts = MAX(panes[PANE_ALERTS].height - BORDERS, 0),
+    };
+}
+
+static void overview_draw(const struct frame *frame) {
+    struct area panes[PANE_COUNT];
+    overview_layout(frame, panes);
+    device_table_draw(frame, panes[PANE_DEVICES]);
+    draw_columns(frame, panes[PANE_COLUMNS]);
+    if (frame->view->trending_column)
+        draw_trending(frame, panes[PANE_TRENDING]);
+    draw_chart(frame, panes[PANE_CHART]);
+    alert_pane_draw(frame, panes[PANE_ALERTS], frame->ui->pane == PANE_ALERTS);
+}
+
+const struct screen_kind screen_overview = {
+    "Overview",    '1',           true, "/|filter|Enter|charts|h l|column|< >|sort|Space|pause",
+    overview_plan, overview_draw,
+};

@@ -1,0 +1,69 @@
+#include "screen.h"
+
+enum { HEADER_LINES = 2, SMALLEST_WIDTH = 24, SMALLEST_HEIGHT = 7 };
+
+const struct screen_kind *const screens[SCREEN_COUNT] = {
+    &screen_overview, &screen_device, &screen_alerts, &screen_rows, &screen_feeds};
+
+struct frame frame_of(const struct ui *ui, const struct canvas *canvas, const struct view *view) {
+    static const struct view nothing;
+    struct area body = {0, HEADER_LINES, canvas->width,
+                        MAX(canvas->height - HEADER_LINES - 1 - (view && view->notice), 0)};
+    return (struct frame){ui, (struct canvas *)canvas, view ? view : &nothing, body};
+}
+
+static void draw_wait(const struct frame *frame) {
+    static const char *const messages[] = {
+        [FEED_WAITING] = "Waiting for the first row",
+        [FEED_READING] = "Reading",
+        [FEED_SORTING] = "Putting the rows in time order",
+        [FEED_AT_REST] = "No rows yet",
+        [FEED_LIVE] = "No rows yet",
+        [FEED_IDLE] = "No rows yet",
+        [FEED_REPLAYING] = "Starting",
+        [FEED_ENDED] = "The input ended with no rows",
+    };
+    const struct feed_view *feed = frame->view->feeds.count
+                                       ? &frame->view->feeds.items[frame->view->feed]
+                                       : &(struct feed_view){.state = FEED_READING};
+    struct box box =
+        box_draw(frame->canvas, frame->body, screens[frame->ui->request.screen]->name, false);
+    struct pen pen =
+        pen_on(frame->canvas, box.inside, box.inside.height / 2 - (box.inside.height > 2));
+    pen.x += MAX((pen_room(&pen) - (int)strlen(messages[feed->state])) / 2, 0);
+    pen_text(&pen, STYLE_PLAIN, messages[feed->state]);
+    pen = pen_on(frame->canvas, box.inside, box.inside.height / 2 + 1);
+    pen.x += box.inside.width / 4;
+    if (feed->state == FEED_SORTING)
+        bar_draw(&pen, box.inside.width / 2, feed->progress, 1, STYLE_DATA);
+}
+
+void ui_draw(const struct ui *ui, struct canvas *canvas, const struct view *view) {
+    struct frame frame = frame_of(ui, canvas, view);
+    const struct screen_kind *screen = screens[ui->request.screen];
+    canvas_reset(canvas, canvas->width, canvas->height);
+    if (canvas->width < SMALLEST_WIDTH || canvas->height < SMALLEST_HEIGHT) {
+        pen_text(&(struct pen){canvas, 0, 0, canvas->width}, STYLE_PLAIN, "Too small. q quits.");
+        return;
+    }
+    header_draw(&frame);
+    if (screen->needs_rows && !frame.view->has_rows)
+        draw_wait(&frame);
+    else
+        screen->draw(&frame);
+    key_bar_draw(&frame);
+    if (ui->is_helping)
+        help_draw(&frame);
+}
+
+bool ui_prepare_request(struct ui *ui, const struct canvas *canvas, const struct view *view,
+                        const struct view_request *last) {
+    struct view_request *request = &ui->request;
+    struct frame frame = frame_of(ui, canvas, view);
+    request->room = (struct view_room){0};
+    screens[request->screen]->plan(&frame, request);
+    if (last->serial != 0 && view_requests_same(request, last))
+        return false;
+    request->serial = last->serial + 1;
+    return true;
+}
