@@ -13,8 +13,8 @@
         }                                                                                          \
     }
 
-#define COMPARISON(name, operator)                                                                 \
-    NUMERIC(name##_numbers, isunordered(a, b) ? NAN : (double)(a operator b))                      \
+#define COMPARISON(name, relation)                                                                 \
+    NUMERIC(name##_numbers, isunordered(a, b) ? NAN : (double)(a relation b))                      \
     static void name(struct term *term, struct evaluation *evaluation) {                           \
         if (!type_is_textual(term->arguments[0]->type)) {                                          \
             name##_numbers(term, evaluation);                                                      \
@@ -23,7 +23,7 @@
         for (size_t row = 0; row < evaluation->rows; row++) {                                      \
             struct slice a = text_at(term, 0, row), b = text_at(term, 1, row);                     \
             term->own.numbers[row] =                                                               \
-                a.data && b.data ? (double)(slice_compare(a, b) operator0) : NAN;                  \
+                a.data && b.data ? (double)(slice_compare(a, b) relation 0) : NAN;                  \
         }                                                                                          \
     }
 

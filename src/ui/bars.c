@@ -118,12 +118,12 @@ void header_draw(const struct frame *frame) {
                    STYLE_WARNING, "◆ %s", frame->view->notice);
 }
 
-static int tab_width(const struct canvas *canvas, enum screen screen) {
+static int tab_width(const struct canvas *canvas, enum screen_id screen) {
     return 3 + (canvas->width >= NAMED_TABS_WIDTH ? (int)strlen(screens[screen]->name) + 1 : 0);
 }
 
-enum screen key_bar_screen_at(const struct canvas *canvas, int x) {
-    enum screen screen = 0;
+enum screen_id key_bar_screen_at(const struct canvas *canvas, int x) {
+    enum screen_id screen = 0;
     while (screen < SCREEN_COUNT && (x -= tab_width(canvas, screen)) >= 0)
         screen++;
     return screen;
@@ -148,7 +148,7 @@ void key_bar_draw(const struct frame *frame) {
         draw_hints(&pen, "Enter|keep|Esc|clear", 0);
         return;
     }
-    for (enum screen screen = 0; screen < SCREEN_COUNT; screen++) {
+    for (enum screen_id screen = 0; screen < SCREEN_COUNT; screen++) {
         bool is_current = screen == request->screen;
         pen_printf(&pen, is_current ? STYLE_SELECTED : STYLE_ACCENT, " %c ", screens[screen]->key);
         if (frame->canvas->width >= NAMED_TABS_WIDTH)

@@ -11,7 +11,7 @@ struct press {
     int step; /* 1 for the first half of the action's keys, and -1 for the second */
 };
 
-static void show_screen(struct ui *ui, enum screen screen) {
+static void show_screen(struct ui *ui, enum screen_id screen) {
     ui->request.screen = screen;
     ui->request.first_alert = ui->scroll = 0;
 }
@@ -87,7 +87,7 @@ static void next_pane(const struct press *press) {
 }
 
 static void choose_screen(const struct press *press) {
-    for (enum screen screen = 0; screen < SCREEN_COUNT; screen++)
+    for (enum screen_id screen = 0; screen < SCREEN_COUNT; screen++)
         if ((uint32_t)screens[screen]->key == press->keystroke.key)
             show_screen(press->ui, screen);
 }

@@ -34,6 +34,6 @@ void alert_pane_draw(const struct frame *frame, struct area area, bool has_focus
 void header_draw(const struct frame *frame);
 void key_bar_draw(const struct frame *frame);
 /* The screen whose tab in the key bar is at `x`, or SCREEN_COUNT. */
-enum screen key_bar_screen_at(const struct canvas *canvas, int x);
+enum screen_id key_bar_screen_at(const struct canvas *canvas, int x);
 void help_draw(const struct frame *frame);
 int help_line_count(void);

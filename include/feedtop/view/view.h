@@ -5,7 +5,7 @@
 #include "feedtop/data/counts.h"
 #include "feedtop/data/window_spec.h"
 
-enum screen {
+enum screen_id {
     SCREEN_OVERVIEW,
     SCREEN_DEVICE,
     SCREEN_ALERTS,
@@ -27,7 +27,7 @@ struct view_room {
 /* A request is a state, not an event, so a newer one may replace one that was never read. */
 struct view_request {
     uint64_t serial;
-    enum screen screen;
+    enum screen_id screen;
     char filter[128];
     struct view_turns turns;
     struct view_room room;

@@ -1,0 +1,83 @@
+/* Writes a benchmark feed to standard output: generate KIND ROWS DEVICES SECONDS_APART */
+#include "feedtop/base/file.h"
+#include "feedtop/base/random.h"
+#include "feedtop/base/timestamp.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#define START (1594512000 * SECOND)
+
+struct row {
+    timestamp time;
+    uint32_t device;
+    const char *quote;
+};
+
+/* Epoch times, full-precision floats and booleans. */
+static void telemetry_row(struct row row, struct random *random, struct buffer *out) {
+    const char *q = row.quote;
+    buffer_printf(out, "%s%.6f%s,%sb8:27:eb:%02x:%02x:%02x%s", q, seconds_of(row.time), q, q, row.device >> 16, row.device >> 8 & 0xFF, row.device & 0xFF, q);
+    static const double levels[] = {0.005, 51, 0, 0.007, 0, 0.02, 22};
+    TABLE_EACH (level, levels) {
+        if (*level == 0)
+            buffer_printf(out, ",%s%s%s", q, random_below(random, 10) ? "false" : "true", q);
+        else
+            buffer_printf(out, ",%s%.*g%s", q, 16 + (int)random_below(random, 2), *level * (1 + 0.05 * random_normal(random)), q);
+    }
+}
+
+/* ISO times, short decimals, empty cells and a text column. */
+static void plant_row(struct row row, struct random *random, struct buffer *out) {
+    static const char *const states[] = {"ok", "ok", "ok", "ok", "ok", "idle", "idle", "fault"};
+    timestamp_print(out, round_down(row.time, MILLISECOND));
+    buffer_printf(out, ",pump-%04u", row.device);
+    static const double levels[] = {61, 101, 5.5, 1450, 230};
+    TABLE_EACH (level, levels) {
+        buffer_add_char(out, ',');
+        if (random_below(random, 50))
+            buffer_printf(out, "%.*f", *level < 10 ? 2 : *level < 1000, *level * (1 + 0.04 * random_normal(random)));
+    }
+    buffer_printf(out, ",%s", states[random_below(random, COUNT_OF(states))]);
+}
+
+#define TELEMETRY_HEADER "ts,device,co,humidity,light,lpg,motion,smoke,temp\n"
+#define PLANT_HEADER "time,device,temp,pressure,flow,rpm,volts,status\n"
+
+static const struct kind {
+    const char *name, *header, *quote;
+    void (*write)(struct row row, struct random *random, struct buffer *out);
+    bool is_shuffled;
+} kinds[] = {
+    {"telemetry", TELEMETRY_HEADER, "", telemetry_row, false},
+    {"quoted", TELEMETRY_HEADER, "\"", telemetry_row, false},
+    {"plant", PLANT_HEADER, "", plant_row, false},
+    {"shuffled", PLANT_HEADER, "", plant_row, true},
+};
+
+static bool write_feed(const struct kind *kind, uint64_t rows, uint32_t devices, double seconds_apart) {
+    struct random random = {1};
+    struct buffer out = {0};
+    bool is_written = true;
+    buffer_add_string(&out, kind->header);
+    for (uint64_t i = 0; i < rows && is_written; i++) {
+        uint64_t number = kind->is_shuffled ? i * 2654435761U % rows : i; /* a prime, so each comes once */
+        double seconds = ((double)number + random_uniform(&random)) * seconds_apart / devices;
+        kind->write((struct row){START + (timestamp)(seconds * 1e6), (uint32_t)(number % devices), kind->quote}, &random, &out);
+        buffer_add_char(&out, '\n');
+        if (out.size > 1 << 20 || i + 1 == rows) {
+            is_written = file_write_all(STDOUT_FILENO, buffer_slice(&out));
+            out.size = 0;
+        }
+    }
+    buffer_free(&out);
+    return is_written;
+}
+
+int main(int count, char **arguments) {
+    TABLE_EACH (kind, kinds)
+        if (count == 5 && strcmp(arguments[1], kind->name) == 0)
+            return !write_feed(kind, strtoull(arguments[2], NULL, 10), (uint32_t)MAX(strtoul(arguments[3], NULL, 10), 1), strtod(arguments[4], NULL));
+    fputs("usage: generate telemetry|quoted|plant|shuffled ROWS DEVICES SECONDS_APART\n", stderr);
+    return 2;
+}
