@@ -79,7 +79,7 @@ void number_print(struct buffer *out, double value) {
         buffer_printf(out, "%.15g", value);
 }
 
-struct label number_label(double value, int digits) {
+struct label number_label_with_zeros(double value, int digits) {
     static const char *const suffixes[] = {"", "k", "M", "G", "T"};
     struct label label;
     double magnitude = fabs(value);
@@ -90,11 +90,15 @@ struct label number_label(double value, int digits) {
     int leading = magnitude > 0 ? (int)floor(log10(magnitude)) : 0;
     int thousands = leading >= MAX(6, digits) ? leading / 3 : 0;
     int decimals = CLAMP(digits - 1 - (leading - 3 * thousands), 0, 18);
-    if (thousands == 0 && value == floor(value))
-        decimals = 0;
+    
     snprintf(label.text, sizeof label.text, "%.*f%s", decimals, value / pow(1000, thousands) + 0.0,
              suffixes[thousands]);
     return label;
+}
+
+struct label number_label(double value, int digits) {
+    bool is_small_integer = value == floor(value) && fabs(value) < 1e6;
+    return number_label_with_zeros(value, is_small_integer ? 1 : digits);
 }
 
 struct label count_label(uint64_t count) {

@@ -22,7 +22,7 @@ static bool kind_named(struct word name, const struct format_kind **kind, struct
 
 static const struct format_kind *likeliest_kind(struct slice head,
                                                 const struct feed_settings *settings) {
-    const struct format_kind *best = &format_csv;
+    const struct format_kind *best = NULL;
     enum certainty best_certainty = NOT_THIS;
     for (size_t i = 0; i < COUNT_OF(kinds) && best_certainty != SURELY; i++) {
         enum certainty certainty = kinds[i]->recognise(head, settings);
@@ -49,6 +49,8 @@ bool dialect_describe(struct dialect *dialect, struct schema *schema, struct sli
     if (is_blank_text(head))
         return true;
     dialect->kind = kind ? kind : likeliest_kind(head, settings);
+    if (!dialect->kind)
+        return error_set(error, "%s looks like JSON, and feedtop reads delimited text; pass --format csv if it is that", dialect->name);
     dialect->header_line = HEADER_NONE;
     dialect->decimal = settings->decimal ? settings->decimal : '.';
     dialect->is_decimal_proven = settings->decimal || dialect->kind->is_open;
@@ -96,5 +98,5 @@ enum record_status splitter_next(struct splitter *splitter, struct slice *text,
 
 void splitter_free(struct splitter *splitter) {
     csv_library_free(splitter->csv);
-    buffer_free(&splitter->scratch);
+    
 }

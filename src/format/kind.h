@@ -20,9 +20,7 @@ struct splitter {
     const char *cause;
 
     struct csv_library *csv;
-    struct json_lane *json;
-    struct line_matcher *matcher;
-    struct buffer scratch;
+    
 };
 
 struct format_kind {

@@ -37,8 +37,7 @@ static void add_figures(const struct column *column, const struct figures *figur
         double values[] = {moments->min, moments_mean(moments), moments->max, moments_sd(moments),
                            figures->p95};
         TABLE_EACH (value, values)
-            buffer_printf(out, " %9s",
-                          isnan(*value) ? "-" : number_label(*value, SHOWN_DIGITS).text);
+            buffer_printf(out, " %10s", isnan(*value) ? "-" : number_label(*value, SHOWN_DIGITS).text);
         const char *trend = trend_name(moments_trend(moments));
         buffer_printf(out, "  %s", trend ? trend : "-");
     }
@@ -62,7 +61,7 @@ static void table_window(struct printer *printer, struct slice key, const struct
                   window->summary.rows == 1 ? "" : "s");
     if (window->revision > 0)
         buffer_printf(out, "  revision %u", window->revision);
-    buffer_printf(out, "%s\n  %-*s missing %9s %9s %9s %9s %9s  trend\n",
+    buffer_printf(out, "%s\n  %-*s missing %10s %10s %10s %10s %10s  trend\n",
                   window->is_partial ? "  partial" : "", (int)width, "column", "min", "mean", "max",
                   "sd", "p95");
     for (size_t i = 0; i < printer->figures.count; i++) {

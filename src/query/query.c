@@ -128,7 +128,7 @@ static void list_figures(const struct answer *answer) {
 struct period spark_period(const struct subject *subject, int points) {
     timestamp pane = pane_length(subject);
     /* A window to a point, or less while that would leave most of the line empty. */
-    int64_t panes = (subject->now - subject->first_time) / pane / MAX(points, 1) + 1;
+    int64_t panes = MAX((subject->now - subject->first_time) / pane / MAX(points, 1), 1);
     timestamp step =
         pane * (window_spec_span(subject->window) ? MIN(panes, (int64_t)subject->panes_per_window)
                                                   : panes);

@@ -1,0 +1,54 @@
+"""Computes hourly profiles with a peer: peer.py duckdb|polars FILE. Prints the seconds it took.
+
+The time leaves out starting Python and importing the peer, and nothing is printed for a window.
+"""
+import sys
+import time
+from typing import Callable
+
+TELEMETRY = ["co", "humidity", "lpg", "smoke", "temp"]
+PLANT = ["temp", "pressure", "flow", "rpm", "volts"]
+
+
+def with_duckdb(path: str, has_epochs: bool) -> Callable[[], int]:
+    import duckdb
+
+    hour = "floor(ts / 3600)" if has_epochs else "epoch_ms(time) // 3600000"
+    figures = ", ".join(
+        f"{function}({column})"
+        for column in (TELEMETRY if has_epochs else PLANT)
+        for function in ("count", "min", "max", "avg", "stddev_samp")
+    )
+    query = f"create table w as select device, {hour}, {figures} from read_csv(?) group by all"
+    return lambda: int(duckdb.connect().execute(query, [path]).fetchall()[0][0])
+
+
+def with_polars(path: str, has_epochs: bool) -> Callable[[], int]:
+    import polars as pl
+
+    hour = (pl.col("ts") / 3600).floor() if has_epochs else pl.col("time").dt.truncate("1h")
+    figures = [
+        getattr(pl.col(column), function)().alias(f"{column}.{function}")
+        for column in (TELEMETRY if has_epochs else PLANT)
+        for function in ("count", "min", "max", "mean", "std")
+    ]
+    return lambda: len(
+        pl.scan_csv(path, try_parse_dates=not has_epochs)
+        .group_by("device", hour)
+        .agg(figures)
+        .collect(engine="streaming")
+    )
+
+
+def main() -> None:
+    peer, path = sys.argv[1:]
+    with open(path) as feed:
+        has_epochs = feed.readline().startswith("ts,")
+    profile = {"duckdb": with_duckdb, "polars": with_polars}[peer](path, has_epochs)
+    start = time.perf_counter()
+    windows = profile()
+    print(time.perf_counter() - start, windows)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,135 @@
+/* Widgets and whole screens, compared as text. */
+#include "support.h"
+#include "feedtop/base/file.h"
+#include "feedtop/config/config.h"
+#include "feedtop/engine/engine.h"
+#include "feedtop/sim/sim.h"
+#include "feedtop/ui/ui.h"
+#include "feedtop/ui/widgets.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+static void assert_canvas(struct canvas *canvas, const char *expected) {
+    struct buffer text = {0};
+    canvas_print(canvas, &text);
+    assert_string_equal(buffer_string(&text), expected);
+    buffer_free(&text);
+    canvas_free(canvas);
+}
+
+TEST(a_sparkline_tells_a_gap_from_a_missing_value) {
+    struct canvas canvas = {0};
+    struct point points[] = {{0, 0, 0, 0}, {NAN, NAN, NAN, 0}, {NAN, NAN, NAN, 1}, {7, 7, 7, 0}};
+    canvas_reset(&canvas, 5, 1);
+    sparkline_draw(&(struct pen){&canvas, 0, 0, 5}, 5, (struct series){points, 4}, STYLE_PLAIN);
+    assert_canvas(&canvas, " ▁ ·▇\n");
+}
+
+TEST(text_stays_text_and_columns_stay_aligned) {
+    static const char *const names[] = {"a\x1b[2J\r", "日本語のなまえ", "x\xE2\x80\xAEy", "e\xCC\x81\xFF"}; // NOLINT(misc-misleading-bidirectional)
+    struct canvas canvas = {0};
+    canvas_reset(&canvas, 12, 4);
+    for (int y = 0; y < 4; y++) {
+        struct pen pen = {&canvas, 0, y, 12};
+        pen_left(&pen, 10, 0, STYLE_PLAIN, names[y]);
+        pen_text(&pen, STYLE_PLAIN, "|");
+    }
+    assert_canvas(&canvas, "a\\x1b[2J\\r|\n日本語の… |\nx\\u202ey  |\ne\xCC\x81\uFFFD        |\n");
+}
+
+TEST(a_chart_has_a_scale_a_line_and_a_band) {
+    struct canvas canvas = {.is_ascii = true};
+    struct point points[] = {{0, 0, 0, 0}, {0, 1, 8, 0}, {NAN, NAN, NAN, 1}, {8, 8, 8, 0}};
+    canvas_reset(&canvas, 12, 3);
+    chart_draw(&canvas, (struct area){0, 0, 12, 3}, (struct series){points, 4});
+    assert_canvas(&canvas, "      8+ : '\n       | :\n      0+_-x\n");
+}
+
+struct session {
+    struct settings settings;
+    struct engine *engine;
+    struct ui ui;
+    struct canvas canvas;
+    struct view *view;
+    struct view_request requested;
+};
+
+static void settle(struct session *session) {
+    for (int round = 0; ui_prepare_request(&session->ui, &session->canvas, session->view, &session->requested); round++) {
+        assert_in_range(round, 0, 4);
+        session->requested = session->ui.request;
+        view_free(session->view);
+        session->view = engine_view_now(session->engine, &session->requested);
+    }
+    ui_draw(&session->ui, &session->canvas, session->view);
+}
+
+static void begin_demo(struct session *session, int width, int height, bool is_ascii) {
+    struct error error;
+    *session = (struct session){.canvas.is_ascii = is_ascii};
+    assert_true(config_load_text(&session->settings, slice_of(simulation_named("fleet", &error)->config), "fleet", &error));
+    session->engine = engine_new((struct engine_plan){&session->settings, .is_shown = true, .checks_alerts = true, .memory = 1U << 30}, &error);
+    assert_true(engine_run(session->engine, &error));
+    canvas_reset(&session->canvas, width, height);
+    settle(session);
+}
+
+static void press(struct session *session, struct keystroke keystroke) {
+    ui_press(&session->ui, &session->canvas, session->view, keystroke);
+    settle(session);
+}
+
+static void end(struct session *session) {
+    view_free(session->view);
+    canvas_free(&session->canvas);
+    engine_free(session->engine);
+    settings_free(&session->settings);
+}
+
+/* These pin the layout. Their figures are checked against Python in tests/e2e. */
+static void compare_with_file(const struct canvas *canvas, const char *name) {
+    char path[200];
+    struct buffer actual = {0}, expected = {0};
+    snprintf(path, sizeof path, "tests/screen/expected/%s-%dx%d.txt", name, canvas->width, canvas->height);
+    canvas_print(canvas, &actual);
+    bool updates = getenv("UPDATE_SCREENS");
+    int file = open(path, updates ? O_RDWR | O_CREAT | O_TRUNC : O_RDONLY, 0666);
+    assert_true((!updates || file_write_all(file, buffer_slice(&actual))) && file_read_at(file, 0, 1 << 16, &expected));
+    close(file);
+    assert_string_equal(buffer_string(&actual), buffer_string(&expected));
+    buffer_free(&actual);
+    buffer_free(&expected);
+}
+
+TEST(every_screen_is_as_it_was_reviewed) {
+    static const char *const tour[][2] = {{"overview", ""}, {"device", "\n"}, {"alerts", "3"}, {"rows", "6"}, {"feeds", "8"}, {"help", "1?"}, {"sorted", " >>>>l/p-1\nj"}};
+    for (int is_small = 0; is_small <= 1; is_small++) {
+        struct session session;
+        begin_demo(&session, is_small ? 80 : 120, is_small ? 24 : 40, is_small);
+        TABLE_EACH (stop, tour) {
+            for (const char *key = (*stop)[1]; *key; key++)
+                press(&session, (struct keystroke){(uint32_t)*key});
+            compare_with_file(&session.canvas, (*stop)[0]);
+        }
+        end(&session);
+    }
+}
+
+TEST(any_keys_at_any_size_keep_the_cursor_in_view) {
+    static const uint32_t keys[] = {'1', '1', '1', '2', '3', '6', '8', 'j', 'k', 'h', 'l', 'G', 'g', '/', '\n', '\t', 0x1B, '<', '>', 'r', 't', 'f', ' ', '.', '+', '-', '[', ']', '?', INPUT_PAGE_DOWN, INPUT_CLICK, INPUT_BACKSPACE};
+    struct random random = {1};
+    struct session session;
+    begin_demo(&session, 80, 24, false);
+    for (int i = 0; i < 3000; i++) {
+        if (i % 20 == 0)
+            canvas_reset(&session.canvas, 1 + (int)random_below(&random, 150), 1 + (int)random_below(&random, 70));
+        press(&session, (struct keystroke){keys[random_below(&random, COUNT_OF(keys))], (int)random_below(&random, 80), (int)random_below(&random, 24)});
+        if (session.view->devices.count > 0)
+            assert_in_range(session.view->cursor, session.view->first_device, session.view->first_device + session.view->devices.count - 1);
+    }
+    end(&session);
+}
+
+RUN_TESTS(T(a_sparkline_tells_a_gap_from_a_missing_value), T(text_stays_text_and_columns_stay_aligned), T(a_chart_has_a_scale_a_line_and_a_band), T(every_screen_is_as_it_was_reviewed), T(any_keys_at_any_size_keep_the_cursor_in_view))

@@ -1,0 +1,79 @@
+/* The number lanes against strtod and snprintf, bit for bit. */
+#include "support.h"
+#include "feedtop/base/number.h"
+#include "feedtop/base/wide.h"
+
+#include <stdio.h>
+
+enum { CASES = 300000 };
+
+static void assert_parses_like_strtod(const char *text) {
+    char *end;
+    double expected = strtod(text, &end), actual = 0;
+    bool is_number = *text && !*end && isfinite(expected);
+    if (number_parse(slice_of(text), &actual) != is_number || (is_number && bits_of_double(actual) != bits_of_double(expected)))
+        fail_msg("\"%s\" gave %.17g", text, actual);
+}
+
+static double random_magnitude(struct random *random) {
+    return (random_uniform(random) - 0.5) * pow(10, (double)random_below(random, 44) - 22);
+}
+
+TEST(printed_doubles_parse_like_strtod) {
+    struct random random = {1};
+    for (int i = 0; i < CASES; i++) {
+        char text[96];
+        snprintf(text, sizeof text, i % 2 ? "%.*g" : "%.*f", (int)random_below(&random, 22), random_magnitude(&random));
+        assert_parses_like_strtod(text);
+    }
+}
+
+TEST(near_ties_parse_like_strtod) {
+    struct random random = {2};
+    for (int i = 0; i < CASES / 3; i++) {
+        char text[96];
+        double value = random_magnitude(&random);
+        snprintf(text, sizeof text, "%.18Le", ((long double)value + nextafter(value, INFINITY)) / 2);
+        assert_parses_like_strtod(text);
+    }
+}
+
+TEST(any_mix_of_number_characters_parses_like_strtod) {
+    static const char alphabet[] = "0000123456789999..eE+-:/";
+    struct random random = {3};
+    for (int i = 0; i < CASES; i++) {
+        char text[32] = "";
+        for (uint32_t size = random_below(&random, i % 2 ? 7 : 24); size-- > 0;)
+            text[size] = alphabet[random_below(&random, sizeof alphabet - 1)];
+        assert_parses_like_strtod(text);
+    }
+}
+
+TEST(numbers_print_like_snprintf) {
+    struct random random = {4};
+    struct buffer actual = {0};
+    for (int i = 0; i < CASES; i++) {
+        char expected[64];
+        double value = random_magnitude(&random);
+        if (i % 4 == 1) /* exact ties at the 16th digit */
+            value = ldexp((double)random_below(&random, 1U << 30), -(int)random_below(&random, 40));
+        if (i % 4 == 2) /* either side of a power of ten */
+            value = double_of_bits(bits_of_double(pow(10, i % 23 - 6)) + random_below(&random, 16) - 8);
+        snprintf(expected, sizeof expected, "%.15g", value);
+        actual.size = 0;
+        number_print(&actual, value);
+        assert_string_equal(buffer_string(&actual), expected);
+    }
+    buffer_free(&actual);
+}
+
+TEST(labels_are_short_and_honest) {
+    assert_string_equal(number_label(91.44, 3).text, "91.4");
+    assert_string_equal(number_label(931800000, 4).text, "931.8M");
+    assert_string_equal(number_label(58, 4).text, "58");
+    assert_string_equal(count_label(1234567).text, "1,234,567");
+    assert_string_equal(percent_label(0.001).text, "<1%");
+    assert_string_equal(percent_label(0.999).text, "99%");
+}
+
+RUN_TESTS(T(printed_doubles_parse_like_strtod), T(near_ties_parse_like_strtod), T(any_mix_of_number_characters_parses_like_strtod), T(numbers_print_like_snprintf), T(labels_are_short_and_honest))

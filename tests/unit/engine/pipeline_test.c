@@ -1,0 +1,86 @@
+/* Neither the cuts between batches, nor a save and a load at any row, may change the output. */
+#include "support.h"
+#include "feedtop/engine/pacer.h"
+#include "feedtop/engine/pipeline.h"
+
+enum { ROWS = 6000 };
+
+/* Gaps, late rows, a silent device, outages, a wrong clock and a busy window. */
+static void write_unruly_feed(struct random *random, struct buffer *text) {
+    buffer_add_string(text, "time,device,value,other,word\n");
+    for (uint32_t i = 0; i < ROWS; i++) {
+        uint32_t device = i < 1500 ? 0 : i % 5, time = 1700000000 + (i < 1500 ? i / 100 : i / 5 - 285) + (i > 4000 ? 500 : 0);
+        if (device == 3 && i > 2000 && i < 2600)
+            continue;
+        time += random_below(random, 400) == 0 ? 1000000000 : 0;
+        time -= random_below(random, 100) == 0 ? random_below(random, 400) : 0;
+        buffer_printf(text, "%u,d%u,%.3f,%s,w%u\n", time, device, 10 * random_normal(random), i / 70 % 9 == 8 ? "" : "1", random_below(random, 300));
+    }
+}
+
+static struct pipeline *reloaded(struct pipeline *pipeline) {
+    struct pipeline *copy = pipeline_freeze(pipeline);
+    pipeline_free(pipeline);
+    return copy;
+}
+
+static char *run_in_pieces(struct test_feed *feed, struct random *random, uint32_t largest_piece, bool reloads) {
+    struct alert_settings rule = {.name = "high", .when.text = "value > 20"};
+    struct settings settings = {.alerts = {&rule, 1, 1}};
+    struct output output = {.style = &output_json, .emitted = EMIT_WINDOWS | EMIT_ALERTS};
+    struct printer printer = {.output = &output, .feed = "test", .schema = &feed->reader->schema};
+    struct window_spec minute = {WINDOW_TIME, MINUTE};
+    struct pipeline *pipeline = pipeline_new((struct pipeline_plan){
+        &settings, &feed->settings, printer.schema, NULL, minute, minute, &printer, .is_shown = true, .checks_alerts = true, .expects_live_rows = true, .memory = 1U << 30});
+    struct batch piece = {0};
+    for (struct rows rows = {&feed->parsed.batch, 0, 0}; rows.end < rows.batch->rows; rows.first = rows.end) {
+        rows.end += 1 + random_below(random, largest_piece);
+        rows.end = MIN(rows.end, rows.batch->rows);
+        batch_borrow(&piece, rows);
+        pipeline_apply(pipeline, &piece, true);
+        pipeline = reloads ? reloaded(pipeline) : pipeline;
+    }
+    pipeline_finish(pipeline);
+    char *printed = slice_duplicate(buffer_slice(&printer.spool.pending));
+    pipeline_free(pipeline);
+    printer_free(&printer);
+    ARRAY_FREE(&piece.columns);
+    return printed;
+}
+
+TEST(output_survives_any_cut_and_any_reload) {
+    for (uint64_t seed = 1; seed <= 4; seed++) {
+        struct random random = {seed};
+        struct buffer text = {0};
+        struct test_feed feed = {.settings.lateness = seed % 2 ? 5 * SECOND : 0};
+        write_unruly_feed(&random, &text);
+        test_feed_read(&feed, buffer_string(&text));
+        char *row_by_row = run_in_pieces(&feed, &random, 1, false), *with_reloads = run_in_pieces(&feed, &random, 300, true);
+        static const char *const happenings[] = {"\"revision\":1", "\"rule\":\"silent\"", "\"rule\":\"missing\"", "\"rule\":\"high\""};
+        TABLE_EACH (happening, happenings)
+            assert_non_null(strstr(row_by_row, *happening));
+        assert_true(strcmp(row_by_row, with_reloads) == 0);
+        free(row_by_row);
+        free(with_reloads);
+        test_feed_free(&feed);
+        buffer_free(&text);
+    }
+}
+
+TEST(a_replay_keeps_pace_skips_gaps_and_steps) {
+    timestamp times[] = {0, 60 * SECOND, 120 * SECOND, DAY, DAY + 60 * SECOND}, wait;
+    struct batch batch = {.rows = COUNT_OF(times), .times = times};
+    struct pacer pacer = {.replay.speed = 60};
+    assert_int_equal(pacer_admit(&pacer, &batch, 0, 0, &wait), 1);
+    assert_int_equal(pacer_admit(&pacer, &batch, 1, SECOND / 4, &wait), 0);
+    assert_int_equal(wait, 3 * SECOND / 4);
+    assert_int_equal(pacer_admit(&pacer, &batch, 1, 2 * SECOND, &wait), 2);
+    assert_int_equal(pacer_admit(&pacer, &batch, 3, 2 * SECOND, &wait), 0);
+    assert_int_equal(pacer_admit(&pacer, &batch, 3, 3 * SECOND, &wait), 1);
+    pacer.is_held = true;
+    assert_int_equal(pacer_admit(&pacer, &batch, 4, HOUR, &wait), 0);
+    pacer.steps = 1;
+    assert_int_equal(pacer_admit(&pacer, &batch, 4, HOUR, &wait), 1);
+}
+
+RUN_TESTS(T(output_survives_any_cut_and_any_reload), T(a_replay_keeps_pace_skips_gaps_and_steps))
