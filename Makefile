@@ -6,7 +6,8 @@
 # Each installs the packages that it lacks, on Debian and Ubuntu.
 
 BUILD ?= build
-CFLAGS ?= -O2 -g
+# gcc links with optimisation wherever it is installed; clang needs a plug-in for that.
+CFLAGS ?= -O2 -g $(if $(findstring clang,$(shell $(CC) --version 2>/dev/null)),,-flto=auto)
 PYTHON ?= /usr/bin/python3
 BENCH_PYTHON ?= python3
 JOBS := $(shell getconf _NPROCESSORS_ONLN)
@@ -50,7 +51,7 @@ test:
 	FEEDTOP=$(BUILD)/feedtop $(PYTHON) -m pytest -q -p no:cacheprovider tests/e2e
 
 unit: $(TESTS)
-	@set -e; for test in $(TESTS); do $$test; done
+	@status=0; for test in $(TESTS); do $$test || status=1; done; exit $$status
 
 lint:
 	@.ci/packages build test lint
@@ -72,13 +73,13 @@ clean:
 	rm -rf $(BUILD)
 
 $(BUILD)/feedtop: $(OBJECTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
+	@$(CC) $(LANGUAGE) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
 
 $(BUILD)/generate: $(BUILD)/tests/bench/generate.o $(LIBRARY)
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
+	@$(CC) $(LANGUAGE) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
 
 $(TESTS): %: %.o $(BUILD)/tests/support.o $(LIBRARY)
-	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -lcmocka -o $@
+	@$(CC) $(LANGUAGE) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -lcmocka -o $@
 
 $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)

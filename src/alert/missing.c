@@ -28,19 +28,19 @@ struct watched_column {
 struct missing {
     ARRAY(uint64_t) rows; /* by device */
     ARRAY(struct watched_column) columns;
+    ARRAY(bool) has_gap; /* by row of the batch */
+    size_t firing;
     struct column_list suspects, changed; /* for the batch and the row at hand */
 };
 
-static bool has_any_gap(const struct batch *batch, const struct column *column,
-                        const struct vector *vector) {
-    size_t gaps = 0;
-    if (column_is_text(column))
-        for (size_t row = 0; row < batch->rows; row++)
-            gaps += !vector->texts[row].slice.data;
-    else
-        for (size_t row = 0; row < batch->rows; row++)
-            gaps += isnan(vector->numbers[row]) != 0;
-    return gaps > 0;
+/* Marks the rows that lack the column, and returns whether any does. */
+static bool mark_gaps(const struct batch *batch, const struct column *column,
+                      const struct vector *vector, bool *has_gap) {
+    bool has_any = false, is_text = column_is_text(column);
+    for (size_t row = 0, rows = batch->rows; row < rows; row++)
+        if (is_text ? !vector->texts[row].slice.data : isnan(vector->numbers[row]))
+            has_any = has_gap[row] = true;
+    return has_any;
 }
 
 static struct gaps *gaps_of(struct missing *missing, uint32_t column, uint32_t device) {
@@ -52,7 +52,8 @@ static struct gaps *gaps_of(struct missing *missing, uint32_t column, uint32_t d
 
 static void find_suspects(struct missing *missing, const struct schema *schema,
                           const struct batch *batch) {
-    missing->suspects.count = 0;
+    missing->suspects.count = missing->has_gap.count = 0;
+    ARRAY_RESIZE(&missing->has_gap, batch->rows);
     ARRAY_RESIZE(&missing->columns, schema->columns.count);
     for (uint32_t index = 0; index < schema->columns.count; index++) {
         const struct column *column = &schema->columns.items[index];
@@ -63,7 +64,8 @@ static void find_suspects(struct missing *missing, const struct schema *schema,
             *gaps_of(missing, index, device) = (struct gaps){
                 .last_row = missing->rows.items[device], .run = missing->rows.items[device]};
         watched->has_had_type = true;
-        if (watched->firing > 0 || has_any_gap(batch, column, &batch->columns.items[index]))
+        if (mark_gaps(batch, column, &batch->columns.items[index], missing->has_gap.items) ||
+            watched->firing > 0)
             *ARRAY_PUSH(&missing->suspects) = index;
     }
 }
@@ -125,6 +127,7 @@ static void end_alert(struct checker *checker, const struct batch *batch, size_t
             continue;
         gaps->alert = 0;
         missing->columns.items[*column].firing--;
+        missing->firing--;
         if (batch_has_value(batch, checker->scope.schema, *column, row))
             *ARRAY_PUSH(&missing->changed) = *column;
         else
@@ -144,6 +147,7 @@ static void begin_alert(struct checker *checker, const struct batch *batch, size
         gaps->wants_alert = false;
         gaps->alert = missing->changed.items[0] + 1;
         missing->columns.items[*column].firing++;
+        missing->firing++;
     }
     if (missing->changed.count > 0)
         raise_for_changed(checker, batch, row, missing->changed.items[0] + 1, true);
@@ -179,7 +183,7 @@ static void missing_observe(struct checker *checker, const struct batch *batch) 
         if (standing.is_late)
             continue;
         missing->rows.items[standing.device]++;
-        if (missing->suspects.count > 0)
+        if (missing->has_gap.items[row] || missing->firing > 0)
             check_row(checker, batch, row);
     }
 }
@@ -190,6 +194,7 @@ static void missing_forget(struct checker *checker, uint32_t device) {
     ARRAY_EACH (watched, &missing->columns) {
         if (device < watched->by_device.count) {
             watched->firing -= watched->by_device.items[device].alert > 0;
+            missing->firing -= watched->by_device.items[device].alert > 0;
             watched->by_device.items[device] = (struct gaps){0};
         }
     }
@@ -198,6 +203,7 @@ static void missing_forget(struct checker *checker, uint32_t device) {
 static void missing_transfer(struct checker *checker, struct codec *codec) {
     struct missing *missing = checker->state;
     CODEC_ARRAY(codec, &missing->rows);
+    CODEC_VALUE(codec, missing->firing);
     CODEC_COUNT(codec, &missing->columns);
     ARRAY_EACH (watched, &missing->columns) {
         CODEC_ARRAY(codec, &watched->by_device);
@@ -212,6 +218,7 @@ static void missing_free(struct checker *checker) {
         ARRAY_FREE(&watched->by_device);
     ARRAY_FREE(&missing->columns);
     ARRAY_FREE(&missing->rows);
+    ARRAY_FREE(&missing->has_gap);
     ARRAY_FREE(&missing->suspects);
     ARRAY_FREE(&missing->changed);
 }

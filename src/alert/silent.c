@@ -16,8 +16,8 @@ static const struct {
 struct device {
     struct cadence cadence;
     timestamp last_time, heard;
-    timestamp fired_at;
-    bool is_known, is_silent;
+    timestamp limit, fired_at;
+    bool is_known, is_silent, had_long_gap;
 };
 
 struct silent {
@@ -43,9 +43,7 @@ static timestamp quiet_since(const struct silent *silent, const struct device *d
                              timestamp now) {
     timestamp since = MAX(device->heard, silent->feed.resumed);
     /* The feed's clock may have been waiting to catch up with this device's. */
-    return device->last_time <= now && device->last_time - device->heard > MINUTE
-               ? MAX(since, device->last_time)
-               : since;
+    return device->last_time <= now ? MAX(since, device->last_time) : since;
 }
 
 static inline bool is_watched(const struct device *device) {
@@ -67,7 +65,7 @@ static void fire(struct checker *checker, uint32_t id, timestamp due, size_t row
     struct silent *silent = checker->state;
     struct device *device = &silent->devices.items[id];
     struct alert_event event = {.device = id, .is_firing = true, .time = due, .row = row};
-    if (due - silent->feed.clock >= limit_of(checker, device) / 2 &&
+    if (due - silent->feed.clock >= device->limit / 2 &&
         silent->feed.judged_at_rows != silent->feed.rows) {
         silent->feed.judged_at_rows = silent->feed.rows;
         silent->feed.is_silent = is_whole_feed_overdue(silent, due);
@@ -97,7 +95,7 @@ static void fire_due(struct checker *checker, timestamp now, size_t row) {
         const struct device *device = &silent->devices.items[id];
         if (!is_watched(device) || silent->feed.is_silent)
             continue;
-        timestamp due = quiet_since(silent, device, now) + limit_of(checker, device);
+        timestamp due = quiet_since(silent, device, now) + device->limit;
         if (due > queued)
             deadlines_set(&silent->deadlines, id, due);
         else
@@ -113,7 +111,7 @@ static void restart_all(struct checker *checker, timestamp now) {
         struct device *device = &silent->devices.items[id];
         device->heard = MIN(device->heard, now);
         if (is_watched(device))
-            deadlines_set_if_sooner(&silent->deadlines, id, now + limit_of(checker, device));
+            deadlines_set_if_sooner(&silent->deadlines, id, now + device->limit);
     }
 }
 
@@ -123,6 +121,15 @@ static void resolve(struct checker *checker, uint32_t id, size_t row, timestamp 
                                        duration_label(MAX(quiet_for, 0)).text);
     checker_raise(checker,
                   (struct alert_event){.device = id, .time = time, .message = message, .row = row});
+}
+
+/* One long gap is an outage, and only a second in a row is a new rhythm. */
+static inline void learn_gap(const struct checker *checker, struct device *device, timestamp gap) {
+    bool is_long = gap > device->limit && cadence_is_regular(&device->cadence);
+    if (!is_long || device->had_long_gap)
+        cadence_observe(&device->cadence, gap);
+    device->had_long_gap = is_long;
+    device->limit = limit_of(checker, device);
 }
 
 static void hear(struct checker *checker, struct standing standing, size_t row, timestamp time) {
@@ -144,12 +151,13 @@ static void hear(struct checker *checker, struct standing standing, size_t row, 
                 MAX(now, device->fired_at) - device->heard);
     }
     if (device->is_known && time > device->last_time && !standing.is_late)
-        cadence_observe(&device->cadence, time - device->last_time);
+        learn_gap(checker, device, time - device->last_time);
     if (!standing.is_late)
         device->last_time = time;
     device->is_known = true;
     device->heard = now;
-    deadlines_set_if_sooner(&silent->deadlines, standing.device, now + limit_of(checker, device));
+    if (device->limit > 0)
+        deadlines_set_if_sooner(&silent->deadlines, standing.device, now + device->limit);
 }
 
 static void silent_observe(struct checker *checker, const struct batch *batch) {

@@ -5,6 +5,18 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+
+void memory_keep_freed(void) {
+    mallopt(M_TRIM_THRESHOLD, 64 * 1024 * 1024);
+    mallopt(M_MMAP_THRESHOLD, 1024 * 1024);
+}
+#else
+void memory_keep_freed(void) {
+}
+#endif
+
 enum { ARENA_FIRST_BLOCK = 1024, ARENA_LARGEST_BLOCK = 256 * 1024 };
 
 struct arena_block {

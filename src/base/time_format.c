@@ -1,6 +1,8 @@
 /* strptime knows no fractions, follows the locale and is slow, so patterns are matched here. */
 #include "feedtop/base/time_format.h"
 
+#include "feedtop/base/wide.h"
+
 #include <math.h>
 
 enum meridiem { NO_MERIDIEM, BEFORE_NOON, AFTER_NOON };
@@ -162,10 +164,9 @@ static bool take_offset(struct reading *reading) {
 }
 
 /* What may follow a time whatever the pattern says, as in "3:04 PM -0700 (PDT)". */
-static bool take_ending(struct reading *reading) {
+__attribute__((noinline)) static bool take_ending(struct reading *reading) {
     struct slice *rest = &reading->rest;
-    if (rest->size == 1 && take_char(rest, 'Z'))
-        reading->has_offset = true;
+
     skip_spaces(rest);
     if (rest->size > 0 && is_letter(rest->data[0]) && take_meridiem(reading))
         skip_spaces(rest);
@@ -202,10 +203,41 @@ static inline bool finish(struct reading *reading, timestamp now, struct written
     return true;
 }
 
-bool time_parse_iso(struct slice text, struct written_time *written) {
+static inline int pair_at(uint64_t digits, int byte) {
+    return (int)((digits >> 8 * byte & 0xFF) * 10 + (digits >> 8 * (byte + 1) & 0xFF));
+}
+
+/* "2020-07-12T00:41:10" in full, checked eight characters at a time. */
+static inline bool take_full_iso(struct reading *reading) {
+    const char *at = reading->rest.data;
+    if (reading->rest.size < 19 || (at[10] != 'T' && at[10] != ' '))
+        return false;
+    uint64_t date = word_at(at) ^ word_at("0000-00-"),
+             clock = word_at(at + 11) ^ word_at("00:00:00");
+    /* Adding these carries out of a digit over 9, and out of a separator that differs at all. */
+    uint64_t misfits = date | clock | (date + 0x0F06060F06060606U) | (clock + 0x06060F06060F0606U);
+    if ((misfits & 0xF0F0F0F0F0F0F0F0U) || !is_digit(at[8]) || !is_digit(at[9]))
+        return false;
+    reading->civil = (struct civil_time){100 * pair_at(date, 0) + pair_at(date, 2),
+                                         pair_at(date, 5),
+                                         (at[8] - '0') * 10 + at[9] - '0',
+                                         pair_at(clock, 0),
+                                         pair_at(clock, 3),
+                                         pair_at(clock, 6),
+                                         0};
+    reading->rest = slice_from(reading->rest, 19);
+    take_fraction(reading);
+    if (reading->rest.size == 1)
+        reading->has_offset = take_char(&reading->rest, 'Z');
+    return true;
+}
+
+__attribute__((flatten)) bool time_parse_iso(struct slice text, struct written_time *written) {
     struct reading reading = {.rest = text};
     struct slice *rest = &reading.rest;
     struct civil_time *civil = &reading.civil;
+    if (take_full_iso(&reading))
+        return finish(&reading, 0, written);
     if (!take_integer(rest, 4, 4, &civil->year) || !take_char(rest, '-') ||
         !take_integer(rest, 1, 2, &civil->month) || !take_char(rest, '-') ||
         !take_integer(rest, 1, 2, &civil->day))
@@ -223,7 +255,7 @@ bool time_parse_iso(struct slice text, struct written_time *written) {
     return finish(&reading, 0, written);
 }
 
-static bool scale_epoch(double epoch, const struct epoch_unit *unit, timestamp *time) {
+static inline bool scale_epoch(double epoch, const struct epoch_unit *unit, timestamp *time) {
     if (!(fabs(epoch) < unit->below))
         return false;
     /* Whole units and the fraction are scaled apart, so that no microsecond is rounded away. */

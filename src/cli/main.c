@@ -74,6 +74,7 @@ static int dispatch(char **arguments, struct invocation *invocation, struct erro
 int main(int count, char **arguments) {
     struct invocation invocation = {.options = {.memory = (uint64_t)1 << 30, .size = {120, 40}}};
     struct error error = {0};
+    memory_keep_freed();
     int status = dispatch(arguments + (count > 0), &invocation, &error);
     if (status < 0) {
         struct buffer message = {0};

@@ -8,7 +8,8 @@
 #include "inputs.h"
 #include "pool.h"
 
-enum { INTAKE_DEPTH = 24 };
+/* Deep enough to keep the helpers busy while a wave of windows closes. */
+enum { INTAKE_DEPTH = 32 };
 
 struct slot {
     struct chunk *chunk;

@@ -33,7 +33,7 @@ static void follow_commands(struct viewer *viewer, struct feed *feed, struct wat
         feed->pacer.replay.speed =
             CLAMP(ldexp(feed->pacer.replay.speed,
                         (int)(request->turns.speed - viewer->answered.turns.speed)),
-                  1.0 / 64, 1e9);
+                  1e-3, 1e9);
     if (watched->restarts != feed->restarts) {
         query_free(watched->query);
         watched->query = query_new();

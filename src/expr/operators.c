@@ -23,7 +23,7 @@
         for (size_t row = 0; row < evaluation->rows; row++) {                                      \
             struct slice a = text_at(term, 0, row), b = text_at(term, 1, row);                     \
             term->own.numbers[row] =                                                               \
-                a.data && b.data ? (double)(slice_compare(a, b) relation 0) : NAN;                  \
+                a.data && b.data ? (double)(slice_compare(a, b) relation 0) : NAN;                 \
         }                                                                                          \
     }
 

@@ -50,6 +50,35 @@ static void measure(struct head *head) {
     head->typed_share = cells ? (double)typed / (double)cells : 0;
 }
 
+static bool is_all_text(const struct head_row *row) {
+    for (size_t i = 0; i < row->filled; i++)
+        if (content_of(row->cells[i]) >= CONTENT_NUMBER)
+            return false;
+    return row->filled >= 2;
+}
+
+static bool share_a_name(const struct head_row *a, const struct head_row *b) {
+    for (size_t i = 0; i < MIN(a->filled, 16); i++)
+        for (size_t j = 0; j < MIN(b->filled, 16); j++)
+            if (a->cells[i].size > 0 && slice_equal(a->cells[i], b->cells[j]))
+                return true;
+    return false;
+}
+
+/* Where a second header follows some rows, only the first table counts, or it would pass for a
+ * title. */
+static void cut_at_second_header(struct head *head) {
+    const struct head_row *rows = head->rows.items, *header = NULL;
+    for (size_t i = 1; i < head->rows.count; i++) {
+        bool is_text = is_all_text(&rows[i]);
+        if (header && is_text && share_a_name(header, &rows[i]))
+            head->rows.count = i;
+        else if (!header && !is_text && !rows[i].is_comment && rows[i].count == rows[i - 1].count &&
+                 is_all_text(&rows[i - 1]))
+            header = &rows[i - 1];
+    }
+}
+
 void head_read(struct head *head, struct slice text, table_splitter *split, char delimiter) {
     *head = (struct head){0};
     struct splitter splitter = {.arena = &head->arena, .is_last = true};
@@ -82,6 +111,7 @@ void head_read(struct head *head, struct slice text, table_splitter *split, char
     }
     free(room);
     splitter_free(&splitter);
+    cut_at_second_header(head);
     if (head->rows.count > 0)
         measure(head);
 }

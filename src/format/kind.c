@@ -50,7 +50,10 @@ bool dialect_describe(struct dialect *dialect, struct schema *schema, struct sli
         return true;
     dialect->kind = kind ? kind : likeliest_kind(head, settings);
     if (!dialect->kind)
-        return error_set(error, "%s looks like JSON, and feedtop reads delimited text; pass --format csv if it is that", dialect->name);
+        return error_set(
+            error,
+            "%s looks like JSON, and feedtop reads delimited text; pass --format csv if it is that",
+            dialect->name);
     dialect->header_line = HEADER_NONE;
     dialect->decimal = settings->decimal ? settings->decimal : '.';
     dialect->is_decimal_proven = settings->decimal || dialect->kind->is_open;
@@ -98,5 +101,4 @@ enum record_status splitter_next(struct splitter *splitter, struct slice *text,
 
 void splitter_free(struct splitter *splitter) {
     csv_library_free(splitter->csv);
-    
 }

@@ -20,7 +20,6 @@ struct splitter {
     const char *cause;
 
     struct csv_library *csv;
-    
 };
 
 struct format_kind {

@@ -90,6 +90,8 @@ static void convert_times(struct parser *parser, timestamp *times) {
     const struct reader *reader = parser->reader;
     bool is_iso = strcmp(reader->time_format, "iso") == 0,
          is_epoch = strcmp(reader->time_format, "epoch") == 0;
+    /* Patterns are slow enough for it to pay that neighbours often have the same time. */
+    bool remembers = !is_iso && !is_epoch && reader->schema.time.count == 1;
     struct joined_time joined;
     memset(joined.text, 0, sizeof joined.text);
     struct slice previous = {0};
@@ -98,8 +100,10 @@ static void convert_times(struct parser *parser, timestamp *times) {
     for (size_t row = 0; row < parser->rows; row++) {
         struct slice text = parser_time_text(parser, row, &joined);
         double epoch;
-        bool is_read =
-            previous.size > 0 && reader->schema.time.count == 1 && slice_equal(text, previous);
+        bool is_read = remembers && previous.size > 0 && slice_equal(text, previous);
+        if (is_epoch)
+            is_read = written.has_offset =
+                number_parse_microseconds(text, parser->dialect->decimal, &written.time);
         if (!is_read && is_epoch && number_parse_padded(text, parser->dialect->decimal, &epoch))
             is_read = written.has_offset = time_of_epoch(epoch, &written.time);
         is_read = is_read || (is_iso && time_parse_iso(text, &written)) ||

@@ -155,6 +155,8 @@ enum record_status table_judge(struct splitter *splitter, table_splitter *split,
                                struct slice record, struct slice *text, struct cell_list *cells) {
     const struct dialect *dialect = splitter->dialect;
     enum record_status status = RECORD_ROW;
+    if (is_digit(record.data[0]) && cells->count == cells->room)
+        return RECORD_ROW;
     if (record.data[0] == '#' || record.data[0] == BYTE_ORDER_MARK[0])
         status = judge_marked(splitter, split, record, text, cells);
     if (status == RECORD_ROW && dialect->preamble.slots && !is_digit(record.data[0]) &&

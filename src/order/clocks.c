@@ -43,8 +43,7 @@ static inline timestamp far_for(timestamp usual_gap) {
 }
 
 static inline void learn_gap(timestamp *usual, timestamp gap) {
-    *usual =
-        *usual == 0 ? MIN(gap, 2 * MONTH) : *usual + (MIN(gap, 4 * far_for(*usual)) - *usual) / 16;
+    *usual = *usual == 0 ? MIN(gap, 2 * MONTH) : *usual + (MIN(gap, far_for(*usual)) - *usual) / 16;
 }
 
 static inline void step_to(struct clocks *clocks, struct device_clock *device, timestamp time) {

@@ -37,7 +37,8 @@ static void add_figures(const struct column *column, const struct figures *figur
         double values[] = {moments->min, moments_mean(moments), moments->max, moments_sd(moments),
                            figures->p95};
         TABLE_EACH (value, values)
-            buffer_printf(out, " %10s", isnan(*value) ? "-" : number_label(*value, SHOWN_DIGITS).text);
+            buffer_printf(out, " %10s",
+                          isnan(*value) ? "-" : number_label(*value, SHOWN_DIGITS).text);
         const char *trend = trend_name(moments_trend(moments));
         buffer_printf(out, "  %s", trend ? trend : "-");
     }

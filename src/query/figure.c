@@ -176,8 +176,12 @@ struct figure_view figure_view(struct figure figure, struct reckoning *reckoning
         return (struct figure_view){
             .text = describe_top_items(&reckoning->estimates.by_column[figure.column], 2, arena)};
     const struct moments *moments = &reckoning->moments;
-    bool has_fractions = id >= LAST && id <= SKEW && (moments->min != floor(moments->min) || moments->max != floor(moments->max) || moments->sum_from_origin != floor(moments->sum_from_origin));
-    struct label label = (has_fractions ? number_label_with_zeros : number_label)(value, id == SD || id == RATE || id == SKEW ? TABLE_DIGITS - 1 : TABLE_DIGITS);
+    bool has_fractions =
+        id >= LAST && id <= SKEW &&
+        (moments->min != floor(moments->min) || moments->max != floor(moments->max) ||
+         moments->sum_from_origin != floor(moments->sum_from_origin));
+    struct label label = (has_fractions ? number_label_with_zeros : number_label)(
+        value, id == SD || id == RATE || id == SKEW ? TABLE_DIGITS - 1 : TABLE_DIGITS);
     if (id == SEEN || id == MISSING) {
         label = id == SEEN ? duration_label((timestamp)value * SECOND) : percent_label(value);
         view.tone = value == 0 || (id == SEEN && reckoning->recent.rows > 0) ? TONE_FAINT

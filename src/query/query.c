@@ -152,7 +152,11 @@ static struct period chart_period(const struct answer *answer, uint32_t device) 
         query->zoom--;
     timestamp length = whole >> query->zoom,
               earliest = answer->request->screen == SCREEN_ROWS ? oldest : newest - whole + length;
-    timestamp end = MAX(MIN(query->until, newest) + TURNS(answer, pan) * (length / 4), earliest);
+    timestamp end =
+        MAX(MIN(query->until, newest) +
+                CLAMP(TURNS(answer, pan), -4 * (whole / length + 1), 4 * (whole / length + 1)) *
+                    (length / 4),
+            earliest);
     query->until = end < newest ? end : TIME_NEVER;
     end = MIN(end, newest);
     answer->view->is_looking_back = end < newest;

@@ -3,7 +3,7 @@
 #include "decoder.h"
 #include "feedtop/base/utf8.h"
 
-enum { READ_SIZE = 128 * 1024, VETTED_SIZE = 4096, OVERSIZED_KEPT = 200 };
+enum { READ_SIZE = 80 * 1024, VETTED_SIZE = 4096, OVERSIZED_KEPT = 200 };
 
 /* A last line with no newline is taken to be whole once its file has been still this long. */
 #define STILL_FILE_AGE MINUTE

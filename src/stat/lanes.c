@@ -77,28 +77,57 @@ VECTOR_CLONES void lanes_measure(struct lane_block block, double flag,
     }
 }
 
-static inline void exchange(lanes *low, lanes *high) {
-    mask swapped = ((mask)*low ^ (mask)*high) & (*high < *low);
-    *low = (lanes)((mask)*low ^ swapped);
-    *high = (lanes)((mask)*high ^ swapped);
-}
+typedef void exchanger(lanes *low, lanes *high);
 
-VECTOR_CLONES void lanes_sort(struct lane_block block, lanes sorted[BLOCK_ROWS]) {
+__attribute__((always_inline)) static inline void
+sort_with(exchanger *exchange, struct lane_block block, lanes sorted[BLOCK_ROWS]) {
     size_t rows = block.rows, top = 1;
     for (size_t row = 0; row < rows; row++)
         sorted[row] = WHERE(PRESENT(ROW(block, row)), ROW(block, row), ALL(INFINITY));
     while (2 * top < rows)
         top *= 2;
     for (size_t bit = top; bit > 0; bit /= 2) {
-        for (size_t span = top, distance = bit, wanted = 0;; span /= 2) {
-            /* Visits each row whose `bit` is `wanted`. */
-            for (size_t clear = 0; clear + wanted + distance < rows;
-                 clear = ((clear | bit) + 1) & ~bit)
-                exchange(&sorted[clear + wanted], &sorted[clear + wanted + distance]);
+        for (size_t span = top, distance = bit, back = bit;; span /= 2) {
+            /* Visits each row whose `bit` is clear in the first round, and set in the others. */
+            for (size_t set = bit; set + distance < rows + back; set = (set + 1) | bit)
+                exchange(&sorted[set - back], &sorted[set - back + distance]);
             if (span == bit)
                 break;
             distance = span - bit;
-            wanted = bit;
+            back = 0;
         }
     }
 }
+
+static inline void exchange_anywhere(lanes *low, lanes *high) {
+    mask swapped = ((mask)*low ^ (mask)*high) & (*high < *low);
+    *low = (lanes)((mask)*low ^ swapped);
+    *high = (lanes)((mask)*high ^ swapped);
+}
+
+#if defined(__x86_64__) && !defined(FEEDTOP_PORTABLE)
+#include <immintrin.h>
+
+/* Compilers do not find the vector minimum and maximum by themselves. */
+__attribute__((target("avx2"))) static inline void exchange_avx(lanes *low, lanes *high) {
+    lanes a = *low, b = *high;
+    *low = _mm256_min_pd(b, a);
+    *high = _mm256_max_pd(a, b);
+}
+
+__attribute__((target("avx2"))) static void sort_avx(struct lane_block block,
+                                                     lanes sorted[BLOCK_ROWS]) {
+    sort_with(exchange_avx, block, sorted);
+}
+
+void lanes_sort(struct lane_block block, lanes sorted[BLOCK_ROWS]) {
+    if (__builtin_cpu_supports("avx2"))
+        sort_avx(block, sorted);
+    else
+        sort_with(exchange_anywhere, block, sorted);
+}
+#else
+void lanes_sort(struct lane_block block, lanes sorted[BLOCK_ROWS]) {
+    sort_with(exchange_anywhere, block, sorted);
+}
+#endif

@@ -66,7 +66,7 @@ static void draw_status(const struct frame *frame, struct pen *pen) {
     if (view->feeds.count > 1)
         pen_printf(pen, STYLE_FAINT, " %zu/%zu", view->feed + 1, view->feeds.count);
     add_state(&segments, feed, frame->ui->request.is_paused);
-    if (feed->rate > 0 && (feed->state == FEED_LIVE || feed->state == FEED_REPLAYING))
+    if (feed->rate >= 0.2 && (feed->state == FEED_LIVE || feed->state == FEED_REPLAYING))
         ADD_SEGMENT(&segments, 5, STYLE_PLAIN, "%s rows/s",
                     feed->rate < 10 ? number_label(feed->rate, 2).text
                                     : count_label((uint64_t)round(feed->rate)).text);

@@ -67,7 +67,8 @@ static void paint(struct canvas *canvas, const struct plot *plot) {
                            STYLE_DATA);
             else if (band & (canvas->is_ascii ? 0xFF : EVERY_OTHER_DOT))
                 canvas_put(canvas, plot->area.x + x, plot->area.y + y,
-                           canvas->is_ascii ? ':' : BRAILLE + (band & EVERY_OTHER_DOT), STYLE_FAINT);
+                           canvas->is_ascii ? ':' : BRAILLE + (band & EVERY_OTHER_DOT),
+                           STYLE_FAINT);
         }
     }
 }

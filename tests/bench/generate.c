@@ -17,13 +17,15 @@ struct row {
 /* Epoch times, full-precision floats and booleans. */
 static void telemetry_row(struct row row, struct random *random, struct buffer *out) {
     const char *q = row.quote;
-    buffer_printf(out, "%s%.6f%s,%sb8:27:eb:%02x:%02x:%02x%s", q, seconds_of(row.time), q, q, row.device >> 16, row.device >> 8 & 0xFF, row.device & 0xFF, q);
+    buffer_printf(out, "%s%.6f%s,%sb8:27:eb:%02x:%02x:%02x%s", q, seconds_of(row.time), q, q,
+                  row.device >> 16, row.device >> 8 & 0xFF, row.device & 0xFF, q);
     static const double levels[] = {0.005, 51, 0, 0.007, 0, 0.02, 22};
     TABLE_EACH (level, levels) {
         if (*level == 0)
             buffer_printf(out, ",%s%s%s", q, random_below(random, 10) ? "false" : "true", q);
         else
-            buffer_printf(out, ",%s%.*g%s", q, 16 + (int)random_below(random, 2), *level * (1 + 0.05 * random_normal(random)), q);
+            buffer_printf(out, ",%s%.*g%s", q, 16 + (int)random_below(random, 2),
+                          *level * (1 + 0.05 * random_normal(random)), q);
     }
 }
 
@@ -36,7 +38,8 @@ static void plant_row(struct row row, struct random *random, struct buffer *out)
     TABLE_EACH (level, levels) {
         buffer_add_char(out, ',');
         if (random_below(random, 50))
-            buffer_printf(out, "%.*f", *level < 10 ? 2 : *level < 1000, *level * (1 + 0.04 * random_normal(random)));
+            buffer_printf(out, "%.*f", *level < 10 ? 2 : *level < 1000,
+                          *level * (1 + 0.04 * random_normal(random)));
     }
     buffer_printf(out, ",%s", states[random_below(random, COUNT_OF(states))]);
 }
@@ -55,15 +58,19 @@ static const struct kind {
     {"shuffled", PLANT_HEADER, "", plant_row, true},
 };
 
-static bool write_feed(const struct kind *kind, uint64_t rows, uint32_t devices, double seconds_apart) {
+static bool write_feed(const struct kind *kind, uint64_t rows, uint32_t devices,
+                       double seconds_apart) {
     struct random random = {1};
     struct buffer out = {0};
     bool is_written = true;
     buffer_add_string(&out, kind->header);
     for (uint64_t i = 0; i < rows && is_written; i++) {
-        uint64_t number = kind->is_shuffled ? i * 2654435761U % rows : i; /* a prime, so each comes once */
+        uint64_t number =
+            kind->is_shuffled ? i * 2654435761U % rows : i; /* a prime, so each comes once */
         double seconds = ((double)number + random_uniform(&random)) * seconds_apart / devices;
-        kind->write((struct row){START + (timestamp)(seconds * 1e6), (uint32_t)(number % devices), kind->quote}, &random, &out);
+        kind->write((struct row){START + (timestamp)(seconds * 1e6), (uint32_t)(number % devices),
+                                 kind->quote},
+                    &random, &out);
         buffer_add_char(&out, '\n');
         if (out.size > 1 << 20 || i + 1 == rows) {
             is_written = file_write_all(STDOUT_FILENO, buffer_slice(&out));
@@ -77,7 +84,9 @@ static bool write_feed(const struct kind *kind, uint64_t rows, uint32_t devices,
 int main(int count, char **arguments) {
     TABLE_EACH (kind, kinds)
         if (count == 5 && strcmp(arguments[1], kind->name) == 0)
-            return !write_feed(kind, strtoull(arguments[2], NULL, 10), (uint32_t)MAX(strtoul(arguments[3], NULL, 10), 1), strtod(arguments[4], NULL));
+            return !write_feed(kind, strtoull(arguments[2], NULL, 10),
+                               (uint32_t)MAX(strtoul(arguments[3], NULL, 10), 1),
+                               strtod(arguments[4], NULL));
     fputs("usage: generate telemetry|quoted|plant|shuffled ROWS DEVICES SECONDS_APART\n", stderr);
     return 2;
 }

@@ -1,11 +1,11 @@
 /* Widgets and whole screens, compared as text. */
-#include "support.h"
 #include "feedtop/base/file.h"
 #include "feedtop/config/config.h"
 #include "feedtop/engine/engine.h"
 #include "feedtop/sim/sim.h"
 #include "feedtop/ui/ui.h"
 #include "feedtop/ui/widgets.h"
+#include "support.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -28,7 +28,8 @@ TEST(a_sparkline_tells_a_gap_from_a_missing_value) {
 }
 
 TEST(text_stays_text_and_columns_stay_aligned) {
-    static const char *const names[] = {"a\x1b[2J\r", "日本語のなまえ", "x\xE2\x80\xAEy", "e\xCC\x81\xFF"}; // NOLINT(misc-misleading-bidirectional)
+    static const char *const names[] = {"a\x1b[2J\r", "日本語のなまえ", "x\xE2\x80\xAEy",
+                                        "e\xCC\x81\xFF"}; // NOLINT(misc-misleading-bidirectional)
     struct canvas canvas = {0};
     canvas_reset(&canvas, 12, 4);
     for (int y = 0; y < 4; y++) {
@@ -57,7 +58,9 @@ struct session {
 };
 
 static void settle(struct session *session) {
-    for (int round = 0; ui_prepare_request(&session->ui, &session->canvas, session->view, &session->requested); round++) {
+    for (int round = 0;
+         ui_prepare_request(&session->ui, &session->canvas, session->view, &session->requested);
+         round++) {
         assert_in_range(round, 0, 4);
         session->requested = session->ui.request;
         view_free(session->view);
@@ -69,8 +72,11 @@ static void settle(struct session *session) {
 static void begin_demo(struct session *session, int width, int height, bool is_ascii) {
     struct error error;
     *session = (struct session){.canvas.is_ascii = is_ascii};
-    assert_true(config_load_text(&session->settings, slice_of(simulation_named("fleet", &error)->config), "fleet", &error));
-    session->engine = engine_new((struct engine_plan){&session->settings, .is_shown = true, .checks_alerts = true, .memory = 1U << 30}, &error);
+    assert_true(config_load_text(
+        &session->settings, slice_of(simulation_named("fleet", &error)->config), "fleet", &error));
+    session->engine = engine_new((struct engine_plan){&session->settings, .is_shown = true,
+                                                      .checks_alerts = true, .memory = 1U << 30},
+                                 &error);
     assert_true(engine_run(session->engine, &error));
     canvas_reset(&session->canvas, width, height);
     settle(session);
@@ -92,11 +98,13 @@ static void end(struct session *session) {
 static void compare_with_file(const struct canvas *canvas, const char *name) {
     char path[200];
     struct buffer actual = {0}, expected = {0};
-    snprintf(path, sizeof path, "tests/screen/expected/%s-%dx%d.txt", name, canvas->width, canvas->height);
+    snprintf(path, sizeof path, "tests/screen/expected/%s-%dx%d.txt", name, canvas->width,
+             canvas->height);
     canvas_print(canvas, &actual);
     bool updates = getenv("UPDATE_SCREENS");
     int file = open(path, updates ? O_RDWR | O_CREAT | O_TRUNC : O_RDONLY, 0666);
-    assert_true((!updates || file_write_all(file, buffer_slice(&actual))) && file_read_at(file, 0, 1 << 16, &expected));
+    assert_true((!updates || file_write_all(file, buffer_slice(&actual))) &&
+                file_read_at(file, 0, 1 << 16, &expected));
     close(file);
     assert_string_equal(buffer_string(&actual), buffer_string(&expected));
     buffer_free(&actual);
@@ -104,7 +112,13 @@ static void compare_with_file(const struct canvas *canvas, const char *name) {
 }
 
 TEST(every_screen_is_as_it_was_reviewed) {
-    static const char *const tour[][2] = {{"overview", ""}, {"device", "\n"}, {"alerts", "3"}, {"rows", "6"}, {"feeds", "8"}, {"help", "1?"}, {"sorted", " >>>>l/p-1\nj"}};
+    static const char *const tour[][2] = {{"overview", ""},
+                                          {"device", "\n"},
+                                          {"alerts", "3"},
+                                          {"rows", "6"},
+                                          {"feeds", "8"},
+                                          {"help", "1?"},
+                                          {"sorted", " >>>>l/p-1\nj"}};
     for (int is_small = 0; is_small <= 1; is_small++) {
         struct session session;
         begin_demo(&session, is_small ? 80 : 120, is_small ? 24 : 40, is_small);
@@ -118,18 +132,39 @@ TEST(every_screen_is_as_it_was_reviewed) {
 }
 
 TEST(any_keys_at_any_size_keep_the_cursor_in_view) {
-    static const uint32_t keys[] = {'1', '1', '1', '2', '3', '6', '8', 'j', 'k', 'h', 'l', 'G', 'g', '/', '\n', '\t', 0x1B, '<', '>', 'r', 't', 'f', ' ', '.', '+', '-', '[', ']', '?', INPUT_PAGE_DOWN, INPUT_CLICK, INPUT_BACKSPACE};
+    static const uint32_t keys[] = {'1',         '1',
+                                    '1',         '2',
+                                    '3',         '6',
+                                    '8',         'j',
+                                    'k',         'h',
+                                    'l',         'G',
+                                    'g',         '/',
+                                    '\n',        '\t',
+                                    0x1B,        '<',
+                                    '>',         'r',
+                                    't',         'f',
+                                    ' ',         '.',
+                                    '+',         '-',
+                                    '[',         ']',
+                                    '?',         INPUT_PAGE_DOWN,
+                                    INPUT_CLICK, INPUT_BACKSPACE};
     struct random random = {1};
     struct session session;
     begin_demo(&session, 80, 24, false);
     for (int i = 0; i < 3000; i++) {
         if (i % 20 == 0)
-            canvas_reset(&session.canvas, 1 + (int)random_below(&random, 150), 1 + (int)random_below(&random, 70));
-        press(&session, (struct keystroke){keys[random_below(&random, COUNT_OF(keys))], (int)random_below(&random, 80), (int)random_below(&random, 24)});
+            canvas_reset(&session.canvas, 1 + (int)random_below(&random, 150),
+                         1 + (int)random_below(&random, 70));
+        press(&session,
+              (struct keystroke){keys[random_below(&random, COUNT_OF(keys))],
+                                 (int)random_below(&random, 80), (int)random_below(&random, 24)});
         if (session.view->devices.count > 0)
-            assert_in_range(session.view->cursor, session.view->first_device, session.view->first_device + session.view->devices.count - 1);
+            assert_in_range(session.view->cursor, session.view->first_device,
+                            session.view->first_device + session.view->devices.count - 1);
     }
     end(&session);
 }
 
-RUN_TESTS(T(a_sparkline_tells_a_gap_from_a_missing_value), T(text_stays_text_and_columns_stay_aligned), T(a_chart_has_a_scale_a_line_and_a_band), T(every_screen_is_as_it_was_reviewed), T(any_keys_at_any_size_keep_the_cursor_in_view))
+RUN_TESTS(T(a_sparkline_tells_a_gap_from_a_missing_value),
+          T(text_stays_text_and_columns_stay_aligned), T(a_chart_has_a_scale_a_line_and_a_band),
+          T(every_screen_is_as_it_was_reviewed), T(any_keys_at_any_size_keep_the_cursor_in_view))

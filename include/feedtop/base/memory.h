@@ -20,6 +20,8 @@ void *memory_resize(void *block, size_t count, size_t size) __attribute__((retur
 #define NEW(type) ((type *)memory_zeroed(1, sizeof(type)))
 #define NEW_ARRAY(type, count) ((type *)memory_zeroed(count, sizeof(type)))
 
+/* Windows close in waves. Handing their memory back each time only means faulting it in again. */
+void memory_keep_freed(void);
 /* Runs before the process ends for want of memory, so that the message can be read. */
 void memory_on_exhaustion(void (*last_act)(void));
 

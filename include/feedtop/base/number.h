@@ -10,7 +10,9 @@ extern const uint64_t powers_of_ten[20];
  * A value too large for a double is not a number. READ_PADDING must follow the text.
  */
 bool number_parse_padded(struct slice text, char decimal_mark, double *value);
-/* The same for any text, with a decimal point. */
+/* Reads an epoch of ten digits and up to six places. READ_PADDING must follow the text. */
+bool number_parse_microseconds(struct slice text, char decimal_mark, int64_t *microseconds);
+/* As number_parse_padded for any text, with a decimal point. */
 bool number_parse(struct slice text, double *value);
 /* Reads `count` cells that lie `stride` apart. Gives NaN for what is no number, and counts those.
  */

@@ -5,7 +5,7 @@
 
 enum { LANE_COUNT = 4, BLOCK_ROWS = 512 };
 
-typedef double lanes __attribute__((vector_size(LANE_COUNT * sizeof(double))));
+typedef double lanes __attribute__((vector_size(LANE_COUNT * sizeof(double)), aligned(32)));
 
 /* Rows of doubles, `stride` apart. LANE_COUNT of them are readable at `values` in every row. */
 struct lane_block {

@@ -10,6 +10,7 @@
 
 /* Zeroed is empty. */
 struct quantiles {
+    double *values; /* all of them in order, while they are few; marks take over after that */
     struct quantile_mark *marks;
     size_t mark_count;
     uint64_t count;
@@ -24,6 +25,7 @@ struct sorted_values {
 /* Interpolates between neighbours, as pandas does. NaN for no values. */
 double sorted_values_quantile(struct sorted_values sorted, double share);
 
+/* At most 512 at a time. */
 void quantiles_add(struct quantiles *quantiles, struct sorted_values sorted);
 void quantiles_merge(struct quantiles *into, const struct quantiles *other);
 double quantiles_at(const struct quantiles *quantiles, double share);

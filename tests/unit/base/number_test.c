@@ -1,7 +1,7 @@
 /* The number lanes against strtod and snprintf, bit for bit. */
-#include "support.h"
 #include "feedtop/base/number.h"
 #include "feedtop/base/wide.h"
+#include "support.h"
 
 #include <stdio.h>
 
@@ -11,7 +11,8 @@ static void assert_parses_like_strtod(const char *text) {
     char *end;
     double expected = strtod(text, &end), actual = 0;
     bool is_number = *text && !*end && isfinite(expected);
-    if (number_parse(slice_of(text), &actual) != is_number || (is_number && bits_of_double(actual) != bits_of_double(expected)))
+    if (number_parse(slice_of(text), &actual) != is_number ||
+        (is_number && bits_of_double(actual) != bits_of_double(expected)))
         fail_msg("\"%s\" gave %.17g", text, actual);
 }
 
@@ -23,7 +24,8 @@ TEST(printed_doubles_parse_like_strtod) {
     struct random random = {1};
     for (int i = 0; i < CASES; i++) {
         char text[96];
-        snprintf(text, sizeof text, i % 2 ? "%.*g" : "%.*f", (int)random_below(&random, 22), random_magnitude(&random));
+        snprintf(text, sizeof text, i % 2 ? "%.*g" : "%.*f", (int)random_below(&random, 22),
+                 random_magnitude(&random));
         assert_parses_like_strtod(text);
     }
 }
@@ -33,7 +35,8 @@ TEST(near_ties_parse_like_strtod) {
     for (int i = 0; i < CASES / 3; i++) {
         char text[96];
         double value = random_magnitude(&random);
-        snprintf(text, sizeof text, "%.18Le", ((long double)value + nextafter(value, INFINITY)) / 2);
+        snprintf(text, sizeof text, "%.18Le",
+                 ((long double)value + nextafter(value, INFINITY)) / 2);
         assert_parses_like_strtod(text);
     }
 }
@@ -58,7 +61,8 @@ TEST(numbers_print_like_snprintf) {
         if (i % 4 == 1) /* exact ties at the 16th digit */
             value = ldexp((double)random_below(&random, 1U << 30), -(int)random_below(&random, 40));
         if (i % 4 == 2) /* either side of a power of ten */
-            value = double_of_bits(bits_of_double(pow(10, i % 23 - 6)) + random_below(&random, 16) - 8);
+            value =
+                double_of_bits(bits_of_double(pow(10, i % 23 - 6)) + random_below(&random, 16) - 8);
         snprintf(expected, sizeof expected, "%.15g", value);
         actual.size = 0;
         number_print(&actual, value);
@@ -76,4 +80,6 @@ TEST(labels_are_short_and_honest) {
     assert_string_equal(percent_label(0.999).text, "99%");
 }
 
-RUN_TESTS(T(printed_doubles_parse_like_strtod), T(near_ties_parse_like_strtod), T(any_mix_of_number_characters_parses_like_strtod), T(numbers_print_like_snprintf), T(labels_are_short_and_honest))
+RUN_TESTS(T(printed_doubles_parse_like_strtod), T(near_ties_parse_like_strtod),
+          T(any_mix_of_number_characters_parses_like_strtod), T(numbers_print_like_snprintf),
+          T(labels_are_short_and_honest))

@@ -1,7 +1,7 @@
 /* Neither the cuts between batches, nor a save and a load at any row, may change the output. */
-#include "support.h"
 #include "feedtop/engine/pacer.h"
 #include "feedtop/engine/pipeline.h"
+#include "support.h"
 
 enum { ROWS = 6000 };
 
@@ -9,12 +9,14 @@ enum { ROWS = 6000 };
 static void write_unruly_feed(struct random *random, struct buffer *text) {
     buffer_add_string(text, "time,device,value,other,word\n");
     for (uint32_t i = 0; i < ROWS; i++) {
-        uint32_t device = i < 1500 ? 0 : i % 5, time = 1700000000 + (i < 1500 ? i / 100 : i / 5 - 285) + (i > 4000 ? 500 : 0);
+        uint32_t device = i < 1500 ? 0 : i % 5,
+                 time = 1700000000 + (i < 1500 ? i / 100 : i / 5 - 285) + (i > 4000 ? 500 : 0);
         if (device == 3 && i > 2000 && i < 2600)
             continue;
         time += random_below(random, 400) == 0 ? 1000000000 : 0;
         time -= random_below(random, 100) == 0 ? random_below(random, 400) : 0;
-        buffer_printf(text, "%u,d%u,%.3f,%s,w%u\n", time, device, 10 * random_normal(random), i / 70 % 9 == 8 ? "" : "1", random_below(random, 300));
+        buffer_printf(text, "%u,d%u,%.3f,%s,w%u\n", time, device, 10 * random_normal(random),
+                      i / 70 % 9 == 8 ? "" : "1", random_below(random, 300));
     }
 }
 
@@ -24,16 +26,19 @@ static struct pipeline *reloaded(struct pipeline *pipeline) {
     return copy;
 }
 
-static char *run_in_pieces(struct test_feed *feed, struct random *random, uint32_t largest_piece, bool reloads) {
+static char *run_in_pieces(struct test_feed *feed, struct random *random, uint32_t largest_piece,
+                           bool reloads) {
     struct alert_settings rule = {.name = "high", .when.text = "value > 20"};
     struct settings settings = {.alerts = {&rule, 1, 1}};
     struct output output = {.style = &output_json, .emitted = EMIT_WINDOWS | EMIT_ALERTS};
     struct printer printer = {.output = &output, .feed = "test", .schema = &feed->reader->schema};
     struct window_spec minute = {WINDOW_TIME, MINUTE};
     struct pipeline *pipeline = pipeline_new((struct pipeline_plan){
-        &settings, &feed->settings, printer.schema, NULL, minute, minute, &printer, .is_shown = true, .checks_alerts = true, .expects_live_rows = true, .memory = 1U << 30});
+        &settings, &feed->settings, printer.schema, NULL, minute, minute, &printer,
+        .is_shown = true, .checks_alerts = true, .expects_live_rows = true, .memory = 1U << 30});
     struct batch piece = {0};
-    for (struct rows rows = {&feed->parsed.batch, 0, 0}; rows.end < rows.batch->rows; rows.first = rows.end) {
+    for (struct rows rows = {&feed->parsed.batch, 0, 0}; rows.end < rows.batch->rows;
+         rows.first = rows.end) {
         rows.end += 1 + random_below(random, largest_piece);
         rows.end = MIN(rows.end, rows.batch->rows);
         batch_borrow(&piece, rows);
@@ -55,8 +60,10 @@ TEST(output_survives_any_cut_and_any_reload) {
         struct test_feed feed = {.settings.lateness = seed % 2 ? 5 * SECOND : 0};
         write_unruly_feed(&random, &text);
         test_feed_read(&feed, buffer_string(&text));
-        char *row_by_row = run_in_pieces(&feed, &random, 1, false), *with_reloads = run_in_pieces(&feed, &random, 300, true);
-        static const char *const happenings[] = {"\"revision\":1", "\"rule\":\"silent\"", "\"rule\":\"missing\"", "\"rule\":\"high\""};
+        char *row_by_row = run_in_pieces(&feed, &random, 1, false),
+             *with_reloads = run_in_pieces(&feed, &random, 300, true);
+        static const char *const happenings[] = {"\"revision\":1", "\"rule\":\"silent\"",
+                                                 "\"rule\":\"missing\"", "\"rule\":\"high\""};
         TABLE_EACH (happening, happenings)
             assert_non_null(strstr(row_by_row, *happening));
         assert_true(strcmp(row_by_row, with_reloads) == 0);

@@ -5,9 +5,13 @@
 enum { ROOM = 256 };
 
 static void add_random_line(struct random *random, char delimiter, struct buffer *line) {
-    static const char *const pieces[] = {"a", "12.5", "", " ", "\t", "\r", "\"", "\"\"", "\"x\"", "\"1,5;2\t|\"", "é", "a long run of text that crosses the end of a block"};
+    static const char *const pieces[] = {
+        "a",     "12.5",         "",   " ",
+        "\t",    "\r",           "\"", "\"\"",
+        "\"x\"", "\"1,5;2\t|\"", "é",  "a long run of text that crosses the end of a block"};
     for (uint32_t cells = 1 + random_below(random, 12); cells > 0; cells--) {
-        for (uint32_t count = 1 + (random_below(random, 5) == 0 ? random_below(random, 3) : 0); count > 0; count--)
+        for (uint32_t count = 1 + (random_below(random, 5) == 0 ? random_below(random, 3) : 0);
+             count > 0; count--)
             buffer_add_string(line, pieces[random_below(random, COUNT_OF(pieces))]);
         buffer_add_char(line, (char)(cells > 1 ? delimiter : '\n'));
     }
@@ -31,7 +35,8 @@ TEST(the_lane_equals_libcsv) {
         if (!csv_lane_split(&lane_rest, delimiter, &lane))
             continue;
         taken++;
-        assert_int_equal(csv_library_split(&splitter, &library_rest, delimiter, &library), RECORD_ROW);
+        assert_int_equal(csv_library_split(&splitter, &library_rest, delimiter, &library),
+                         RECORD_ROW);
         assert_int_equal(lane_rest.size, library_rest.size);
         assert_int_equal(lane.count, MAX(library.count, 1)); /* libcsv gives a blank line no cell */
         for (size_t cell = 0; cell < library.count; cell++)

@@ -1,5 +1,5 @@
-#include "support.h"
 #include "feedtop/order/sorter.h"
+#include "support.h"
 
 TEST(many_runs_merge_into_one_stable_order) {
     enum { ROWS = 20000, BATCH = 100 };
@@ -25,10 +25,12 @@ TEST(many_runs_merge_into_one_stable_order) {
         assert_true(sorter_rewind(sorter, &error));
         while (sorter_next(sorter, schema, &sorted, &error) && sorted.rows > 0) {
             for (size_t row = 0; row < sorted.rows; row++, rows++) {
-                double number = sorted.columns.items[1].numbers[row], place = seconds_of(sorted.times[row]) * ROWS + number;
+                double number = sorted.columns.items[1].numbers[row],
+                       place = seconds_of(sorted.times[row]) * ROWS + number;
                 assert_true(place > last);
                 assert_int_equal(sorted.times[row], feed.parsed.batch.times[(size_t)number]);
-                assert_true(strtod(sorted.columns.items[2].texts[row].slice.data + 1, NULL) == number);
+                assert_true(strtod(sorted.columns.items[2].texts[row].slice.data + 1, NULL) ==
+                            number);
                 last = place;
             }
         }

@@ -1,9 +1,9 @@
 /* Each estimate against the exact answer, within the bound that it promises. */
-#include "support.h"
 #include "feedtop/stat/items.h"
 #include "feedtop/stat/lanes.h"
 #include "feedtop/stat/quantiles.h"
 #include "feedtop/stat/trending.h"
+#include "support.h"
 
 static int compare_doubles(const void *a, const void *b) {
     return COMPARE(*(const double *)a, *(const double *)b);
@@ -28,7 +28,12 @@ TEST(the_network_sorts_like_qsort) {
 }
 
 static double shaped_value(int shape, size_t index, struct random *random) {
-    double values[] = {random_normal(random), (double)index, -(double)index, random_below(random, 3), index % 997 ? 20 + random_uniform(random) : 1e17, sin((double)index / 3000)};
+    double values[] = {random_normal(random),
+                       (double)index,
+                       -(double)index,
+                       random_below(random, 3),
+                       index % 997 ? 20 + random_uniform(random) : 1e17,
+                       sin((double)index / 3000)};
     return values[shape];
 }
 
@@ -42,9 +47,10 @@ TEST(quantiles_keep_their_rank_bound_in_little_memory) {
             values[i] = shaped_value(shape, i, &random);
         for (size_t first = 0; first < COUNT; first += BLOCK_ROWS) {
             qsort(values + first, BLOCK_ROWS, sizeof *values, compare_doubles);
-            quantiles_add(&parts[first > COUNT / 3], (struct sorted_values){values + first, 1, BLOCK_ROWS});
+            quantiles_add(&parts[first > COUNT / 3],
+                          (struct sorted_values){values + first, 1, BLOCK_ROWS});
         }
-        assert_in_range(parts[1].mark_count, 1, 400);
+        assert_in_range(parts[1].mark_count, 1, 4 / QUANTILE_RANK_ERROR);
         quantiles_merge(&parts[0], &parts[1]);
         qsort(values, COUNT, sizeof *values, compare_doubles);
         for (int percent = 1; percent < 100; percent++) {
@@ -72,7 +78,8 @@ TEST(items_are_exact_while_few_and_ties_sort_by_text) {
     add_numbered(&items, 7);
     assert_int_equal(items_distinct(&items), ITEMS_EXACT);
     assert_int_equal(items_top(&items, top, 3), 3);
-    assert_true(slice_is(top[0].text, "7") && top[0].count == 2 && slice_is(top[1].text, "0") && slice_is(top[2].text, "1"));
+    assert_true(slice_is(top[0].text, "7") && top[0].count == 2 && slice_is(top[1].text, "0") &&
+                slice_is(top[2].text, "1"));
     items_free(&items);
 }
 
@@ -97,7 +104,8 @@ TEST(an_item_trends_when_its_share_rises) {
             trending_top(trending, top, 2);
             assert_true(slice_is(top[0].text, "ok") && !trend_item_is_rising(&top[1]));
         }
-        trending_add(trending, text_of(slice_of(i % (i < 59000 ? 100 : 5) ? "ok" : "fault")), 10 * MILLISECOND * i);
+        trending_add(trending, text_of(slice_of(i % (i < 59000 ? 100 : 5) ? "ok" : "fault")),
+                     10 * MILLISECOND * i);
     }
     trending_top(trending, top, 2);
     assert_true(slice_is(top[0].text, "fault") && trend_item_is_rising(&top[0]));
@@ -105,4 +113,6 @@ TEST(an_item_trends_when_its_share_rises) {
     trending_free(trending);
 }
 
-RUN_TESTS(T(the_network_sorts_like_qsort), T(quantiles_keep_their_rank_bound_in_little_memory), T(items_are_exact_while_few_and_ties_sort_by_text), T(a_common_item_survives_a_flood_of_rare_ones), T(an_item_trends_when_its_share_rises))
+RUN_TESTS(T(the_network_sorts_like_qsort), T(quantiles_keep_their_rank_bound_in_little_memory),
+          T(items_are_exact_while_few_and_ties_sort_by_text),
+          T(a_common_item_survives_a_flood_of_rare_ones), T(an_item_trends_when_its_share_rises))
