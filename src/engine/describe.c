@@ -97,8 +97,8 @@ void feed_describe_inference(const struct feed *feed, struct view *view) {
     view->inferred.items[view->inferred.count++] = (struct line_view){
         "time", describe_time(feed->reader, arena),
         feed->reader->time_format ? arena_printf(arena, "%s", feed->reader->time_format) : NULL};
-    view->inferred.items[view->inferred.count++] =
-        (struct line_view){"as", describe_format(&feed->reader->dialects.items[0], arena), NULL};
+    view->inferred.items[view->inferred.count++] = (struct line_view){
+        "format", describe_format(&feed->reader->dialects.items[0], arena), NULL};
 }
 
 static void add_fact(struct view *view, const char *label, const char *text, const char *remark) {

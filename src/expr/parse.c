@@ -3,6 +3,9 @@
 
 enum { LEVEL_OR = 1, LEVEL_AND, LEVEL_NOT, LEVEL_COMPARE, LEVEL_ADD, LEVEL_MULTIPLY, LEVEL_NEGATE };
 
+/* It comes along when a rule is copied from a web page. */
+#define NO_BREAK_SPACE "\u00A0"
+
 struct cursor {
     struct expr *expr;
     struct slice rest;
@@ -40,7 +43,9 @@ static bool is_name_char(char c) {
 }
 
 static void skip_space(struct cursor *cursor) {
-    cursor->rest = slice_from(cursor->rest, strspn(cursor->rest.data, " \t\r\n"));
+    do
+        cursor->rest = slice_from(cursor->rest, strspn(cursor->rest.data, " \t\r\n"));
+    while (slice_take(&cursor->rest, NO_BREAK_SPACE));
 }
 
 static bool looks_at(struct cursor *cursor, const char *spelling) {
@@ -59,7 +64,7 @@ static bool accept(struct cursor *cursor, const char *spelling) {
 
 static struct slice take_name(struct cursor *cursor) {
     struct slice name = {cursor->rest.data, 0};
-    while (is_name_char(name.data[name.size]))
+    while (is_name_char(name.data[name.size]) && strncmp(slice_end(name), NO_BREAK_SPACE, 2) != 0)
         name.size++;
     cursor->rest = slice_from(cursor->rest, name.size);
     return name;

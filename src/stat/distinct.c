@@ -13,12 +13,12 @@ enum { HIGHEST_RANK = 64 - DISTINCT_INDEX_BITS + 1 };
 void distinct_add(struct distinct *distinct, uint64_t hash) {
     uint8_t *held = &distinct->registers[hash >> (64 - DISTINCT_INDEX_BITS)];
     uint8_t rank = (uint8_t)(__builtin_ctzll(hash | (uint64_t)1 << (HIGHEST_RANK - 1)) + 1);
-    *held = MAX(*held, rank);
+    *held = (uint8_t)MAX(*held, rank);
 }
 
 void distinct_merge(struct distinct *into, const struct distinct *other) {
     for (size_t i = 0; i < DISTINCT_REGISTERS; i++)
-        into->registers[i] = MAX(into->registers[i], other->registers[i]);
+        into->registers[i] = (uint8_t)MAX(into->registers[i], other->registers[i]);
 }
 
 static double weight_of_empty(double share) {

@@ -1,7 +1,7 @@
 /*
  * Greenwald and Khanna, "Space-Efficient Online Computation of Quantile Summaries" (2001), fed with
  * sorted blocks. Each mark knows a range of ranks for its value, and marks are dropped only while
- * every range stays narrow. So the error is bounded for any data and any order, with some 200
+ * every range stays narrow. So the error is bounded for any data and any order, with a few hundred
  * marks.
  */
 #include "feedtop/stat/quantiles.h"

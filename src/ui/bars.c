@@ -94,11 +94,11 @@ static void draw_status(const struct frame *frame, struct pen *pen) {
 
 static void draw_inference(const struct view *view, struct pen *pen) {
     if (view->window) {
-        pen_text(pen, STYLE_FAINT, "window ");
+        pen_text(pen, STYLE_FAINT, "window: ");
         pen_printf(pen, STYLE_PLAIN, "%s  ", view->window);
     }
     ARRAY_EACH (fact, &view->inferred) {
-        pen_printf(pen, STYLE_FAINT, "%s ", fact->label);
+        pen_printf(pen, STYLE_FAINT, "%s: ", fact->label);
         pen_text(pen, STYLE_PLAIN, fact->text);
         if (fact->remark && pen->end >= 110)
             pen_printf(pen, STYLE_FAINT, " (%s)", fact->remark);

@@ -29,7 +29,7 @@ static struct table_widths table_widths(const struct frame *frame, int room) {
         widths.figures[i] =
             heading->is_text ? TEXT_WIDTH
                              : MAX(FIGURE_WIDTH, MIN(canvas_measure(frame->canvas, heading->name) +
-                                                         ((int)i == view->sorted_heading),
+                                                         2 * ((int)i == view->sorted_heading),
                                                      TEXT_WIDTH));
         widths.spark -= widths.figures[i] + GAP;
     }
@@ -71,8 +71,8 @@ static void draw_headings(const struct view *view, struct pen *pen,
         bool is_sorted = (int)i == view->sorted_heading;
         snprintf(text, sizeof text, "%s%s",
                  !is_sorted            ? ""
-                 : view->is_descending ? "↓"
-                                       : "↑",
+                 : view->is_descending ? "↓ "
+                                       : "↑ ",
                  view->headings.items[i].name);
         if (widths->figures[i])
             draw_cell(pen, &view->headings.items[i], widths->figures[i],

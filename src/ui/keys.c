@@ -2,7 +2,7 @@
 #include "feedtop/base/utf8.h"
 #include "screen.h"
 
-enum { FAR = 1000 * 1000 * 1000, HELP_KEYS_WIDTH = 16, HELP_WIDTH = 70 };
+enum { FAR = 1000 * 1000 * 1000, HELP_KEYS_WIDTH = 18, HELP_WIDTH = 80 };
 
 struct press {
     struct ui *ui;
@@ -178,10 +178,10 @@ static const struct action {
     void (*act)(const struct press *press);
     const char *keys, *help;
 } actions[] = {
-    {{INPUT_DOWN, 'j'}, {INPUT_UP, 'k'}, move_a_row, "↑ ↓  k j", "move"},
+    {{INPUT_DOWN, 'j'}, {INPUT_UP, 'k'}, move_a_row, "Up Down  k j", "move"},
     {{INPUT_PAGE_DOWN}, {INPUT_PAGE_UP}, move_a_page, "PgUp PgDn", "move by a page"},
     {{INPUT_END, 'G'}, {INPUT_HOME, 'g'}, move_to_an_end, "Home End  g G", "go to the first or the last"},
-    {{INPUT_RIGHT, 'l'}, {INPUT_LEFT, 'h'}, move_sideways, "← →  h l",
+    {{INPUT_RIGHT, 'l'}, {INPUT_LEFT, 'h'}, move_sideways, "Left Right  h l",
      "another column; in the charts, another device"},
     {{INPUT_ENTER}, {0}, drill_down, "Enter", "open the device's charts"},
     {{INPUT_ESCAPE}, {0}, go_back, "Esc", "go back, or clear the filter"},

@@ -14,9 +14,9 @@ def fleet():
 
 def test_scrolling_sorting_filtering_and_drilling_down():
     with Terminal(fleet(), "--alert", "temp > 39.5") as terminal:
-        terminal.shows("40 devices", "at rest", "key device", "›◆ d39", "2 firing")
+        terminal.shows("40 devices", "at rest", "key: device", "›◆ d39", "2 firing")
         terminal.press("G", "›  d38", "–40 of 40")
-        terminal.press(">>>>", "by last", "↓last", "›◆ d40")
+        terminal.press(">>>>", "by last", "↓ last", "›◆ d40")
         terminal.press("/d2\n", "/d2", "›  d29")
         terminal.press("j\n", "d28 ·", "mean 28.50")
         assert re.search("[\u2801-\u28ff]{20}", terminal.text())

@@ -8,8 +8,15 @@
 #include <string.h>
 
 #define COUNT_OF(table) (sizeof(table) / sizeof((table)[0]))
-#define MIN(a, b) ((a) < (b) ? (a) : (b))
-#define MAX(a, b) ((a) > (b) ? (a) : (b))
+/* These evaluate each argument once. The counter keeps nested uses from shadowing each other. */
+#define PICK_AS(a, relation, b, n)                                                                 \
+    __extension__({                                                                                \
+        __typeof__((a) + (b)) first_##n = (a), second_##n = (b);                                   \
+        first_##n relation second_##n ? first_##n : second_##n;                                    \
+    })
+#define PICK(a, relation, b, n) PICK_AS(a, relation, b, n)
+#define MIN(a, b) PICK(a, <, b, __COUNTER__)
+#define MAX(a, b) PICK(a, >, b, __COUNTER__)
 #define CLAMP(value, low, high) MAX(low, MIN(value, high))
 
 /* Scanners load whole words and vectors, so this many bytes are readable after any feed text. */

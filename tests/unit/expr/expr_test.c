@@ -14,6 +14,7 @@ TEST(conditions_give_the_right_truths) {
     /* For each of the two rows: 1, 0, or ? for missing. */
     static const char *const cases[][2] = {
         {"temp > 80", "1?"},
+        {"temp\u00A0>\u00A080", "1?"},
         {"1 + 2 * 3 == 7 and -2 * -2 == 4 and 7 % 4 == 3 and 8 - 2 - 1 == 5", "11"},
         {"temp > 80 or `CO(GT)` == 3", "11"},
         {"temp > 80 and on", "10"},
