@@ -6,8 +6,7 @@
 # Each installs the packages that it lacks, on Debian and Ubuntu.
 
 BUILD ?= build
-# gcc links with optimisation wherever it is installed; clang needs a plug-in for that.
-CFLAGS ?= -O2 -g $(if $(findstring clang,$(shell $(CC) --version 2>/dev/null)),,-flto=auto)
+CFLAGS ?= -O2 -g
 PYTHON ?= /usr/bin/python3
 BENCH_PYTHON ?= python3
 JOBS := $(shell getconf _NPROCESSORS_ONLN)
@@ -55,9 +54,9 @@ unit: $(TESTS)
 
 lint:
 	@.ci/packages build test lint
-	clang-format --dry-run --Werror $(C_FILES)
-	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P$(JOBS) -I{} \
-		clang-tidy --quiet {} -- $(LANGUAGE) -Itests $$(pkg-config --cflags $(PACKAGES)) $(WARNINGS)
+	@clang-format --dry-run --Werror $(C_FILES)
+	@printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P$(JOBS) -I{} \
+		clang-tidy --quiet {} -- -fno-caret-diagnostics $(LANGUAGE) -Itests $$(pkg-config --cflags $(PACKAGES)) $(WARNINGS)
 	.ci/layers
 	$(PYTHON) -m flake8 --max-line-length=100 tests
 	$(PYTHON) -m mypy --strict --ignore-missing-imports --cache-dir=$(BUILD)/mypy tests/bench
@@ -73,13 +72,13 @@ clean:
 	rm -rf $(BUILD)
 
 $(BUILD)/feedtop: $(OBJECTS)
-	@$(CC) $(LANGUAGE) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
 
 $(BUILD)/generate: $(BUILD)/tests/bench/generate.o $(LIBRARY)
-	@$(CC) $(LANGUAGE) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
 
 $(TESTS): %: %.o $(BUILD)/tests/support.o $(LIBRARY)
-	@$(CC) $(LANGUAGE) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -lcmocka -o $@
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -lcmocka -o $@
 
 $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)

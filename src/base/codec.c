@@ -3,7 +3,7 @@
 enum { ALLOCATOR_OVERHEAD = 16 };
 
 void codec_bytes(struct codec *codec, void *bytes, size_t size) {
-    if (size == 0)
+    if (size == 0 || !bytes)
         return;
     if (codec->mode == CODEC_MEASURE) {
         codec->bytes_used += size;

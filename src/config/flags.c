@@ -36,7 +36,8 @@ static bool find_flag(const struct parse *parse, const char *written, struct fla
     buffer_free(&hint.choices);
     error_at(parse->error, (struct place){0}, "unknown option %s%s", written,
              hint.nearest ? "" : "; see feedtop --help");
-    return error_add_hint(parse->error, &hint);
+    error_add_hint(parse->error, &hint);
+    return false;
 }
 
 static struct node *add_child(const struct parse *parse, struct node *parent, struct slice text) {

@@ -14,7 +14,7 @@ static bool read_delimiter(const struct node *node, void *field, struct arena *a
         {"tab \\t", '\t'}, {"comma", ','}, {"semicolon", ';'}, {"pipe", '|'}, {"space", ' '}};
     if (!node_expect_scalar(node, error))
         return false;
-    char delimiter = strlen(node->text) == 1 ? node->text[0] : '\0';
+    char delimiter = (char)(strlen(node->text) == 1 ? node->text[0] : '\0');
     TABLE_EACH (name, named)
         if (slice_among(slice_of(node->text), name->names))
             delimiter = name->delimiter;

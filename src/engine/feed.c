@@ -42,6 +42,7 @@ void feed_renew_pipeline(struct feed *feed) {
         .expects_live_rows = expects_live_rows,
         .measures_pace = reader->is_window_a_guess,
         .memory = plan->memory / plan->settings->feeds.count,
+        .pool = feed->pool,
     });
 }
 

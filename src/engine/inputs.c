@@ -16,7 +16,8 @@ bool inputs_open(struct inputs *inputs, const struct feed_settings *settings, bo
     for (size_t i = 0; i < inputs->all.count; i++) {
         const char *address = settings->sources.items[i].text;
         const struct source_kind *const *kind = source_kinds;
-        while (!slice_starts_with(slice_of(address), (*kind)->scheme))
+        while (kind + 1 < source_kinds + COUNT_OF(source_kinds) &&
+               !slice_starts_with(slice_of(address), (*kind)->scheme))
             kind++;
         if (!source_open(&inputs->all.items[i].source, *kind, address, follows, error))
             return false;

@@ -16,12 +16,13 @@ static bool emits(const struct pipeline *pipeline, enum emitted what) {
     return pipeline->plan.printer && (pipeline->plan.printer->output->emitted & what);
 }
 
-static void on_window(void *context, uint32_t device, const struct window *window) {
+static void on_window(void *context, uint32_t device, struct window *window, bool is_kept) {
     struct pipeline *pipeline = context;
-    if (!emits(pipeline, EMIT_WINDOWS))
-        return;
-    print_window(pipeline->plan.printer, key_of(pipeline, device), window,
-                 profile_shape(pipeline->windows));
+    if (emits(pipeline, EMIT_WINDOWS) && is_kept)
+        print_window(pipeline->plan.printer, key_of(pipeline, device), window,
+                     pipeline->closed.shape);
+    else if (emits(pipeline, EMIT_WINDOWS))
+        closed_windows_add(&pipeline->closed, key_of(pipeline, device), window);
 }
 
 struct pipeline *pipeline_new(struct pipeline_plan plan) {
@@ -42,6 +43,8 @@ struct pipeline *pipeline_new(struct pipeline_plan plan) {
             plan.expects_live_rows && window_spec_span(plan.window) ? REVISABLE_WINDOWS : 0, false};
         pipeline->windows =
             profile_new(grid, policy, (struct window_listener){on_window, pipeline});
+        pipeline->closed =
+            (struct closed_windows){plan.pool, plan.printer, profile_shape(pipeline->windows)};
     }
     if (plan.is_shown)
         pipeline_prepare_screen(pipeline);
@@ -85,6 +88,7 @@ static void profile_and_announce(struct pipeline *pipeline, const struct batch *
                                               : batch->rows;
         if (pipeline->windows)
             profile_add(pipeline->windows, pipeline->plan.schema, rows);
+        closed_windows_print(&pipeline->closed);
         if (emits(pipeline, EMIT_ROWS))
             print_row(pipeline->plan.printer, key_of(pipeline, batch->standings[rows.first].device),
                       batch, rows.first);
@@ -138,6 +142,7 @@ timestamp pipeline_idle(struct pipeline *pipeline, timestamp idle) {
     pipeline->state.now = now;
     if (pipeline->windows) {
         profile_advance(pipeline->windows, now);
+        closed_windows_print(&pipeline->closed);
         due = profile_next_due(pipeline->windows);
     }
     if (pipeline->alerts) {
@@ -154,6 +159,7 @@ void pipeline_finish(struct pipeline *pipeline) {
     release_waiting_rows(pipeline, TIME_NEVER);
     if (pipeline->windows)
         profile_finish(pipeline->windows, &pipeline->devices);
+    closed_windows_print(&pipeline->closed);
 }
 
 struct pipeline_totals pipeline_totals(const struct pipeline *pipeline) {
@@ -205,6 +211,7 @@ void pipeline_free(struct pipeline *pipeline) {
     clocks_free(pipeline->clocks);
     pace_free(&pipeline->pace);
     alerts_free(pipeline->alerts);
+    closed_windows_free(&pipeline->closed);
     profile_free(pipeline->windows);
     profile_free(pipeline->panes);
     book_free(&pipeline->book);

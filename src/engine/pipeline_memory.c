@@ -16,6 +16,7 @@ static uint64_t weigh(struct pipeline *pipeline) {
 static void retire(struct pipeline *pipeline, uint32_t device) {
     if (pipeline->windows)
         profile_forget(pipeline->windows, device);
+    closed_windows_print(&pipeline->closed);
     if (pipeline->panes)
         profile_forget(pipeline->panes, device);
     if (pipeline->alerts)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "closed_windows.h"
 #include "feedtop/engine/pipeline.h"
 #include "feedtop/order/clocks.h"
 #include "feedtop/order/reorder.h"
@@ -14,6 +15,8 @@ struct pipeline {
     struct pace pace;
     struct alerts *alerts;   /* or NULL */
     struct profile *windows; /* those that are printed, or NULL */
+
+    struct closed_windows closed;
 
     struct profile *panes; /* these are for the screen */
     size_t panes_per_window;

@@ -4,8 +4,13 @@
 
 struct pool {
     pthread_mutex_t lock;
-    pthread_cond_t has_work, has_parsed;
+    pthread_cond_t has_work, has_finished;
     struct job *first, *last;
+    struct shared_work {
+        void (*work)(void *context, size_t index);
+        void *context;
+        size_t count, started, done;
+    } shared;
     bool is_closing;
     int wanted_helpers;
     ARRAY(pthread_t) helpers;
@@ -16,7 +21,7 @@ struct pool *pool_new(int helpers) {
     struct pool *pool = NEW(struct pool);
     pthread_mutex_init(&pool->lock, NULL);
     pthread_cond_init(&pool->has_work, NULL);
-    pthread_cond_init(&pool->has_parsed, NULL);
+    pthread_cond_init(&pool->has_finished, NULL);
     pool->wanted_helpers = helpers;
     pool->parser = parser_new();
     return pool;
@@ -31,7 +36,18 @@ static void parse_first(struct pool *pool, struct parser *parser) {
     reader_parse(job->reader, parser, job->passage, &job->parsed);
     pthread_mutex_lock(&pool->lock);
     job->state = JOB_PARSED;
-    pthread_cond_signal(&pool->has_parsed);
+    pthread_cond_signal(&pool->has_finished);
+}
+
+/* Likewise. */
+static void do_a_share(struct pool *pool) {
+    struct shared_work shared = pool->shared;
+    pool->shared.started++;
+    pthread_mutex_unlock(&pool->lock);
+    shared.work(shared.context, shared.started);
+    pthread_mutex_lock(&pool->lock);
+    pool->shared.done++;
+    pthread_cond_signal(&pool->has_finished);
 }
 
 static void *help(void *context) {
@@ -39,7 +55,9 @@ static void *help(void *context) {
     struct parser *parser = parser_new();
     pthread_mutex_lock(&pool->lock);
     while (!pool->is_closing) {
-        if (pool->first)
+        if (pool->shared.started < pool->shared.count)
+            do_a_share(pool);
+        else if (pool->first)
             parse_first(pool, parser);
         else
             pthread_cond_wait(&pool->has_work, &pool->lock);
@@ -75,7 +93,7 @@ void pool_finish(struct pool *pool, struct job *job) {
         if (pool->first)
             parse_first(pool, pool->parser);
         else
-            pthread_cond_wait(&pool->has_parsed, &pool->lock);
+            pthread_cond_wait(&pool->has_finished, &pool->lock);
     }
     pthread_mutex_unlock(&pool->lock);
 }
@@ -83,7 +101,7 @@ void pool_finish(struct pool *pool, struct job *job) {
 void pool_withdraw(struct pool *pool, struct job *job) {
     pthread_mutex_lock(&pool->lock);
     while (job->state == JOB_PARSING)
-        pthread_cond_wait(&pool->has_parsed, &pool->lock);
+        pthread_cond_wait(&pool->has_finished, &pool->lock);
     for (struct job **link = &pool->first; job->state == JOB_QUEUED && *link;) {
         if (*link == job) {
             *link = job->next;
@@ -93,6 +111,25 @@ void pool_withdraw(struct pool *pool, struct job *job) {
         }
     }
     job->state = JOB_IDLE;
+    pthread_mutex_unlock(&pool->lock);
+}
+
+void pool_share(struct pool *pool, void (*work)(void *context, size_t index), void *context,
+                size_t count) {
+    if (!pool || count < 2) {
+        for (size_t index = 0; index < count; index++)
+            work(context, index);
+        return;
+    }
+    pthread_mutex_lock(&pool->lock);
+    pool->shared = (struct shared_work){work, context, count};
+    pthread_cond_broadcast(&pool->has_work);
+    while (pool->shared.done < count) {
+        if (pool->shared.started < count)
+            do_a_share(pool);
+        else
+            pthread_cond_wait(&pool->has_finished, &pool->lock);
+    }
     pthread_mutex_unlock(&pool->lock);
 }
 

@@ -18,6 +18,9 @@ void pool_submit(struct pool *pool, struct job *job);
 void pool_finish(struct pool *pool, struct job *job);
 /* Returns once no thread is using the job, which is then idle. */
 void pool_withdraw(struct pool *pool, struct job *job);
+/* Runs `work` for each index below `count`, on any free threads, ahead of all parsing. */
+void pool_share(struct pool *pool, void (*work)(void *context, size_t index), void *context,
+                size_t count);
 /* The calling thread's own. */
 struct parser *pool_parser(struct pool *pool);
 void pool_free(struct pool *pool);

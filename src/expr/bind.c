@@ -235,7 +235,7 @@ static struct term *refuse_types(struct expr *expr, const struct function *funct
     const struct term *misfit = call.arguments[index];
     char wanted = wanted_at(function->signature, index);
     return term_fail(expr, misfit->start, "%s needs %s here, but %.*s is %s", function->name,
-                     type_phrase(wanted == 'x' ? (char)shared : wanted),
+                     type_phrase((char)(wanted == 'x' ? (char)shared : wanted)),
                      (int)(misfit->end - misfit->start), expr->source.text + misfit->start,
                      type_phrase((char)misfit->type));
 }

@@ -168,7 +168,7 @@ static struct term *parse_operand(struct cursor *cursor) {
     skip_space(cursor);
     size_t start = position(cursor);
     char first = cursor->rest.data[0];
-    struct slice text;
+    struct slice text = {0};
     if (accept(cursor, "not"))
         return parse_prefixed(cursor, "not", LEVEL_NOT, start);
     if (accept(cursor, "-"))

@@ -52,9 +52,9 @@ static void mark_missing_numbers(const struct parser *parser, double *values) {
 
 static void convert_numbers(const struct conversion *conversion, double *values) {
     struct parser *parser = conversion->parser;
-    char mark = conversion->tally->keeps_point && !parser->reader->settings->decimal
-                    ? '.'
-                    : parser->dialect->decimal;
+    char mark = (char)(conversion->tally->keeps_point && !parser->reader->settings->decimal
+                           ? '.'
+                           : parser->dialect->decimal);
     size_t unread =
         number_parse_many(conversion->cells, conversion->stride, parser->rows, mark, values);
     conversion->fit->agree += parser->rows - unread;

@@ -55,7 +55,7 @@ bool dialect_describe(struct dialect *dialect, struct schema *schema, struct sli
             "%s looks like JSON, and feedtop reads delimited text; pass --format csv if it is that",
             dialect->name);
     dialect->header_line = HEADER_NONE;
-    dialect->decimal = settings->decimal ? settings->decimal : '.';
+    dialect->decimal = (char)(settings->decimal ? settings->decimal : '.');
     dialect->is_decimal_proven = settings->decimal || dialect->kind->is_open;
     schema->is_open |= dialect->kind->is_open;
     return dialect->kind->describe(dialect, schema, head, settings, error);

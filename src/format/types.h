@@ -35,6 +35,6 @@ static inline uint64_t tally_values(const struct tally *tally) {
 
 /* Fails where the cells read two ways, and nothing says which is meant. */
 bool decide_decimal(struct dialect *dialect, struct error *error);
-void decide_type(struct reader *reader, uint32_t column);
+void decide_type(struct reader *reader, uint32_t index);
 /* Sets how each column is presented. The sample's rows have their times and devices. */
 void decide_looks(struct reader *reader, const struct sample *sample, const uint32_t *time_order);

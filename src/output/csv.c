@@ -71,7 +71,7 @@ static void add_text(struct buffer *out, struct slice text) {
         !number_parse(text, &number))
         buffer_add_char(&safe, '\'');
     for (bool has_more = true; has_more;) {
-        has_more = memchr(text.data, '\n', text.size);
+        has_more = text.data && memchr(text.data, '\n', text.size);
         utf8_add_visible(&safe, slice_cut(&text, '\n'));
         buffer_add_string(&safe, has_more ? "\n" : "");
     }

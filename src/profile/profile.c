@@ -3,6 +3,7 @@
 
 /* With more open at once, rows are coming in no order, and the earliest window is let go. */
 enum { MOST_OPEN_WINDOWS = 256 };
+enum { ROWS_AHEAD = 12 };
 /* How long past a window's end a quiet device may still add to it, unless the window is shorter. */
 #define QUIET_GRACE MINUTE
 
@@ -58,7 +59,8 @@ static void close_window(struct profile *profile, uint32_t id, struct window *wi
     device->state.open_count--;
     device->current = NULL;
     if (profile->listener.on_close)
-        profile->listener.on_close(profile->listener.context, id, window);
+        profile->listener.on_close(profile->listener.context, id, window,
+                                   profile->policy.kept_windows > 0);
     if (window->summary.has_lost_estimates)
         summary_compact(&window->summary);
 }
@@ -170,11 +172,26 @@ static void meet_device(struct profile *profile, uint32_t id) {
     device->state.forgotten_until = profile->retired_until;
 }
 
+/* A thousand devices' rows do not fit the cache, so each one's place is fetched ahead of need. */
+static inline void fetch_ahead(const struct profile *profile, uint32_t id) {
+    const struct window *window =
+        id < profile->devices.count ? profile->devices.items[id].current : NULL;
+    if (!window || !window->summary.raw)
+        return;
+    size_t stride = (size_t)window->summary.number_count + 1;
+    const double *next = window->summary.raw + window->summary.raw_rows * stride;
+    __builtin_prefetch(next, 1);
+    __builtin_prefetch(next + stride - 1, 1);
+    __builtin_prefetch(window->summary.texts);
+}
+
 void profile_add(struct profile *profile, const struct schema *schema, struct rows rows) {
     shape_update(&profile->shape, schema);
     slot_vectors_bind(&profile->vectors, &profile->shape, rows.batch);
     for (size_t row = rows.first; row < rows.end; row++) {
         struct standing standing = rows.batch->standings[row];
+        if (row + ROWS_AHEAD < rows.end)
+            fetch_ahead(profile, rows.batch->standings[row + ROWS_AHEAD].device);
         if (standing.device >= profile->devices.count ||
             !profile->devices.items[standing.device].state.is_known)
             meet_device(profile, standing.device);

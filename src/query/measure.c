@@ -159,7 +159,7 @@ struct bucket {
 
 static struct point point_of(const struct bucket *bucket) {
     if (bucket->moments.count == 0)
-        return (struct point){NAN, NAN, NAN, bucket->rows > 0 && bucket->values == 0};
+        return (struct point){NAN, NAN, NAN, bucket->rows > 0 && bucket->values == 0 ? 1.F : 0.F};
     return (struct point){(float)bucket->moments.min, (float)moments_mean(&bucket->moments),
                           (float)bucket->moments.max, (float)(1 - bucket->values / bucket->rows)};
 }

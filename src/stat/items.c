@@ -48,7 +48,7 @@ static void rebuild(struct items *items, uint32_t slot_count) {
     items->used = 0;
     items->texts = (struct buffer){0};
     buffer_reserve(&items->texts, MAX(old.texts.size, 32));
-    for (uint32_t i = 0; i < old.slot_count; i++)
+    for (uint32_t i = 0; old.slots && i < old.slot_count; i++)
         if (old.slots[i].count > 0 && upper_bound(&old.slots[i]) > items->floor)
             place(items, old.slots[i], text_in(&old, &old.slots[i]));
     free(old.slots);
@@ -87,9 +87,9 @@ static void drop_rarer_half(struct items *items) {
 
 __attribute__((noinline)) static void add_new(struct items *items, struct text text,
                                               uint64_t count) {
-    if (items->used == ITEMS_EXACT)
+    if (items->slots && items->used == ITEMS_EXACT)
         drop_rarer_half(items);
-    else if (4 * items->used >= 3 * items->slot_count)
+    else if (!items->slots || 4 * items->used >= 3 * items->slot_count)
         rebuild(items, MAX(items->slot_count * 2, 8));
     if (items->estimator)
         distinct_add(items->estimator, text.hash);

@@ -28,8 +28,9 @@ TEST(a_sparkline_tells_a_gap_from_a_missing_value) {
 }
 
 TEST(text_stays_text_and_columns_stay_aligned) {
-    static const char *const names[] = {"a\x1b[2J\r", "日本語のなまえ", "x\xE2\x80\xAEy",
-                                        "e\xCC\x81\xFF"}; // NOLINT(misc-misleading-bidirectional)
+    const char *const names[] = {"a\x1b[2J\r", "日本語のなまえ",
+                                 (const char[]){'x', '\xE2', '\x80', '\xAE', 'y', 0},
+                                 "e\xCC\x81\xFF"};
     struct canvas canvas = {0};
     canvas_reset(&canvas, 12, 4);
     for (int y = 0; y < 4; y++) {

@@ -32,7 +32,8 @@ static inline struct slice slice_first(struct slice text, size_t most) {
 }
 
 static inline bool slice_equal(struct slice a, struct slice b) {
-    return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
+    return a.size == b.size &&
+           (a.size == 0 || (a.data && b.data && memcmp(a.data, b.data, a.size) == 0));
 }
 
 static inline bool slice_is(struct slice text, const char *string) {

@@ -26,7 +26,7 @@ extern const char *const month_names[12];
 extern const char *const day_names[7]; /* from Monday */
 
 static inline int64_t floor_divide(int64_t a, int64_t b) {
-    return a / b - (a % b < 0);
+    return a / b - (a % b < 0); // NOLINT(clang-analyzer-core.DivideZero): callers pass a length
 }
 
 static inline timestamp round_down(timestamp time, timestamp step) {

@@ -17,6 +17,7 @@ struct pipeline_plan {
     bool expects_live_rows; /* keeps closed windows, for late rows to revise */
     bool measures_pace;
     uint64_t memory;
+    struct pool *pool; /* or NULL */
 };
 
 /* What has happened so far. */

@@ -63,7 +63,7 @@ enum inference { INFERENCE_DONE, INFERENCE_NEEDS_ROWS, INFERENCE_FAILED };
  * INFERENCE_NEEDS_ROWS there is a reader too, but it knows no more than the names. Free it in every
  * case.
  */
-enum inference reader_infer(struct reader **reader, const struct feed_settings *settings,
+enum inference reader_infer(struct reader **made, const struct feed_settings *settings,
                             const struct specimen *specimens, size_t count, bool names_sources,
                             struct error *error);
 /* Lays out an input that had no line when the rest was inferred. */

@@ -20,7 +20,8 @@ struct profile_policy {
 };
 
 struct window_listener {
-    void (*on_close)(void *context, uint32_t device, const struct window *window);
+    /* If the window is not kept, the listener may take its summary and leave an empty one. */
+    void (*on_close)(void *context, uint32_t device, struct window *window, bool is_kept);
     void *context;
 };
 
@@ -35,7 +36,7 @@ timestamp profile_next_due(const struct profile *profile);
 /* Closes every window: the earliest first, and then by key. */
 void profile_finish(struct profile *profile, const struct names *keys);
 /* Closes a device's windows, and drops all that is known of it. */
-void profile_forget(struct profile *profile, uint32_t device);
+void profile_forget(struct profile *profile, uint32_t id);
 void profile_keep_at_most(struct profile *profile, size_t windows);
 void profile_transfer(struct profile *profile, struct codec *codec);
 void profile_free(struct profile *profile);
@@ -47,6 +48,6 @@ struct timeline {
     timestamp heard; /* the feed's clock at its last row */
 };
 
-struct timeline profile_timeline(const struct profile *profile, uint32_t device);
+struct timeline profile_timeline(const struct profile *profile, uint32_t id);
 const struct shape *profile_shape(const struct profile *profile);
 struct window_grid profile_grid(const struct profile *profile);

@@ -56,14 +56,15 @@ void slot_vectors_bind(struct slot_vectors *vectors, const struct shape *shape,
 /* Gives the summary these slots, and room for another raw row. */
 void summary_make_room(struct summary *summary, size_t number_count, size_t text_count);
 
-static inline void summary_add_row(struct summary *summary, const struct slot_vectors *vectors,
-                                   size_t row, timestamp time) {
+__attribute__((always_inline)) static inline void
+summary_add_row(struct summary *summary, const struct slot_vectors *vectors, size_t row,
+                timestamp time) {
     size_t number_count = vectors->numbers.count, text_count = vectors->texts.count;
     if (summary->raw_rows == summary->raw_room || summary->number_count != number_count ||
         summary->text_count != text_count)
         summary_make_room(summary, number_count, text_count);
     double *raw = summary->raw + summary->raw_rows++ * (number_count + 1);
-    __builtin_prefetch(raw + 2 * number_count + 1, 1); /* the device's next row is a while away */
+
     raw[0] = (double)time * 1e-6;
     for (size_t slot = 0; slot < number_count; slot++)
         raw[slot + 1] = vectors->numbers.items[slot][row];
@@ -93,9 +94,9 @@ struct figures {
     size_t top_count;
 };
 
-/* Fills in `figures`, which has an entry for each column of the schema. */
+/* Fills in an entry for each column of the schema. */
 void summary_figures(const struct summary *summary, const struct shape *shape,
-                     const struct schema *schema, struct figures *figures);
+                     const struct schema *schema, struct figures *by_column);
 /* The counts and moments of one column, which is much quicker. Text has only a count. */
 struct tallied summary_tally(const struct summary *summary, const struct shape *shape,
                              const struct schema *schema, uint32_t column);
