@@ -79,7 +79,7 @@ void number_print(struct buffer *out, double value) {
         buffer_printf(out, "%.15g", value);
 }
 
-struct label number_label_with_zeros(double value, int digits) {
+static struct label number_label_with_zeros(double value, int digits) {
     static const char *const suffixes[] = {"", "k", "M", "G", "T"};
     struct label label;
     double magnitude = fabs(value);
@@ -99,6 +99,14 @@ struct label number_label_with_zeros(double value, int digits) {
 struct label number_label(double value, int digits) {
     bool is_small_integer = value == floor(value) && fabs(value) < 1e6;
     return number_label_with_zeros(value, is_small_integer ? 1 : digits);
+}
+
+struct label figure_label(double value, int digits, bool keeps_zeros) {
+    struct label label;
+    do
+        label = keeps_zeros ? number_label_with_zeros(value, digits) : number_label(value, digits);
+    while (strlen(label.text) > FIGURE_WIDTH && --digits > 0);
+    return label;
 }
 
 struct label count_label(uint64_t count) {

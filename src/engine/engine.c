@@ -143,7 +143,7 @@ static bool stop_feeds(struct engine *engine, struct error *error) {
         bool is_mid_file = inputs_rest_size(&feed->inputs) > 0 && feed->phase < PHASE_LIVE &&
                            !feed_is_replay(feed);
         engine->was_cut_short |= is_mid_file;
-        if (engine->plan.output && !is_mid_file && !feed_stop(feed, error))
+        if (!is_mid_file && !feed_stop(feed, error))
             return false;
     }
     return true;

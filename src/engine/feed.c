@@ -211,6 +211,7 @@ static bool finish(struct feed *feed, struct error *error) {
     unsigned restarts = feed->restarts;
     if (!feed->is_committed && (!feed_review(feed, error) || feed->restarts != restarts))
         return feed->restarts != restarts;
+    feed_commit(feed);
     pipeline_finish(feed->pipeline);
     struct pipeline_totals totals = pipeline_totals(feed->pipeline);
     if (feed->plan->output && (feed->plan->output->emitted & EMIT_SUMMARY))
@@ -220,7 +221,6 @@ static bool finish(struct feed *feed, struct error *error) {
     if (feed->plan->output)
         rejects_conclude(&feed->rejects, feed->settings->name);
     feed->phase = PHASE_OVER;
-    feed_commit(feed);
     return feed_flush(feed, true, error) && feed_check_some_row_was_read(feed, error);
 }
 
@@ -278,6 +278,10 @@ enum feed_step feed_step(struct feed *feed, struct error *error) {
 }
 
 bool feed_stop(struct feed *feed, struct error *error) {
+    if (!feed->plan->output) {
+        feed_commit(feed);
+        return feed_flush(feed, true, error);
+    }
     ARRAY_EACH (input, &feed->inputs.all)
         input->has_ended = true;
     if (feed_is_replay(feed) && feed->is_committed && feed->phase != PHASE_OVER)

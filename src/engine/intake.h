@@ -8,8 +8,8 @@
 #include "inputs.h"
 #include "pool.h"
 
-/* Deep enough to keep the helpers busy while a wave of windows closes. */
-enum { INTAKE_DEPTH = 32 };
+/* Deep enough to keep the helpers busy while the engine is held up. */
+enum { INTAKE_DEPTH = 20 };
 
 struct slot {
     struct chunk *chunk;

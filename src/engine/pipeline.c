@@ -18,11 +18,16 @@ static bool emits(const struct pipeline *pipeline, enum emitted what) {
 
 static void on_window(void *context, uint32_t device, struct window *window, bool is_kept) {
     struct pipeline *pipeline = context;
-    if (emits(pipeline, EMIT_WINDOWS) && is_kept)
+    if (!emits(pipeline, EMIT_WINDOWS))
+        return;
+    if (is_kept)
         print_window(pipeline->plan.printer, key_of(pipeline, device), window,
                      pipeline->closed.shape);
-    else if (emits(pipeline, EMIT_WINDOWS))
+    else
         closed_windows_add(&pipeline->closed, key_of(pipeline, device), window);
+    /* A wave of windows can be far more text than memory should hold. The feed reports a failure.
+     */
+    printer_flush(pipeline->plan.printer, false, &pipeline->plan.printer->output->failure);
 }
 
 struct pipeline *pipeline_new(struct pipeline_plan plan) {
@@ -121,6 +126,10 @@ void pipeline_apply(struct pipeline *pipeline, struct batch *batch, bool is_live
         batch = &pipeline->released;
     }
     apply_in_order(pipeline, batch);
+    /* A sparse file may end before the feed's clock has been sure enough to follow its last rows.
+     */
+    if (!is_live && batch->rows > 0 && batch->times[batch->rows - 1] - pipeline->state.now < MONTH)
+        pipeline->state.now = MAX(pipeline->state.now, batch->times[batch->rows - 1]);
 }
 
 static void release_waiting_rows(struct pipeline *pipeline, timestamp idle) {

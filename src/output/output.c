@@ -70,7 +70,7 @@ void print_summary(struct printer *printer, struct feed_counts counts) {
     printer->output->style->summary(printer, counts, &printer->spool.pending);
 }
 
-bool printer_flush(struct printer *printer, bool is_urgent, struct error *error) {
+static bool flush(struct printer *printer, bool is_urgent, struct error *error) {
     struct output *output = printer->output;
     if (!output->has_begun && !printer->spool.is_held && output->style->begin) {
         struct spool heading = {0};
@@ -82,6 +82,14 @@ bool printer_flush(struct printer *printer, bool is_urgent, struct error *error)
             return false;
     }
     return spool_flush(&printer->spool, output->descriptor, is_urgent, error);
+}
+
+bool printer_flush(struct printer *printer, bool is_urgent, struct error *error) {
+    struct error *failure = &printer->output->failure;
+    if (failure->status == EXIT_DONE && flush(printer, is_urgent, failure))
+        return true;
+    *error = *failure;
+    return false;
 }
 
 void printer_reset(struct printer *printer) {

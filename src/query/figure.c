@@ -137,7 +137,7 @@ double figure_value(struct figure figure, struct reckoning *reckoning) {
     const struct recent *recent = &reckoning->recent;
     switch (figure.statistic->id) {
     case SEEN:
-        return seconds_of(MAX(recent->now - recent->timeline.clock, 0));
+        return seconds_of(MAX(recent->now - recent->last_row, 0));
     case ROWS:
         return (double)recent->rows;
     case RATE:
@@ -180,8 +180,9 @@ struct figure_view figure_view(struct figure figure, struct reckoning *reckoning
         id >= LAST && id <= SKEW &&
         (moments->min != floor(moments->min) || moments->max != floor(moments->max) ||
          moments->sum_from_origin != floor(moments->sum_from_origin));
-    struct label label = (has_fractions ? number_label_with_zeros : number_label)(
-        value, id == SD || id == RATE || id == SKEW ? TABLE_DIGITS - 1 : TABLE_DIGITS);
+    struct label label =
+        figure_label(value, id == SD || id == RATE || id == SKEW ? TABLE_DIGITS - 1 : TABLE_DIGITS,
+                     has_fractions);
     if (id == SEEN || id == MISSING) {
         label = id == SEEN ? duration_label((timestamp)value * SECOND) : percent_label(value);
         view.tone = value == 0 || (id == SEEN && reckoning->recent.rows > 0) ? TONE_FAINT

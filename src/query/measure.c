@@ -18,8 +18,11 @@ struct recent recent_of(const struct subject *subject, uint32_t device) {
     recent.now = recent.timeline.clock + MAX(subject->now - recent.timeline.heard, 0);
     if (recent.timeline.clock <= subject->now)
         recent.now = MIN(recent.now, subject->now);
-    if (count > 0 && panes[count - 1].period.start - recent.now < DAY)
-        recent.now = MAX(recent.now, panes[count - 1].period.start);
+    /* After a long gap, the device's clock still awaits a second row. */
+    recent.last_row = recent.timeline.clock;
+    if (count > 0 && panes[count - 1].period.start - subject->now < DAY)
+        recent.last_row = MAX(recent.last_row, panes[count - 1].period.start);
+    recent.now = MAX(recent.now, recent.last_row);
     for (recent.first = count; recent.first > 0; recent.first--) {
         const struct window *pane = &panes[recent.first - 1];
         if (span ? pane->period.start <= recent.now - span

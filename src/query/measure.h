@@ -11,7 +11,7 @@ struct recent {
     struct timeline timeline;
     size_t first;
     uint64_t rows;
-    timestamp now, covered;
+    timestamp now, last_row, covered;
 };
 
 struct recent recent_of(const struct subject *subject, uint32_t device);

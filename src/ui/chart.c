@@ -86,7 +86,7 @@ static void draw_scale(struct canvas *canvas, struct area area, const struct plo
                                               : row == last ? 1
                                                             : (row + 0.5) / area.height);
         pen_right(&pen, CHART_SCALE_WIDTH - 1, 0, STYLE_FAINT,
-                  is_labelled ? number_label(value, digits).text : "");
+                  is_labelled ? figure_label(value, digits, false).text : "");
         pen_text(&pen, STYLE_FAINT, is_labelled ? "┤" : "│");
     }
 }

@@ -6,7 +6,7 @@ enum {
     MOST_HEADINGS = 64,
     MARKS_WIDTH = 3,
     GAP = 1,
-    FIGURE_WIDTH = 7,
+
     TEXT_WIDTH = 24,
     LEAST_SPARK = 12,
     MOST_SPARK = 120

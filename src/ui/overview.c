@@ -1,7 +1,7 @@
 /* The overview: the device table, the selected device's columns, trending items and alerts. */
 #include "screen.h"
 
-enum { BORDERS = 2, WIDEST_NAME = 22, NUMBER_WIDTH = 7, TRENDING_LEAST_WIDTH = 70 };
+enum { BORDERS = 2, WIDEST_NAME = 22, TRENDING_LEAST_WIDTH = 70 };
 
 void overview_layout(const struct frame *frame, struct area panes[PANE_COUNT]) {
     const struct view *view = frame->view;
@@ -45,9 +45,9 @@ static struct column_widths column_widths(const struct frame *frame, int room) {
     ARRAY_EACH (column, &frame->view->columns)
         widths.name = MAX(widths.name, MIN(canvas_measure(frame->canvas, column->name),
                                            MIN(WIDEST_NAME, room / 4)));
-    widths.spark = room - (2 + widths.name + 1 + NUMBER_WIDTH + 1 + 4 + 2 + 2);
-    widths.has_spread = widths.spark >= 2 * NUMBER_WIDTH + 3 + 10;
-    widths.spark = MAX(widths.spark - (widths.has_spread ? 2 * NUMBER_WIDTH + 3 : 0), 0);
+    widths.spark = room - (2 + widths.name + 1 + FIGURE_WIDTH + 1 + 4 + 2 + 2);
+    widths.has_spread = widths.spark >= 2 * FIGURE_WIDTH + 3 + 10;
+    widths.spark = MAX(widths.spark - (widths.has_spread ? 2 * FIGURE_WIDTH + 3 : 0), 0);
     return widths;
 }
 
@@ -55,7 +55,7 @@ static void draw_column(struct pen *pen, const struct column_view *column,
                         struct column_widths widths) {
     pen_text(pen, STYLE_ACCENT, column->is_focus ? "› " : "  ");
     pen_left(pen, widths.name, 1, column->is_focus ? STYLE_STRONG : STYLE_PLAIN, column->name);
-    pen_right(pen, NUMBER_WIDTH, 1,
+    pen_right(pen, FIGURE_WIDTH, 1,
               column->is_text || column->missing == 1 ? STYLE_FAINT : STYLE_PLAIN,
               column->is_text ? "" : value_label(column->last, 4).text);
     pen_right(pen, 4, 2, column->missing >= 0.1 ? STYLE_WARNING : STYLE_FAINT,
@@ -65,10 +65,10 @@ static void draw_column(struct pen *pen, const struct column_view *column,
         return;
     }
     if (widths.has_spread) {
-        pen_right(pen, NUMBER_WIDTH, 0, STYLE_PLAIN,
+        pen_right(pen, FIGURE_WIDTH, 0, STYLE_PLAIN,
                   isnan(column->mean) ? "" : value_label(column->mean, 4).text);
         pen_left(pen, 2, 0, STYLE_FAINT, isnan(column->sd) ? "" : " ±");
-        pen_left(pen, NUMBER_WIDTH, 1, STYLE_FAINT,
+        pen_left(pen, FIGURE_WIDTH, 1, STYLE_FAINT,
                  isnan(column->sd) ? "" : value_label(column->sd, 2).text);
     }
     sparkline_draw(pen, widths.spark, column->series, STYLE_DATA);

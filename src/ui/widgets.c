@@ -78,7 +78,7 @@ void bar_draw(struct pen *pen, int width, double share, double usual, enum style
 }
 
 struct label value_label(double value, int digits) {
-    return isfinite(value) ? number_label(value, digits) : (struct label){"–"};
+    return isfinite(value) ? figure_label(value, digits, false) : (struct label){"–"};
 }
 
 struct label clock_label(const struct view *view, timestamp time) {

@@ -50,7 +50,7 @@ class Dashboard:
 
 def time_news(feedtop: Path, folder: Path) -> dict[str, float]:
     path = folder / "live.csv"
-    rows = "".join(f"{time.time() - 99 + i:.3f},d{i % 3},20\n" for i in range(99))
+    rows = "".join(f"{time.time() - 99 + i:.3f},d{i % 3},{20 + i % 7}\n" for i in range(99))
     path.write_text("ts,device,temp\n" + rows)
     dashboard = Dashboard(feedtop, str(path), "--alert", "temp > 900", "--watches", "none")
     dashboard.milliseconds_until("d2", dashboard.started)

@@ -52,6 +52,16 @@ def test_a_pause_holds_the_screen_but_not_the_feed():
         terminal.press(" ", "41 devices", "a-new")
 
 
+def test_rejects_are_saved_and_the_mouse_selects():
+    append("broken,row,1\n", fleet())
+    with Terminal("feed.csv", "--rejects", "bad.txt", TERM="xterm") as terminal:
+        terminal.shows("rejected 1")
+        terminal.press("\x1b[<0;10;7M\x1b[<0;10;7m", "›  d3")
+        terminal.press("q")
+        terminal.ends(0)
+    assert "broken,row,1" in open("bad.txt").read()
+
+
 def test_a_replay_pauses_and_steps():
     with Terminal(fleet(), "--replay", "0.01/s") as terminal:
         terminal.shows("replay 0.01/s", "1 device")

@@ -30,8 +30,10 @@ struct label {
 
 /* For people: about `digits` significant digits, and a k, M, G or T from a million up. */
 struct label number_label(double value, int digits);
-/* The same, but 58 is "58.00", to line up with its neighbours in a column. */
-struct label number_label_with_zeros(double value, int digits);
+/* The same with no more digits than fit in FIGURE_WIDTH. `keeps_zeros` makes 58 "58.00", to line
+ * up. */
+enum { FIGURE_WIDTH = 7 };
+struct label figure_label(double value, int digits, bool keeps_zeros);
 /* 1234567 is "1,234,567". */
 struct label count_label(uint64_t count);
 /* 0.125 is "13%". Only none and all are "0%" and "100%". */

@@ -14,6 +14,7 @@ struct output {
     unsigned emitted;
     int descriptor;
     bool has_begun;
+    struct error failure; /* the first one stays */
 };
 
 extern const struct output_style output_json, output_csv, output_table;

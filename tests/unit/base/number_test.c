@@ -52,6 +52,21 @@ TEST(any_mix_of_number_characters_parses_like_strtod) {
     }
 }
 
+TEST(epochs_parse_to_the_microsecond) {
+    struct random random = {5};
+    for (int i = 0; i < CASES / 3; i++) {
+        char text[32 + READ_PADDING] = "";
+        int64_t written = 1000000000000000 + (int64_t)(random_bits(&random) % 8000000000000000U),
+                read;
+        int places = i % 7;
+        snprintf(text, sizeof text, "%lld.%06lld", (long long)written / 1000000,
+                 (long long)written % 1000000);
+        assert_true(number_parse_microseconds(
+            (struct slice){text, (size_t)(places ? 11 + places : 10)}, '.', &read));
+        assert_int_equal(read, written - written % (int64_t)powers_of_ten[6 - places]);
+    }
+}
+
 TEST(numbers_print_like_snprintf) {
     struct random random = {4};
     struct buffer actual = {0};
@@ -75,11 +90,13 @@ TEST(labels_are_short_and_honest) {
     assert_string_equal(number_label(91.44, 3).text, "91.4");
     assert_string_equal(number_label(931800000, 4).text, "931.8M");
     assert_string_equal(number_label(58, 4).text, "58");
+    assert_string_equal(figure_label(0.0026789, 4, false).text, "0.00268");
+    assert_string_equal(figure_label(-123456.7, 4, true).text, "-123457");
     assert_string_equal(count_label(1234567).text, "1,234,567");
     assert_string_equal(percent_label(0.001).text, "<1%");
     assert_string_equal(percent_label(0.999).text, "99%");
 }
 
 RUN_TESTS(T(printed_doubles_parse_like_strtod), T(near_ties_parse_like_strtod),
-          T(any_mix_of_number_characters_parses_like_strtod), T(numbers_print_like_snprintf),
-          T(labels_are_short_and_honest))
+          T(any_mix_of_number_characters_parses_like_strtod), T(epochs_parse_to_the_microsecond),
+          T(numbers_print_like_snprintf), T(labels_are_short_and_honest))

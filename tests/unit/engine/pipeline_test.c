@@ -31,7 +31,8 @@ static char *run_in_pieces(struct test_feed *feed, struct random *random, uint32
     struct alert_settings rule = {.name = "high", .when.text = "value > 20"};
     struct settings settings = {.alerts = {&rule, 1, 1}};
     struct output output = {.style = &output_json, .emitted = EMIT_WINDOWS | EMIT_ALERTS};
-    struct printer printer = {.output = &output, .feed = "test", .schema = &feed->reader->schema};
+    struct printer printer = {
+        .output = &output, .feed = "test", .schema = &feed->reader->schema, .spool.is_held = true};
     struct window_spec minute = {WINDOW_TIME, MINUTE};
     struct pipeline *pipeline = pipeline_new((struct pipeline_plan){
         &settings, &feed->settings, printer.schema, NULL, minute, minute, &printer,
@@ -46,6 +47,7 @@ static char *run_in_pieces(struct test_feed *feed, struct random *random, uint32
         pipeline = reloads ? reloaded(pipeline) : pipeline;
     }
     pipeline_finish(pipeline);
+    assert_int_equal(printer.spool.overflow.size, 0);
     char *printed = slice_duplicate(buffer_slice(&printer.spool.pending));
     pipeline_free(pipeline);
     printer_free(&printer);
