@@ -14,15 +14,14 @@ struct recent recent_of(const struct subject *subject, uint32_t device) {
     const struct window *panes = recent.timeline.windows;
     size_t count = recent.timeline.count;
     timestamp span = window_spec_span(subject->window);
-    /* By its own clock, so that a device that is hours off still has figures. */
-    recent.now = recent.timeline.clock + MAX(subject->now - recent.timeline.heard, 0);
-    if (recent.timeline.clock <= subject->now)
-        recent.now = MIN(recent.now, subject->now);
     /* After a long gap, the device's clock still awaits a second row. */
     recent.last_row = recent.timeline.clock;
     if (count > 0 && panes[count - 1].period.start - subject->now < DAY)
         recent.last_row = MAX(recent.last_row, panes[count - 1].period.start);
-    recent.now = MAX(recent.now, recent.last_row);
+    /* By its own clock, so that a device that is hours off still has figures. */
+    timestamp heard = recent.last_row <= subject->now ? MAX(recent.timeline.heard, recent.last_row)
+                                                      : recent.timeline.heard;
+    recent.now = recent.last_row + MAX(subject->now - heard, 0);
     for (recent.first = count; recent.first > 0; recent.first--) {
         const struct window *pane = &panes[recent.first - 1];
         if (span ? pane->period.start <= recent.now - span

@@ -16,7 +16,7 @@ class Dashboard:
         if self.pid == 0:
             fcntl.ioctl(0, termios.TIOCSWINSZ, struct.pack("4H", 40, 120, 0, 0))
             environment = {"TERM": "xterm-256color", "LANG": "C.UTF-8"}
-            os.execve(feedtop, [feedtop, *arguments], environment)
+            os.execve(feedtop, [str(feedtop), *arguments], environment)
 
     def read(self, seconds: float) -> bytes:
         ready, _, _ = select.select([self.terminal], [], [], max(seconds, 0))

@@ -56,7 +56,8 @@ def feedtop(*arguments, stdin="", status=0, **environment):
 
 
 def run(*arguments, stdin=""):
-    return [json.loads(line) for line in feedtop("run", *arguments, stdin=stdin).stdout.splitlines()]
+    output = feedtop("run", *arguments, stdin=stdin).stdout
+    return [json.loads(line) for line in output.splitlines()]
 
 
 def whole(text, *arguments):

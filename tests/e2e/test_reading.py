@@ -16,7 +16,8 @@ CLEAN = "time,device,temp\n2024-05-13 10:00:00,a,1.5\n2024-05-13 10:00:01,a,1234
     "\ufeff" + CLEAN.replace("time", '"time"'),
     CLEAN.replace(",", "\t"),
     CLEAN.replace(",", " | "),
-    CLEAN.replace(",", ";").replace(".", ",").replace("1234", "1.234").replace("\n", ";\n") + ";;;\n",
+    CLEAN.replace(",", ";").replace(".", ",").replace("1234", "1.234") + ";;;\n",
+    CLEAN.replace("\n", ",\n"),
     CLEAN.replace("1234.5", '"1,234.5"'),
     CLEAN.replace(".5", ".5 °C"),
     "Logger export\nSerial,42\n\n" + CLEAN.replace("temp\n", "temp\nUTC,,°C\n") + "# the end\n",
@@ -56,8 +57,8 @@ def test_the_window_holds_ten_rows(gap, window):
 
 def test_a_file_with_no_time_gets_row_windows():
     windows = run(save("temp\n1\nERR\n3\n" + "2\n" * 150))
-    assert [(w["first_row"], w["rows"], w["start"]) for w in windows] == [(1, 100, None),
-                                                                         (101, 53, None)]
+    assert [(w["first_row"], w["rows"], w["start"]) for w in windows] == [
+        (1, 100, None), (101, 53, None)]
     assert [windows[0]["columns"]["temp"][name] for name in ("invalid", "mean")] == [1, 2]
 
 
@@ -68,7 +69,8 @@ def test_one_cell_in_a_large_file_corrects_the_guess(usual, rare, total):
     assert whole(text)["columns"]["value"]["sum"] == total
 
 
-@pytest.mark.parametrize("proof, start", [("13/02/2024", "2024-02-01"), ("02/13/2024", "2024-01-02")])
+@pytest.mark.parametrize("proof, start", [("13/02/2024", "2024-02-01"),
+                                          ("02/13/2024", "2024-01-02")])
 def test_one_date_in_a_large_file_settles_the_day_order(proof, start):
     text = "date,n\n" + "01/02/2024,1\n" * 123_457 + f"{proof},1\n" + "01/02/2024,1\n" * 99_999
     window = whole(text)
@@ -126,7 +128,8 @@ def test_sources_with_the_same_columns_are_one_feed():
              save(f"temp;device;time\n2,5;a;{iso(1)}\n", "pumps-2.csv"),
              save(table([(0, 5)], "time,flow"), "other.csv")]
     pumps, other = run("--window", "all", "--alert", "flow > 9", *paths)
-    assert (pumps["feed"], other["feed"], pumps["columns"]["temp"]["sum"]) == ("pumps", "other", 6.5)
+    assert (pumps["feed"], other["feed"]) == ("pumps", "other")
+    assert pumps["columns"]["temp"]["sum"] == 6.5
     assert pumps["columns"]["_source"]["top"] == [["pumps-1.csv", 2], ["pumps-2.csv", 1]]
 
 
