@@ -11,7 +11,7 @@ PYTHON ?= /usr/bin/python3
 BENCH_PYTHON ?= python3
 JOBS := $(shell getconf _NPROCESSORS_ONLN)
 
-PACKAGES := ncursesw yaml-0.1 libpcre2-8 libxxhash zlib
+PACKAGES := ncursesw json-c yaml-0.1 libpcre2-8 libxxhash zlib
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes \
 	-Wformat=2 -Wvla -Wwrite-strings -Wundef -Wno-unused-parameter -Wno-missing-field-initializers
 # No fused multiply-add: results must not depend on the processor.

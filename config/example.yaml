@@ -1,9 +1,9 @@
-# Every key, with what it does. Only `source` is needed: the rest is inferred.
+# The keys, with what they do. Only `source` is needed: the rest is inferred.
 # Try it:  feedtop demo --raw > pumps.csv && feedtop -c config/example.yaml pumps.csv
 feeds:
   pumps:
     source: pumps.csv        # relative to this file; a list is one feed; ${VAR} reads the environment
-    format: csv
+    format: csv              # csv, columns, json, logfmt, access, syslog, or regex with a `pattern`
     delimiter: ","
     decimal: "."
     encoding: utf-8

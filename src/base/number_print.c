@@ -88,7 +88,8 @@ static struct label number_label_with_zeros(double value, int digits) {
         return label;
     }
     int leading = magnitude > 0 ? (int)floor(log10(magnitude)) : 0;
-    int thousands = leading >= MAX(6, digits) ? leading / 3 : 0;
+    int thousands =
+        leading >= MAX(6, digits) ? CLAMP(leading / 3, 0, (int)COUNT_OF(suffixes) - 1) : 0;
     int decimals = CLAMP(digits - 1 - (leading - 3 * thousands), 0, 18);
 
     snprintf(label.text, sizeof label.text, "%.*f%s", decimals, value / pow(1000, thousands) + 0.0,

@@ -72,9 +72,12 @@ static void add_layout(struct buffer *out, const struct reader *reader, struct a
               first->delimiter ? arena_printf(arena, "%c", first->delimiter) : NULL);
     add_entry(out, "decimal",
               !reader_mixes_decimals(reader) ? arena_printf(arena, "%c", first->decimal) : NULL);
-    add_entry(out, "header",
-              first->header_line == HEADER_NONE ? "none"
-                                                : arena_printf(arena, "%d", first->header_line));
+    add_entry(out, "pattern", reader->settings->pattern.text);
+    if (first->delimiter || first->header_line != HEADER_NONE)
+        add_entry(out, "header",
+                  first->header_line == HEADER_NONE
+                      ? "none"
+                      : arena_printf(arena, "%d", first->header_line));
 }
 
 static void add_types(struct buffer *out, const struct schema *schema) {

@@ -13,6 +13,7 @@ static bool fingerprint(const struct feed_settings *common, const struct word *s
         return true;
     struct feed_settings alone = {.sources = {source, 1, true},
                                   .format = common->format,
+                                  .pattern = common->pattern,
 
                                   .encoding = common->encoding,
                                   .delimiter = common->delimiter,

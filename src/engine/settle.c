@@ -41,8 +41,11 @@ static bool infer(struct feed *feed, bool has_ended, bool is_last, struct error 
     feed->is_settled = is_last || !is_whole;
     if (outcome == INFERENCE_DONE || (outcome == INFERENCE_NEEDS_ROWS && feed->is_settled))
         return adopt(feed, reader, error);
+    /* Where rows name their own fields, a column that the settings name may be still to come. */
+    bool may_come_right =
+        reader && reader->schema.is_open && !feed->is_settled && error->status == EXIT_USAGE;
     reader_free(reader);
-    return outcome != INFERENCE_FAILED;
+    return outcome != INFERENCE_FAILED || may_come_right;
 }
 
 static bool is_inference_due(const struct feed *feed, bool is_idle) {

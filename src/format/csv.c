@@ -64,10 +64,7 @@ static double choose_delimiter(struct slice text, const struct feed_settings *se
 }
 
 static enum certainty csv_recognise(struct slice text, const struct feed_settings *settings) {
-    size_t brackets = strspn(text.data, "[{ \t\r\n");
-    bool is_json = memchr(text.data, '{', brackets) &&
-                   (brackets == text.size || is_one_of(text.data[brackets], "\"}"));
-    return is_json ? NOT_THIS : POSSIBLY;
+    return POSSIBLY;
 }
 
 static bool csv_describe(struct dialect *dialect, struct schema *schema, struct slice text,

@@ -65,6 +65,10 @@ static bool could_be_key(const struct reader *reader, uint32_t column, enum mean
     if (reader->schema.columns.items[column].role != ROLE_VALUE || tally_values(tally) == 0 ||
         (declared && !slice_among(slice_of(declared->value), "text")))
         return false;
+    /* With no times to check it by, a bare `id` far down a row of numbers may well be "idle". */
+    if (reader->schema.time_basis != TIME_FROM_ROWS && column > 3 && tally->kinds[CELL_TEXT] == 0 &&
+        slice_among(slice_of(reader->schema.columns.items[column].name), "id"))
+        return false;
     if (meaning == MEANS_DEVICE || meaning == MEANS_ID || meaning == MEANS_GROUP ||
         meaning == MEANS_METRIC)
         return 2 * (tally->kinds[CELL_TEXT] + tally->kinds[CELL_INTEGER]) > tally_values(tally) &&
@@ -294,7 +298,8 @@ bool infer_key(struct reader *reader, struct sample *sample, const uint32_t *tim
                 "\"%s\" is the time, so it cannot be the key too; pass --time none to use it so",
                 name->text);
     }
-    if (!reader->settings->key.given)
+    const struct format_kind *kind = reader->dialects.items[0].kind;
+    if (!reader->settings->key.given && !(kind && kind->has_no_devices))
         search_key(reader, sample, time_order);
 
     uint64_t *devices = NEW_ARRAY(uint64_t, sample->rows.count);

@@ -1,9 +1,12 @@
 #include "kind.h"
 
 #include "csv_record.h"
+#include "json_record.h"
 
 /* In order of precedence among those that are equally sure. */
-static const struct format_kind *const kinds[] = {&format_csv};
+static const struct format_kind *const kinds[] = {&format_regex,  &format_json,   &format_access,
+                                                  &format_syslog, &format_logfmt, &format_columns,
+                                                  &format_csv};
 
 const char *dialect_format_name(const struct dialect *dialect) {
     return dialect->kind ? dialect->kind->name : "";
@@ -22,7 +25,7 @@ static bool kind_named(struct word name, const struct format_kind **kind, struct
 
 static const struct format_kind *likeliest_kind(struct slice head,
                                                 const struct feed_settings *settings) {
-    const struct format_kind *best = NULL;
+    const struct format_kind *best = &format_csv;
     enum certainty best_certainty = NOT_THIS;
     for (size_t i = 0; i < COUNT_OF(kinds) && best_certainty != SURELY; i++) {
         enum certainty certainty = kinds[i]->recognise(head, settings);
@@ -49,14 +52,10 @@ bool dialect_describe(struct dialect *dialect, struct schema *schema, struct sli
     if (is_blank_text(head))
         return true;
     dialect->kind = kind ? kind : likeliest_kind(head, settings);
-    if (!dialect->kind)
-        return error_set(
-            error,
-            "%s looks like JSON, and feedtop reads delimited text; pass --format csv if it is that",
-            dialect->name);
+
     dialect->header_line = HEADER_NONE;
     dialect->decimal = (char)(settings->decimal ? settings->decimal : '.');
-    dialect->is_decimal_proven = settings->decimal || dialect->kind->is_open;
+    dialect->is_decimal_proven = settings->decimal;
     schema->is_open |= dialect->kind->is_open;
     return dialect->kind->describe(dialect, schema, head, settings, error);
 }
@@ -101,4 +100,6 @@ enum record_status splitter_next(struct splitter *splitter, struct slice *text,
 
 void splitter_free(struct splitter *splitter) {
     csv_library_free(splitter->csv);
+    json_library_free(splitter->json);
+    regex_match_free(&splitter->match);
 }

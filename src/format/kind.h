@@ -1,6 +1,7 @@
 /* What a format does: it cuts records into cells. Types, times and keys are the same for all. */
 #pragma once
 
+#include "feedtop/base/regex.h"
 #include "feedtop/format/reader.h"
 
 enum record_status {
@@ -20,11 +21,18 @@ struct splitter {
     const char *cause;
 
     struct csv_library *csv;
+    struct json_tokener *json;
+    struct regex_match match;
+    struct {
+        struct dialect *dialect;
+        struct schema *schema;
+    } learning; /* set while new names are added, instead of reported */
 };
 
 struct format_kind {
     const char *name;
-    bool is_open; /* each record names its own fields */
+    bool is_open;        /* each record names its own fields */
+    bool has_no_devices; /* so no key is inferred */
     /* How sure it is that `head` is of this kind: 0 for not at all. */
     enum certainty {
         NOT_THIS,
@@ -44,7 +52,8 @@ struct format_kind {
     void (*free_state)(void *state);
 };
 
-extern const struct format_kind format_csv;
+extern const struct format_kind format_access, format_columns, format_csv, format_json,
+    format_logfmt, format_regex, format_syslog;
 
 /* Chooses the kind of an input by its first lines, and lays it out. */
 bool dialect_describe(struct dialect *dialect, struct schema *schema, struct slice head,

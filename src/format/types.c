@@ -110,7 +110,8 @@ static enum column_type tallied_type(const struct column *column, const struct t
     bool is_long_id =
         tally->long_integers > 0 && tally->kinds[CELL_INTEGER] == tally_numbers(tally) &&
         (meaning == MEANS_ID || meaning == MEANS_DEVICE || meaning == MEANS_OCCURRENCE);
-    return is_mostly_numbers(tally) && !is_long_id ? COLUMN_NUMBER : COLUMN_TEXT;
+    return is_mostly_numbers(tally) && !is_long_id && !column->is_code ? COLUMN_NUMBER
+                                                                       : COLUMN_TEXT;
 }
 
 void decide_type(struct reader *reader, uint32_t index) {

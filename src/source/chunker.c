@@ -71,9 +71,27 @@ static bool vet(struct chunker *chunker, struct slice first, struct error *error
             name);
     if (lone_nuls + controls >= 3 && 50 * (lone_nuls + controls) > first.size)
         return error_set(error, "%s is a binary file, not a text feed", name);
+    chunker->json.is_one_line = first.size == VETTED_SIZE &&
+                                !memchr(first.data, '\n', first.size) &&
+                                slice_starts_with(first, "[{");
     const char *cr = memchr(first.data, '\r', first.size - 1);
     chunker->ends_lines_with_cr = cr && !memchr(first.data, '\n', first.size) && cr[1] != '\r';
     return true;
+}
+
+/* An array on one line may be of any length, so the commas between its objects become newlines. */
+static void break_json_array(struct chunker *chunker, char *at, const char *end) {
+    __typeof__(chunker->json) *json = &chunker->json;
+    for (; at < end; at++) {
+        if (json->is_in_string)
+            json->is_in_string = json->is_escaped || *at != '"';
+        else if (*at == ',' && json->depth == 0)
+            *at = '\n';
+        else
+            json->is_in_string = *at == '"';
+        json->depth += json->is_in_string ? 0 : (*at == '{') - (*at == '}');
+        json->is_escaped = !json->is_escaped && *at == '\\';
+    }
 }
 
 /* Puts right the bytes from `fresh` on. */
@@ -89,6 +107,8 @@ static void tidy(struct chunker *chunker, struct buffer *bytes, size_t fresh) {
     for (char *at = start;
          chunker->ends_lines_with_cr && (at = memchr(at, '\r', (size_t)(end - at)));)
         *at = '\n';
+    if (chunker->json.is_one_line)
+        break_json_array(chunker, start, end);
     bytes->size = (size_t)(end - bytes->data);
     if (chunker->skips_line) {
         const char *newline = memchr(start, '\n', (size_t)(end - start));
@@ -185,7 +205,7 @@ enum source_status chunker_next(struct chunker *chunker, struct chunk *chunk, st
 }
 
 bool chunker_is_verbatim(const struct chunker *chunker) {
-    return !chunker->decoder && !chunker->ends_lines_with_cr;
+    return !chunker->decoder && !chunker->ends_lines_with_cr && !chunker->json.is_one_line;
 }
 
 void chunker_seek(struct chunker *chunker, struct position position) {

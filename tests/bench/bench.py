@@ -16,12 +16,14 @@ FEEDS = [
     ("ISO times, short decimals, text", "plant 5000000 1000 10"),
     ("the same, a row a second", "plant 5000000 1000 1"),
     ("the same, shuffled", "shuffled 5000000 1000 10"),
+    ("the same, as JSON Lines", "json 5000000 1000 10"),
+    ("the same, as logfmt", "logfmt 5000000 1000 10"),
     ("the same, 10,000 rows of 20 devices", "plant 10000 20 10"),
 ]
 
 
 def generate(build: Path, recipe: str) -> Path:
-    path = build / "feeds" / (recipe.replace(" ", "-") + ".csv")
+    path = build / "feeds" / (recipe.replace(" ", "-") + ".txt")
     if not path.exists():
         path.parent.mkdir(exist_ok=True)
         with path.with_suffix(".part").open("wb") as out:
@@ -73,10 +75,11 @@ def main() -> None:
     os.sync()
     print(f"\n{'best of ' + str(RUNS):38}{'MB':>5}{'feedtop':>9}{'peak MB':>9}", end="")
     print("".join(f"{peer:>9}" for peer in peers) + ("    ratio" if peers else ""))
-    for (name, _), path in zip(FEEDS, paths):
+    for (name, recipe), path in zip(FEEDS, paths):
+        able = [] if recipe.startswith("logfmt") else peers
         runs = [run_feedtop(feedtop, path) for _ in range(RUNS)]
         seconds, _, windows = min(runs)
-        times = [min(run_peer(peer, path, windows) for _ in range(RUNS)) for peer in peers]
+        times = [min(run_peer(peer, path, windows) for _ in range(RUNS)) for peer in able]
         print(f"{name:38}{path.stat().st_size / 1e6:5.0f}{seconds:8.3f}s", end="")
         print(f"{max(run[1] for run in runs):9.0f}", end="")
         print("".join(f"{peer_time:8.3f}s" for peer_time in times), end="")

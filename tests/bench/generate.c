@@ -44,6 +44,35 @@ static void plant_row(struct row row, struct random *random, struct buffer *out)
     buffer_printf(out, ",%s", states[random_below(random, COUNT_OF(states))]);
 }
 
+/* The plant's rows again, with `before` each name, `between` it and its value, and `quote` round
+ * text. */
+static void named_row(struct row row, struct random *random, const char *before,
+                      const char *between, struct buffer *out) {
+    struct buffer plain = {0};
+    plant_row(row, random, &plain);
+    struct slice names = slice_of("time,device,temp,pressure,flow,rpm,volts,status"),
+                 cells = buffer_slice(&plain);
+    for (int i = 0; names.size > 0; i++) {
+        struct slice name = slice_cut(&names, ','), cell = slice_cut(&cells, ',');
+        const char *quote = i < 2 || names.size == 0 ? row.quote : "";
+        if (cell.size == 0 && *row.quote)
+            cell = slice_of("null");
+        buffer_printf(out, "%s%.*s%s%s%.*s%s", before + (i == 0), SLICE_ARGS(name), between, quote,
+                      SLICE_ARGS(cell), quote);
+    }
+    buffer_free(&plain);
+}
+
+static void json_row(struct row row, struct random *random, struct buffer *out) {
+    buffer_add_char(out, '{');
+    named_row(row, random, ",\"", "\":", out);
+    buffer_add_char(out, '}');
+}
+
+static void logfmt_row(struct row row, struct random *random, struct buffer *out) {
+    named_row(row, random, " ", "=", out);
+}
+
 #define TELEMETRY_HEADER "ts,device,co,humidity,light,lpg,motion,smoke,temp\n"
 #define PLANT_HEADER "time,device,temp,pressure,flow,rpm,volts,status\n"
 
@@ -55,6 +84,8 @@ static const struct kind {
     {"telemetry", TELEMETRY_HEADER, "", telemetry_row, false},
     {"quoted", TELEMETRY_HEADER, "\"", telemetry_row, false},
     {"plant", PLANT_HEADER, "", plant_row, false},
+    {"json", "", "\"", json_row, false},
+    {"logfmt", "", "", logfmt_row, false},
     {"shuffled", PLANT_HEADER, "", plant_row, true},
 };
 
@@ -87,6 +118,8 @@ int main(int count, char **arguments) {
             return !write_feed(kind, strtoull(arguments[2], NULL, 10),
                                (uint32_t)MAX(strtoul(arguments[3], NULL, 10), 1),
                                strtod(arguments[4], NULL));
-    fputs("usage: generate telemetry|quoted|plant|shuffled ROWS DEVICES SECONDS_APART\n", stderr);
+    fputs(
+        "usage: generate telemetry|quoted|plant|json|logfmt|shuffled ROWS DEVICES SECONDS_APART\n",
+        stderr);
     return 2;
 }

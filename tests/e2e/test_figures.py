@@ -106,16 +106,15 @@ def test_air_quality(clock_mark):
     assert sum(a["state"] == "firing" and a["rule"] != "missing" for a in alerts) == 20
 
 
-def test_public_delimited_files_and_their_checked_configs():
+def test_public_files_and_their_checked_configs():
     with open(shared("data/expected.tsv")) as listing:
         cases = list(csv.DictReader(listing, delimiter="\t"))
-    delimited = [c for c in cases if c["file"].endswith((".csv", ".dat", "1730.txt"))]
-    assert len(delimited) >= 20
-    for case in delimited:
+    assert len(cases) >= 20
+    for case in cases:
         flags = [*case["flags"].split(), shared("data/" + case["file"])]
         [window] = run("--key", "none", "--window", "all", "--emit", "windows", *flags)
         column = window["columns"][case["column"]]
-        assert (window["rows"], window["start"][:19], column["count"], column["mean"]) == (
+        assert (window["rows"], (window["start"] or "")[:19], column["count"], column["mean"]) == (
             int(case["rows"]), case["first_time"], int(case["count"]),
             approx(float(case["mean"]), rel=1e-10)), case["file"]
         devices = len(run("--window", "all", "--emit", "windows", *flags))

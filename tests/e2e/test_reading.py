@@ -104,8 +104,7 @@ def test_rejects_are_counted_named_and_saved():
     (CLEAN.replace("temp", "°C").encode("cp1252"), "--encoding"),
     ("date,n\n01/02/2024,1\n03/02/2024,2\n", "--time-format"),
     (",".join(f"c{i}x" for i in range(5000)) + "\n" + "1," * 4999 + "1\n", "4,096 columns"),
-    ('{"time": "2024-05-13 10:00:00", "temp": 1}\n', "JSON"),
-], ids=lambda value: repr(value[:12]))
+    ], ids=lambda value: repr(value[:12]))
 def test_what_cannot_be_read_gets_one_line(content, cause):
     done = feedtop("run", save(content), status=1)
     assert cause in done.stderr and done.stderr.count("\n") == 1 and done.stdout == ""

@@ -33,6 +33,7 @@ struct column {
     enum column_role role;
     enum column_look look;
     bool is_optional;   /* listed only for the devices that have sent it */
+    bool is_code;       /* a category, even though it is written in digits */
     bool holds_numbers; /* text that compares as a number, such as an id or a status code */
     char unit[16];      /* what its cells carry after the number */
 };

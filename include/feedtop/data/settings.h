@@ -18,7 +18,7 @@ struct feed_settings {
     struct place place;
     struct words sources;
 
-    struct word format, encoding;
+    struct word format, pattern, encoding;
     char delimiter, decimal;
     int header; /* a line number, or HEADER_NONE */
     struct words columns, types, missing;

@@ -25,6 +25,10 @@ struct chunker {
     uint64_t bytes_read; /* from the source, before any decoding */
     struct decoder *decoder;
     struct buffer unfinished; /* a line with no end yet */
+    struct {
+        bool is_one_line, is_in_string, is_escaped;
+        int depth;
+    } json; /* for objects that follow one another with no newline */
     bool has_begun, is_vetted, skips_line, ends_lines_with_cr;
 };
 

@@ -1,0 +1,125 @@
+#include "feedtop/base/wide.h"
+#include "json_record.h"
+
+enum { LONGEST_PATH = 256, DEEPEST = 8 };
+
+/* The text ends with a newline and then padding, which is what stops each scan. */
+struct lane {
+    struct named_record *record;
+    const char *at, *end;
+    char path[LONGEST_PATH];
+};
+
+static inline void skip_space(struct lane *lane) {
+    while ((uint8_t)*lane->at <= ' ' && lane->at + 1 < lane->end && is_one_of(*lane->at, " \t\r\n"))
+        lane->at++;
+}
+
+static inline bool accept(struct lane *lane, char c) {
+    if (*lane->at != c)
+        skip_space(lane);
+    if (*lane->at != c)
+        return false;
+    lane->at++;
+    return true;
+}
+
+/* The first quote, backslash or control character. */
+static inline const char *find_string_stop(const char *at) {
+    const uint64_t ones = 0x0101010101010101U;
+    for (;; at += 8) {
+        uint64_t word = word_at(at);
+        uint64_t stops =
+            (((word ^ '"' * ones) - ones) | ((word ^ '\\' * ones) - ones) | (word - ' ' * ones)) &
+            ~word & 0x80 * ones;
+        if (stops)
+            return at + __builtin_ctzll(stops) / 8;
+    }
+}
+
+__attribute__((noinline)) static bool take_escaped(struct lane *lane, struct slice *text) {
+    static const char written[] = "\"\\/bfnrt", meant[] = "\"\\/\b\f\n\r\t";
+    const char *end = find_string_stop(lane->at);
+    while (*end == '\\' && is_one_of(end[1], written))
+        end = find_string_stop(end + 2);
+    if (*end != '"')
+        return false;
+    char *plain = arena_allocate(lane->record->splitter->arena, (size_t)(end - lane->at));
+    *text = (struct slice){plain, 0};
+    for (; lane->at < end; lane->at++)
+        plain[text->size++] =
+            (char)(*lane->at == '\\' ? meant[strchr(written, *++lane->at) - written] : *lane->at);
+    lane->at++;
+    return true;
+}
+
+/* From just after the opening quote. */
+static inline bool take_string(struct lane *lane, struct slice *text) {
+    const char *stop = find_string_stop(lane->at);
+    if (*stop != '"')
+        return take_escaped(lane, text);
+    *text = slice_between(lane->at, stop);
+    lane->at = stop + 1;
+    return true;
+}
+
+/* A number or a word, up to the first byte that is a brace, a comma, or below '#'. */
+static inline bool take_bare(struct lane *lane, struct slice *text) {
+    const uint64_t ones = 0x0101010101010101U;
+    const char *end = lane->at;
+    for (uint64_t stops = 0; !stops;) {
+        uint64_t word = word_at(end);
+        stops =
+            (((word ^ ',' * ones) - ones) | ((word ^ '}' * ones) - ones) | (word - '#' * ones)) &
+            ~word & 0x80 * ones;
+        end += stops ? __builtin_ctzll(stops) / 8 : 8;
+    }
+    *text = slice_between(lane->at, end);
+    lane->at = end;
+    if (is_digit(text->data[0]) || text->data[0] == '-')
+        return true;
+    bool is_null = slice_is(*text, "null"),
+         is_word = is_null || slice_is(*text, "true") || slice_is(*text, "false");
+    text->size = is_null ? 0 : text->size;
+    return is_word;
+}
+
+static bool take_members(struct lane *lane, size_t prefix, int depth) {
+    if (accept(lane, '}'))
+        return true;
+    do {
+        struct slice name, value;
+        if (!accept(lane, '"') || !take_string(lane, &name) || !accept(lane, ':'))
+            return false;
+        skip_space(lane);
+        bool is_object = *lane->at == '{';
+        if (is_object || prefix > 0) {
+            if (prefix + name.size >= LONGEST_PATH)
+                return false;
+            memcpy(lane->path + prefix, name.data, name.size);
+            name = (struct slice){lane->path, prefix + name.size};
+            lane->path[name.size] = '.';
+        }
+        if (is_object) {
+            lane->at++;
+            if (depth == DEEPEST || !take_members(lane, name.size + 1, depth + 1))
+                return false;
+        } else if (accept(lane, '"') ? take_string(lane, &value) : take_bare(lane, &value)) {
+            named_put(lane->record, name, value);
+        } else {
+            return false;
+        }
+    } while (accept(lane, ','));
+    return accept(lane, '}');
+}
+
+bool json_lane_split(struct named_record *record, struct slice *text) {
+    struct lane lane;
+    lane.record = record;
+    lane.at = text->data;
+    lane.end = slice_end(*text);
+    if (!accept(&lane, '{') || !take_members(&lane, 0, 0))
+        return false;
+    *text = slice_between(lane.at, lane.end);
+    return true;
+}

@@ -1,0 +1,43 @@
+/* What the formats whose records name their own fields share. */
+#pragma once
+
+#include "kind.h"
+
+struct named_record {
+    struct splitter *splitter;
+    struct slice *cells;
+    size_t width;
+    uint32_t likely_field; /* the one after the last, since records tend to keep their order */
+    bool has_new_names;
+};
+
+struct named_record named_begin(struct splitter *splitter, struct slice *cells);
+void named_put_anywhere(struct named_record *record, struct slice name, struct slice value);
+/* `start` is the text from the record on, to go back to if it has names that must be learned. */
+enum record_status named_end(const struct named_record *record, struct slice start,
+                             struct slice *text);
+
+/* A later value of one name replaces an earlier one. */
+static inline void named_put(struct named_record *record, struct slice name, struct slice value) {
+    const struct splitter *splitter = record->splitter;
+    uint32_t field = record->likely_field;
+    if (field < record->width &&
+        slice_equal(name, names_get(&splitter->schema->names,
+                                    splitter->dialect->column_of_field.items[field])))
+        record->cells[record->likely_field++] = value;
+    else
+        named_put_anywhere(record, name, value);
+}
+
+/* These two serve as a kind's `describe` and `learn`. */
+bool named_describe(struct dialect *dialect, struct schema *schema, struct slice head,
+                    const struct feed_settings *settings, struct error *error);
+void named_learn(struct splitter *splitter, struct dialect *dialect, struct schema *schema,
+                 struct slice *text);
+
+/* Whether more than half of the first lines that are not blank pass the test. */
+bool most_lines(struct slice head, bool (*passes)(struct slice line));
+/* Takes text in double quotes from the front of `line`, undoing backslashes before " and \. */
+bool take_quoted(struct slice *line, struct arena *arena, struct slice *text);
+/* Takes one name=value from the front of `line`, and the blanks after it. */
+bool take_pair(struct slice *line, struct arena *arena, struct slice *name, struct slice *value);
