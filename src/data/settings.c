@@ -152,7 +152,7 @@ static bool read_sensitivity(const struct node *node, void *field, struct arena 
 static const struct option feed_rows[] = {
     {"source", OPTION_REPEATED, FEED(sources), option_read_words, NULL, NULL, 0},
     {"format", OPTION_SCALAR, FEED(format), option_read_word, "NAME",
-     "csv, columns, json, logfmt, access, syslog or regex", 0},
+     "csv, columns, json, logfmt, access, syslog, lines or regex", 0},
     {"pattern", OPTION_SCALAR, FEED(pattern), option_read_word, "REGEX",
      "reads each line, with a named group for each column", 0},
     {"delimiter", OPTION_SCALAR, FEED(delimiter), read_delimiter, "CHAR",

@@ -142,6 +142,11 @@ static void settle_times(struct intake *intake, struct parsed *parsed) {
     const struct schema *schema = &intake->reader->schema;
     for (size_t row = 0; row < batch->rows && schema->time_basis == TIME_ABSENT; row++)
         batch->times[row] = (timestamp)(intake->rows + row + 1) * SECOND;
+    for (size_t row = 0; row < batch->rows && parsed->has_untimed_rows; row++)
+        if (batch->times[row] == TIME_NONE)
+            batch->times[row] = row > 0            ? batch->times[row - 1]
+                                : intake->rows > 0 ? intake->last_plain_time
+                                                   : intake->reader->first_time;
     intake->rows += batch->rows;
     size_t next_plain = 0;
     ARRAY_EACH (repeated, &parsed->repeated_times) {

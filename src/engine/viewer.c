@@ -48,7 +48,8 @@ static void follow_commands(struct viewer *viewer, struct feed *feed, struct wat
 
 static void measure_rate(struct watched_feed *watched, timestamp now) {
     if (watched->rows < watched->rate_rows || watched->rate_at == 0 ||
-        watched->state == FEED_READING || now - watched->first_row_at < PROGRESS_INTERVAL) {
+        watched->state == FEED_READING ||
+        watched->rate_at - watched->first_row_at < PROGRESS_INTERVAL) {
         watched->rate = NAN;
     } else if (now - watched->rate_at >= FIGURES_INTERVAL - NEWS_INTERVAL) {
         double rate =

@@ -58,16 +58,23 @@ static uint64_t *hash_column(const struct sample *sample, uint32_t column) {
     return hashes;
 }
 
+/* Whether a column of numbers measures something, although its name could be a key's. */
+static bool is_measurement(const struct schema *schema, uint32_t column, enum meaning meaning) {
+    struct slice name = slice_of(schema->columns.items[column].name);
+    /* With no times to check it by, a bare `id` far down a row may well be "idle". */
+    if (slice_among(name, "id"))
+        return schema->time_basis != TIME_FROM_ROWS && column > 3;
+    return meaning == MEANS_METRIC || (name_is_of_a_level(name) && !name_has_word(name, "id"));
+}
+
 static bool could_be_key(const struct reader *reader, uint32_t column, enum meaning meaning) {
+    const struct column *described = &reader->schema.columns.items[column];
     const struct tally *tally = &reader->tallies.items[column];
-    const struct word *declared =
-        words_find(reader->settings->types, reader->schema.columns.items[column].name);
-    if (reader->schema.columns.items[column].role != ROLE_VALUE || tally_values(tally) == 0 ||
+    const struct word *declared = words_find(reader->settings->types, described->name);
+    if (described->role != ROLE_VALUE || tally_values(tally) == 0 ||
         (declared && !slice_among(slice_of(declared->value), "text")))
         return false;
-    /* With no times to check it by, a bare `id` far down a row of numbers may well be "idle". */
-    if (reader->schema.time_basis != TIME_FROM_ROWS && column > 3 && tally->kinds[CELL_TEXT] == 0 &&
-        slice_among(slice_of(reader->schema.columns.items[column].name), "id"))
+    if (tally->kinds[CELL_TEXT] == 0 && is_measurement(&reader->schema, column, meaning))
         return false;
     if (meaning == MEANS_DEVICE || meaning == MEANS_ID || meaning == MEANS_GROUP ||
         meaning == MEANS_METRIC)

@@ -6,7 +6,7 @@
 /* In order of precedence among those that are equally sure. */
 static const struct format_kind *const kinds[] = {&format_regex,  &format_json,   &format_access,
                                                   &format_syslog, &format_logfmt, &format_columns,
-                                                  &format_csv};
+                                                  &format_lines,  &format_csv};
 
 const char *dialect_format_name(const struct dialect *dialect) {
     return dialect->kind ? dialect->kind->name : "";

@@ -31,8 +31,9 @@ struct splitter {
 
 struct format_kind {
     const char *name;
-    bool is_open;        /* each record names its own fields */
-    bool has_no_devices; /* so no key is inferred */
+    bool is_open;           /* each record names its own fields */
+    bool carries_time_over; /* a row with no time has that of the row before, as in a stack trace */
+    bool has_no_devices;    /* so no key is inferred */
     /* How sure it is that `head` is of this kind: 0 for not at all. */
     enum certainty {
         NOT_THIS,
@@ -53,7 +54,7 @@ struct format_kind {
 };
 
 extern const struct format_kind format_access, format_columns, format_csv, format_json,
-    format_logfmt, format_regex, format_syslog;
+    format_lines, format_logfmt, format_regex, format_syslog;
 
 /* Chooses the kind of an input by its first lines, and lays it out. */
 bool dialect_describe(struct dialect *dialect, struct schema *schema, struct slice head,

@@ -49,9 +49,7 @@ static enum column_look number_look(const struct column *column, struct steps st
     if (moves == 0)
         return steps.stays >= ENOUGH_STEPS ? LOOK_CONSTANT : LOOK_MEASUREMENT;
     /* A level that happens to have risen so far is no counter, and its name may say so. */
-    bool is_level = name_has_word(
-        slice_of(column->name),
-        "temp temperature humidity pressure voltage level lat lon latitude longitude");
+    bool is_level = name_is_of_a_level(slice_of(column->name));
     if (steps.falls > 0 || steps.rises < ENOUGH_STEPS || steps.rises < 20 * steps.restarts ||
         is_level)
         return LOOK_MEASUREMENT;

@@ -113,11 +113,13 @@ static void convert_times(struct parser *parser, timestamp *times) {
             settles_day_order(parser, text, is_read, written) &&
             parser_stop_for_lesson(parser, row))
             break;
-        if (!is_read) {
+        bool carries_over = text.size == 0 && parser->dialect->kind->carries_time_over;
+        if (!is_read && !carries_over) {
             reject_time(parser, row, text);
             continue;
         }
-        times[kept] = to_utc(parser, written, kept);
+        times[kept] = carries_over ? TIME_NONE : to_utc(parser, written, kept);
+        parser->parsed->has_untimed_rows |= carries_over;
         if (kept < row) {
             memcpy(&parser->cells[kept * parser->width], &parser->cells[row * parser->width],
                    parser->width * sizeof *parser->cells);
@@ -179,7 +181,7 @@ void reader_parse(const struct reader *reader, struct parser *parser, struct pas
     parsed->batch.start = passage.start;
     parsed->fits.count = parsed->repeated_times.count = 0;
     ARRAY_RESIZE(&parsed->fits, reader->schema.columns.count);
-    parsed->day_order_mattered = false;
+    parsed->day_order_mattered = parsed->has_untimed_rows = false;
     parser_begin(parser, reader, passage, &parsed->batch.arena);
     parser->parsed = parsed;
 

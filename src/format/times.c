@@ -102,7 +102,8 @@ static struct trial try_format(const struct reader *reader, const struct sample 
          row += step) {
         struct slice text = time_text(sample, guess, row, &joined);
         struct written_time written;
-        trial.tried++;
+        trial.tried += text.size > 0 || !reader->dialects.items[0].kind ||
+                       !reader->dialects.items[0].kind->carries_time_over;
         if (!time_parse(text, format, reader->now, &written))
             continue;
         /* Bare digits can be read as many things, so they must give a time that a feed could have.
@@ -147,7 +148,7 @@ static bool fit_format(const struct reader *reader, const struct sample *sample,
             guess->rival = candidate->rival;
             guess->has_clock = 2 * trial.with_clock >= trial.read;
         }
-        if (best == trial.tried)
+        if (best == trial.tried && best > 0)
             break;
     }
     return best > 0;
@@ -292,11 +293,11 @@ static void adopt(struct reader *reader, struct sample *sample, struct guess *gu
             reader->zone = zone_in_name(name_of(reader, guess->columns[i]), &reader->arena);
     }
     struct joined_time joined = {0};
-    for (size_t row = 0; row < sample->rows.count; row++) {
+    for (size_t row = sample->rows.count; row-- > 0;) {
         struct written_time written;
         if (read_time(time_text(sample, guess, row, &joined), reader->time_format, reader->now,
                       &written))
-            sample->rows.items[row].time =
+            reader->first_time = sample->rows.items[row].time =
                 written.has_offset ? written.time : zone_to_utc(reader->zone, written.time, NULL);
     }
 }

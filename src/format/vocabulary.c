@@ -58,10 +58,17 @@ bool name_has_word(struct slice name, const char *words) {
     return false;
 }
 
+bool name_is_of_a_level(struct slice name) {
+    return name_has_word(name, "temp temperature humidity pressure voltage level utilization usage "
+                               "load lat lon latitude longitude");
+}
+
 enum meaning name_meaning(struct slice name) {
     struct slice last = {0}, before = {0}, rest = name;
     for (struct slice word; (word = take_word(&rest)).size > 0; last = word)
         before = last;
+    if (slice_among(before, "systemd") && slice_among(last, "unit"))
+        return MEANS_DEVICE;
     bool labels = slice_among(last, "name no nr num number addr address code label");
     if (slice_among(last, ids) || labels) {
         if (slice_among(before, devices))

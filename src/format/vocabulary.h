@@ -18,6 +18,8 @@ enum meaning {
 enum meaning name_meaning(struct slice name);
 /* Whether one of the words in a name such as "lastSeen_UTC" is among `words`. */
 bool name_has_word(struct slice name, const char *words);
+/* Whether the name is that of a temperature, a pressure or the like. */
+bool name_is_of_a_level(struct slice name);
 /* Whether a header cell is a unit, such as "m/s" or "[°C]". */
 bool text_is_unit(struct slice text);
 /* Whether a number followed by this is a quantity, as "797 MiB" is and "3rd" is not. */

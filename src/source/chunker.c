@@ -70,7 +70,7 @@ static bool vet(struct chunker *chunker, struct slice first, struct error *error
             "%s is a binary file, a zip archive or a spreadsheet; unpack it or save it as CSV",
             name);
     if (lone_nuls + controls >= 3 && 50 * (lone_nuls + controls) > first.size)
-        return error_set(error, "%s is a binary file, not a text feed", name);
+        return error_set(error, "%s is a binary file, or text that needs --encoding", name);
     chunker->json.is_one_line = first.size == VETTED_SIZE &&
                                 !memchr(first.data, '\n', first.size) &&
                                 slice_starts_with(first, "[{");

@@ -81,6 +81,33 @@ def test_syslog(time):
                              "message": "Accepted key, port 22"}
 
 
+@pytest.mark.parametrize("stamp", ["2023-11-14 22:00:0{},000", "[Tue Nov 14 22:00:0{} 2023]"])
+def test_any_other_log_is_a_time_and_a_line(stamp):
+    said = ["INFO up", "ERROR it broke, badly", "  at Main.run(Main.java:42)", "INFO up again"]
+    text = "".join((line if "at " in line else f"{stamp.format(i)} {line}") + "\n"
+                   for i, line in enumerate(said))
+    assert [(row["time"], row["values"]) for row in run("--emit", "rows", save(text))] == [
+        (iso(second), {"line": line.strip()}) for second, line in zip([0, 1, 1, 3], said)]
+
+
+def test_the_journal_is_keyed_by_unit():
+    entries = [{"__CURSOR": f"s={i}", "__REALTIME_TIMESTAMP": str((START + i) * 10**6),
+                "_HOSTNAME": "web1", "_PID": str(i % 5), "_SYSTEMD_UNIT": "ab"[i % 2] + ".service",
+                "MESSAGE": f"tick {i}"} for i in range(20)]
+    windows = run("--window", "all", save(lines(entries)))
+    assert [(w["key"], w["start"]) for w in windows] == [("a.service", iso(0)),
+                                                         ("b.service", iso(1))]
+
+
+def test_csv_files_beside_their_right_readings():
+    for path in Path(shared("data/formats/csv-spectrum/csvs")).glob("*.csv"):
+        expected = json.loads((path.parents[1] / "json" / f"{path.stem}.json").read_text())
+        types = [f"--types={name}=text" for name in expected[0]]
+        rows = run("--emit", "rows", "--key", "none", *types, str(path))
+        assert [{name: value or "" for name, value in row["values"].items()}
+                for row in rows] == expected, path.name
+
+
 def test_a_pattern_with_named_groups():
     flags = ["--pattern", r"^at (?<time>\S+) took (?<ms>\d+)ms"]
     window = whole(f"at {iso(0)} took 5ms\nnoise\nat {iso(1)} took 7ms\n", *flags)

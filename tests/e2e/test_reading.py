@@ -39,6 +39,7 @@ def test_ways_of_saving_one_table(text):
 @pytest.mark.parametrize("header, rows, keys", [
     ("time,device,temp", [(0, "007", 1), (0, 7, 2), (1, "", 3)], ["(none)", "007", "7"]),
     ("time,who,temp", [(i // 2, "xy"[i % 2], i) for i in range(40)], ["x", "y"]),
+    ("time,temperature.gpu,power", [(i // 2, 40 + i % 2, i) for i in range(40)], [None]),
     ("time,request_id,level", [(i, i, "ab"[i % 2]) for i in range(40)], [None]),
     ("time,host,metric,value", [(i // 4, "ab"[i % 2], "tp"[i // 2 % 2], i) for i in range(40)],
      ["a/p", "a/t", "b/p", "b/t"]),

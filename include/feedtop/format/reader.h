@@ -52,6 +52,7 @@ struct reader {
     bool is_window_a_guess;            /* from a sample of a larger file */
     bool looks_unordered;
     size_t sampled_rows;
+    timestamp first_time; /* of the sample, for rows that come before any time */
     struct column_list key_candidates;
     struct arena arena;
 };
@@ -111,6 +112,7 @@ struct parsed {
     ARRAY(struct fit) fits;
     ARRAY(struct repeated_time) repeated_times;
     bool day_order_mattered;
+    bool has_untimed_rows; /* their time is TIME_NONE, and is to be that of the row before */
 };
 
 /* One thread's working memory. */
