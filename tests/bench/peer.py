@@ -13,7 +13,8 @@ PLANT = ["temp", "pressure", "flow", "rpm", "volts"]
 def with_duckdb(path: str, has_epochs: bool, is_json: bool) -> Callable[[], int]:
     import duckdb
 
-    hour = "floor(ts / 3600)" if has_epochs else "epoch_ms(time::timestamp) // 3600000"
+    time_column = "time::timestamp" if is_json else "time"
+    hour = "floor(ts / 3600)" if has_epochs else f"epoch_ms({time_column}) // 3600000"
     figures = ", ".join(
         f"{function}({column})"
         for column in (TELEMETRY if has_epochs else PLANT)
