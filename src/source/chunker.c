@@ -5,9 +5,6 @@
 
 enum { READ_SIZE = 80 * 1024, VETTED_SIZE = 4096, OVERSIZED_KEPT = 200 };
 
-/* A last line with no newline is taken to be whole once its file has been still this long. */
-#define STILL_FILE_AGE MINUTE
-
 static enum source_status read_raw(struct chunker *chunker, struct buffer *into,
                                    struct error *error) {
     struct source *source = chunker->source;
@@ -155,8 +152,7 @@ static enum source_status on_pause(struct chunker *chunker, enum source_status s
     const struct source *source = chunker->source;
     bool is_new_file = status == SOURCE_ROTATED || status == SOURCE_TRUNCATED;
     bool is_over = status == SOURCE_ENDED && (chunker->is_live || !source->follows);
-    bool is_still =
-        source->modified != TIME_NONE && wall_clock() - source->modified > STILL_FILE_AGE;
+    bool is_still = chunker->is_live ? source_is_still(source) : source->was_still;
     if (status == SOURCE_TRUNCATED)
         chunk->bytes.size = 0;
     if (is_new_file || ((is_over || is_still) && chunk->bytes.size > 0)) {

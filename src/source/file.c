@@ -24,10 +24,6 @@ struct file {
     timestamp last_growth;
 };
 
-static timestamp modified_at(const struct stat *status) {
-    return status->st_mtime * SECOND;
-}
-
 static void read_witness(const struct file *file, struct buffer *into) {
     size_t size = (size_t)MIN(file->offset, WITNESS_SIZE);
     into->size = 0;
@@ -123,5 +119,6 @@ void file_source_adopt(struct source *source, const char *path, int descriptor,
     source->rest_descriptor = descriptor;
     source->rest_start = (uint64_t)CLAMP(lseek(descriptor, 0, SEEK_CUR), 0, status->st_size);
     source->rest_size = file->offset - source->rest_start;
-    source->modified = modified_at(status);
+    source->modified = status->st_mtime * SECOND;
+    source->was_still = source_is_still(source);
 }

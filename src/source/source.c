@@ -33,6 +33,10 @@ enum source_status source_read_rest(const struct source *source, uint64_t offset
     return into->size > before ? SOURCE_BYTES : SOURCE_ENDED;
 }
 
+bool source_is_still(const struct source *source) {
+    return source->modified != TIME_NONE && wall_clock() - source->modified > MINUTE;
+}
+
 void source_close(struct source *source) {
     if (source->kind)
         source->kind->close(source);

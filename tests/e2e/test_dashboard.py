@@ -62,6 +62,14 @@ def test_rejects_are_saved_and_the_mouse_selects():
     assert "broken,row,1" in open("bad.txt").read()
 
 
+def test_an_unfinished_last_line_survives_a_change_of_inference():
+    os.utime(save(table([(0, "a", 1), (1, "b", 2)]).rstrip()), (0, 0))
+    with Terminal("feed.csv") as terminal:
+        terminal.shows("2 devices", "window: 10s")
+        append("\n" + table([(3600 * hour, "c", 3) for hour in range(1, 30)], None))
+        terminal.shows("window: 1d", "3 devices")
+
+
 def test_a_replay_pauses_and_steps():
     with Terminal(fleet(), "--replay", "0.01/s") as terminal:
         terminal.shows("replay 0.01/s", "1 device")

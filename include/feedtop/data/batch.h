@@ -14,10 +14,6 @@
 #define QUIET_NAN_BITS 0x7FF8000000000000U
 #define INVALID_VALUE double_of_bits(QUIET_NAN_BITS | 1)
 
-static inline bool value_is_invalid(double value) {
-    return bits_of_double(value) == (QUIET_NAN_BITS | 1);
-}
-
 static inline double value_marked_missing(size_t mark) {
     return double_of_bits(QUIET_NAN_BITS | (mark + 2));
 }

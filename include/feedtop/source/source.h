@@ -36,6 +36,7 @@ struct source {
     int wake_descriptor; /* readable when there may be live bytes, or -1 */
     int rest_descriptor; /* holds the part at rest, or -1 once that is gone */
     uint64_t rest_start, rest_size;
+    bool was_still;     /* when it was opened, so that its part at rest ends with a whole line */
     timestamp modified; /* of a file, or TIME_NONE */
     bool is_unpaced;    /* makes rows as fast as they are asked for, like a file */
 };
@@ -45,6 +46,9 @@ bool source_open(struct source *source, const struct source_kind *kind, const ch
 /* Appends up to `most` bytes from `offset` in the part at rest. */
 enum source_status source_read_rest(const struct source *source, uint64_t offset, size_t most,
                                     struct buffer *into, struct error *error);
+/* A last line with no newline is taken to be whole once its file has not been written for a minute.
+ */
+bool source_is_still(const struct source *source);
 void source_close(struct source *source);
 
 /* A regular file, a FIFO, a device, or "-" for standard input. */
