@@ -55,7 +55,7 @@ static size_t edit_distance(struct slice a, struct slice b) {
 void hint_offer(struct hint *hint, const char *name) {
     struct slice wrong = slice_first(slice_of(hint->wrong), LONGEST_COMPARED);
     size_t distance = edit_distance(wrong, slice_first(slice_of(name), LONGEST_COMPARED));
-    size_t allowed = wrong.size < 4 ? 1 : 2;
+    size_t allowed = wrong.size < 5 ? 1 : 2;
     if (wrong.size >= 2 && slice_equal_folded(wrong, slice_first(slice_of(name), wrong.size)))
         distance = MIN(distance, allowed);
     if (distance <= allowed && (!hint->nearest || distance < hint->distance)) {

@@ -103,15 +103,18 @@ static void add_feed(struct buffer *out, const struct feed_settings *feed,
     add_layout(out, reader, arena);
     add_list(out, "columns", feed->columns);
     add_list(out, "missing", feed->missing);
-    add_list(out, "time", names_of(schema, &schema->time, arena));
-    add_entry(out, "time_format", reader->time_format);
+    bool has_rows = reader->sampled_rows > 0; /* with none, only what was given is known */
+    add_list(out, "time", has_rows ? names_of(schema, &schema->time, arena) : feed->time);
+    add_entry(out, "time_format", has_rows ? reader->time_format : feed->time_format.text);
     add_entry(out, "zone", reader->zone ? zone_name(reader->zone) : NULL);
-    add_list(out, "key", names_of(schema, &schema->key, arena));
+    add_list(out, "key", has_rows ? names_of(schema, &schema->key, arena) : feed->key);
     if (reader->key_candidates.count > 0 && schema->key.count == 0) {
         buffer_add_string(out, "    # The key could be one of these:\n#");
         add_list(out, "key", names_of(schema, &reader->key_candidates, arena));
     }
-    buffer_printf(out, "    window: %s\n", window_spec_label(reader->window).text);
+    if (has_rows || feed->window.kind)
+        buffer_printf(out, "    window: %s\n",
+                      window_spec_label(has_rows ? reader->window : feed->window).text);
     if (feed->align.given) {
         buffer_add_string(out, "    align: ");
         timestamp_print(out, moment_instant(feed->align, reader->zone));

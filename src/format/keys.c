@@ -64,6 +64,10 @@ static bool is_measurement(const struct schema *schema, uint32_t column, enum me
     /* With no times to check it by, a bare `id` far down a row may well be "idle". */
     if (slice_among(name, "id"))
         return schema->time_basis != TIME_FROM_ROWS && column > 3;
+    /* So are sensor1 and sensor2, and a lone column that leaves nothing else to measure. */
+    if (name.size > 0 && !name_has_word(name, "id") &&
+        (is_digit(name.data[name.size - 1]) || schema->columns.count - schema->time.count == 1))
+        return true;
     return meaning == MEANS_METRIC || (name_is_of_a_level(name) && !name_has_word(name, "id"));
 }
 

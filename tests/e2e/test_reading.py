@@ -40,6 +40,8 @@ def test_ways_of_saving_one_table(text):
     ("time,device,temp", [(0, "007", 1), (0, 7, 2), (1, "", 3)], ["(none)", "007", "7"]),
     ("time,who,temp", [(i // 2, "xy"[i % 2], i) for i in range(40)], ["x", "y"]),
     ("time,temperature.gpu,power", [(i // 2, 40 + i % 2, i) for i in range(40)], [None]),
+    ("time,sensor", [(i, 510 + i % 3) for i in range(40)], [None]),
+    ("time,sensor1,sensor2", [(i, 510 + i % 3, i % 5) for i in range(40)], [None]),
     ("time,request_id,level", [(i, i, "ab"[i % 2]) for i in range(40)], [None]),
     ("time,host,metric,value", [(i // 4, "ab"[i % 2], "tp"[i // 2 % 2], i) for i in range(40)],
      ["a/p", "a/t", "b/p", "b/t"]),
@@ -116,6 +118,7 @@ def test_paths_that_are_no_file():
         "feedtop: nowhere.csv: No such file or directory\n")
     assert "is a directory" in feedtop(".", status=1).stderr
     assert run(save("")) == run(save("time,temp\n")) == run(stdin="") == []
+    assert "time: none" not in feedtop("check", "feed.csv").stdout
 
 
 def test_an_encoding_is_converted():
