@@ -66,10 +66,10 @@ void answer_columns(const struct answer *answer, uint32_t device, struct period 
     ARRAY_EACH (column, &query->columns) {
         if (*column == query->focus)
             focus = sent.count;
-        if (*column == ROW_RATE || *column == query->focus ||
-            has_sent(answer->subject, &reckoning.recent, *column))
+        if (*column == ROW_RATE || has_sent(answer->subject, &reckoning.recent, *column))
             *ARRAY_PUSH(&sent) = *column;
     }
+    focus = MIN(focus, MAX(sent.count, (size_t)1) - 1);
     view->column_count = sent.count;
     view->first_column = query->first_column =
         scroll_to_show(query->first_column, focus, room, sent.count);

@@ -197,8 +197,11 @@ void answer_devices(const struct answer *answer) {
             ARENA_NEW(&view->arena, struct figure_view, query->figures.count);
         for (size_t f = 0; f < query->figures.count; f++)
             figures[f] = figure_view(query->figures.items[f], &reckoning, &view->arena);
-        struct series spark = series_of(subject, &reckoning.recent, charted_column(answer), period,
-                                        answer->request->room.spark_points, &view->arena);
+        uint32_t column = charted_column(answer);
+        bool has_line = column == ROW_RATE || has_sent(subject, &reckoning.recent, column);
+        struct series spark =
+            series_of(subject, &reckoning.recent, column, period,
+                      has_line ? answer->request->room.spark_points : 0, &view->arena);
         VIEW_ADD(view, devices) =
             (struct device_view){device_name(subject, device, &view->arena),
                                  worst_severity(subject, device), figures, spark};

@@ -169,6 +169,12 @@ static void answer_chart(const struct answer *answer, uint32_t device) {
     const struct subject *subject = answer->subject;
     struct recent recent = recent_of(subject, device);
     uint32_t column = charted_column(answer);
+    /* A device that never sent the column in focus shows the first one that it has. */
+    for (size_t i = 0; column != ROW_RATE && i < answer->query->columns.count &&
+                       (subject->schema->columns.items[column].type == COLUMN_TEXT ||
+                        !has_sent(subject, &recent, column));
+         i++)
+        column = answer->query->columns.items[i];
     answer->view->chart_name = column_title(subject, column, &answer->view->arena);
     answer->view->chart = series_of(subject, &recent, column, chart_period(answer, device),
                                     answer->request->room.chart_points, &answer->view->arena);

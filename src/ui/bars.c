@@ -79,8 +79,10 @@ static void draw_status(const struct frame *frame, struct pen *pen) {
                     feed->devices == 1 ? "" : "s");
         if (view->is_timed)
             ADD_SEGMENT(&segments, 3, STYLE_PLAIN, "%s",
-                        timestamp_label(view->now, is_today || pen->end < 100 ? "%H:%M:%S"
-                                                                              : "%Y-%m-%d %H:%M:%S")
+                        timestamp_label(view->now, !is_today && pen->end >= 100 ? "%F %T"
+                                                   : feed->state == FEED_AT_REST && feed->age > DAY
+                                                       ? "%F"
+                                                       : "%T")
                             .text);
     }
     ADD_SEGMENT(&segments, feed->counts.late ? 7 : 0,

@@ -40,6 +40,13 @@ def test_a_field_that_comes_once_in_a_large_json_file(write):
         100_000, 2.5, [["},{\"", 100_000]])
 
 
+def test_a_device_shows_only_the_columns_it_has_sent():
+    objects = [{"time": iso(i), "host": "ba"[i % 2], ["fan", "door"][i % 2]: i} for i in range(9)]
+    screen = feedtop("--snapshot", save(lines(objects)), LC_ALL="C").stdout
+    table, details = screen.split("+ a - last")
+    assert "Devices - fan" in table and "+ a - door" in details and "fan" not in details
+
+
 def test_broken_json_costs_one_line():
     text = lines(OBJECTS[:5]) + '{"time": "cut off\n[warn] a log line\n' + lines(OBJECTS[5:])
     done = feedtop("run", "--emit", "summary", save(text))
