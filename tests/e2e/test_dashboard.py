@@ -19,7 +19,7 @@ def test_scrolling_sorting_filtering_and_drilling_down():
         terminal.press(">>>>", "by last", "↓ last", "›◆ d40")
         terminal.press("/d2\n", "/d2", "›  d29")
         terminal.press("j\n", "d28 ·", "mean 28.50")
-        assert re.search("[\u2801-\u28ff]{20}", terminal.text())
+        terminal.until(lambda: re.search("[\u2801-\u28ff]{20}", terminal.text()))
         terminal.press("\x1b", "Devices")
         terminal.press("?", "Keys")
         terminal.press("q")
