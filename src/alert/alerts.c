@@ -11,10 +11,7 @@ struct alerts {
 };
 
 static bool find_watch(struct word name, int *index, struct error *error) {
-    const char *names[COUNT_OF(watches) + 1] = {0};
-    for (size_t i = 0; i < COUNT_OF(watches); i++)
-        names[i] = watches[i]->name;
-    return word_choose(name, "a built-in watch", names, index, error);
+    return WORD_CHOOSE_KIND(name, "a built-in watch", watches, index, error);
 }
 
 bool alerts_check_rule(const struct alert_settings *rule, struct scope scope, struct error *error) {

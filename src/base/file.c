@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 bool file_write_all(int descriptor, struct slice bytes) {
@@ -73,14 +74,28 @@ void scratch_close(struct scratch_file *file) {
     *file = (struct scratch_file){0};
 }
 
-bool doorbell_open(struct doorbell *bell, struct error *error) {
-    int ends[2];
+bool pipe_open(int ends[2], struct error *error) {
     if (pipe(ends) != 0)
         return error_set(error, "cannot make a pipe: %s", strerror(errno));
-    TABLE_EACH (end, ends) {
+    fcntl(ends[0], F_SETFD, FD_CLOEXEC);
+    fcntl(ends[1], F_SETFD, FD_CLOEXEC);
+    return true;
+}
+
+void descriptors_raise_limit(void) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0)
+        return;
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+bool doorbell_open(struct doorbell *bell, struct error *error) {
+    int ends[2];
+    if (!pipe_open(ends, error))
+        return false;
+    TABLE_EACH (end, ends)
         fcntl(*end, F_SETFL, O_NONBLOCK);
-        fcntl(*end, F_SETFD, FD_CLOEXEC);
-    }
     *bell = (struct doorbell){ends[0], ends[1]};
     return true;
 }

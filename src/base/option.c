@@ -21,6 +21,16 @@ bool word_choose(struct word word, const char *what, const char *const *names, i
     return error_add_hint(error, &hint);
 }
 
+bool word_choose_kind(struct word word, const char *what, const void *kinds, size_t count,
+                      int *index, struct error *error) {
+    const char **names = NEW_ARRAY(const char *, count + 1);
+    for (size_t i = 0; i < count; i++)
+        names[i] = *((const char *const *const *)kinds)[i];
+    bool is_found = word_choose(word, what, names, index, error);
+    free(names);
+    return is_found;
+}
+
 bool node_expect_scalar(const struct node *node, struct error *error) {
     if (node->kind != NODE_SCALAR)
         return error_at(error, node->place,
@@ -61,7 +71,8 @@ static bool read_children(const struct node *parent, struct words *words, struct
     for (const struct node *child = parent->first_child; child; child = child->next) {
         if (!node_expect_scalar(child, error))
             return false;
-        *items++ = child->key ? (struct word){child->key, child->text, child->key_place}
+        *items++ = child->key ? (struct word){child->key, child->text, child->key_place,
+                                              child->place, child->written}
                               : node_word(child);
     }
     return true;

@@ -14,6 +14,7 @@ struct cli_options {
     struct word config, rejects;
     struct words alerts, feeds;
     struct replay replay;
+    struct bounds bounds;
     uint64_t memory, threads, seed;
     bool follows, is_strict, wants_snapshot, wants_raw, wants_config, wants_help, wants_version;
     struct size size;

@@ -28,6 +28,9 @@ static const struct option cli_rows[] = {
      "adds a rule, such as 'temp > 80'", 0},
     {"feed", OPTION_LIST, CLI(feeds), option_read_words, "NAMES",
      "only these feeds", 0},
+    {"tail", OPTION_SWITCH, CLI(bounds.tails), option_read_bool, NULL, "starts at the end of a file, and follows it", 0},
+    {"since", OPTION_SCALAR, CLI(bounds.since), option_read_moment, "TIME", "starts here, or a span such as 2h before the last row", 0},
+    {"until", OPTION_SCALAR, CLI(bounds.until), option_read_moment, "TIME", "stops before this time or span", 0},
     {"replay", OPTION_SCALAR, CLI(replay), option_read_replay, "PACE",
      "paces recorded data: 60x, or 20/s", 0},
     {"snapshot", OPTION_SWITCH, CLI(wants_snapshot), option_read_bool, NULL,
@@ -154,6 +157,10 @@ static bool settle_unconfigured(struct invocation *invocation, struct error *err
 
 bool invocation_settle(struct invocation *invocation, struct error *error) {
     struct settings *settings = &invocation->settings;
+    struct bounds bounds = invocation->options.bounds;
+    if (bounds.tails && (bounds.since.given || bounds.until.is_span))
+        return error_at(error, (struct place){.origin = "--tail"},
+                        "it leaves no earlier rows to choose from; use --since alone");
     if (invocation->options.config.text &&
         !config_load_file(settings, invocation->options.config.text, error))
         return false;
@@ -170,6 +177,7 @@ struct engine_plan invocation_plan(const struct invocation *invocation) {
                                     : MIN(sysconf(_SC_NPROCESSORS_ONLN) - 1, MOST_PARSER_THREADS);
     return (struct engine_plan){.settings = &invocation->settings,
                                 .checks_alerts = true,
+                                .bounds = options->bounds,
                                 .memory = options->memory,
                                 .rejects_path = options->rejects.text,
                                 .parser_threads = (int)helpers};

@@ -30,8 +30,8 @@ static int print_help(struct error *error) {
     TABLE_EACH (entry, commands)
         buffer_printf(&help, "  feedtop %s%s%s\n      %s\n", entry->name, *entry->name ? " " : "",
                       entry->usage, entry->help);
-    buffer_add_string(&help,
-                      "\nA SOURCE is a file, a FIFO, or - for standard input.\n\nOptions:\n");
+    buffer_add_string(&help, "\nA SOURCE is a file, a quoted glob, a FIFO, exec:COMMAND, or - for "
+                             "standard input.\n\nOptions:\n");
     options_print_help(&cli_option_table, &help);
     buffer_add_string(
         &help, "\nHow to read a feed. Each is also a config key, and is inferred if left out:\n");
@@ -75,6 +75,7 @@ int main(int count, char **arguments) {
     struct invocation invocation = {.options = {.memory = (uint64_t)1 << 30, .size = {120, 40}}};
     struct error error = {0};
     memory_keep_freed();
+    descriptors_raise_limit();
     int status = dispatch(arguments + (count > 0), &invocation, &error);
     if (status < 0) {
         struct buffer message = {0};

@@ -51,7 +51,7 @@ int print_results(struct invocation *invocation, struct error *error) {
     struct engine_plan plan = invocation_plan(invocation);
     plan.output = &output;
     plan.checks_alerts = (output.emitted & EMIT_ALERTS) || options->fail_on;
-    plan.follows = options->follows;
+    plan.follows = options->follows || options->bounds.tails;
     plan.replay = options->replay;
     plan_show_progress(&plan);
     if (!(running = engine_new(plan, error)))

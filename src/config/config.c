@@ -92,9 +92,14 @@ static void resolve_sources(struct words *sources, struct slice folder, struct a
         const char *address = sources->items[i].text;
         size_t scheme = strspn(address, "abcdefghijklmnopqrstuvwxyz");
         resolved[i] = sources->items[i];
-        if (address[0] != '/' && strcmp(address, "-") != 0 &&
-            (scheme == 0 || address[scheme] != ':'))
+        if (scheme > 0 && address[scheme] == ':') {
+            resolved[i].value = slice_copy(arena, folder).data;
+        } else if (address[0] != '/' && address[0] != '~' && strcmp(address, "-") != 0) {
             resolved[i].text = arena_printf(arena, "%.*s%s", SLICE_ARGS(folder), address);
+            if (resolved[i].written)
+                resolved[i].written =
+                    arena_printf(arena, "%.*s%s", SLICE_ARGS(folder), resolved[i].written);
+        }
     }
     sources->items = resolved;
 }

@@ -54,6 +54,8 @@ static bool next_event(struct loader *loader) {
 
 static bool expand(struct loader *loader, struct node *node, const char *text) {
     struct buffer expanded = {0};
+    if (strstr(text, "${"))
+        node->written = slice_copy(loader->arena, slice_of(text)).data;
     for (const char *start, *end; (start = strstr(text, "${")) && (end = strchr(start, '}'));
          text = end + 1) {
         const char *name = slice_copy(loader->arena, slice_between(start + 2, end)).data,

@@ -19,11 +19,73 @@ void batch_reserve(struct batch *batch, const struct schema *schema, size_t extr
     for (size_t i = 0; i < batch->columns.count; i++) {
         struct vector *vector = &batch->columns.items[i];
         const struct column *column = i < schema->columns.count ? &schema->columns.items[i] : NULL;
-        if (vector->numbers ? grows : column && column_is_numeric(column))
+        bool is_new = !vector->numbers && column && column_is_numeric(column);
+        if (is_new || (vector->numbers && grows))
             vector->numbers = memory_resize(vector->numbers, batch->capacity, sizeof(double));
-        if (vector->texts ? grows : column && column_is_text(column))
+        for (size_t row = 0; is_new && row < batch->rows; row++)
+            vector->numbers[row] = NAN;
+        if (vector->texts && grows)
             vector->texts = memory_resize(vector->texts, batch->capacity, sizeof(struct text));
+        else if (!vector->texts && column && column_is_text(column))
+            vector->texts = NEW_ARRAY(struct text, batch->capacity);
     }
+}
+
+#define GATHER(into, from, rows, count)                                                            \
+    for (size_t i = 0; i < (count); i++)                                                           \
+    (into)[i] = (from)[(rows)[i]]
+
+void batch_gather(struct batch *into, const struct batch *from, const struct schema *schema,
+                  const uint32_t *rows, size_t count) {
+    into->rows = 0;
+    batch_reserve(into, schema, count);
+    into->rows = count;
+    GATHER(into->times, from->times, rows, count);
+    GATHER(into->standings, from->standings, rows, count);
+    if (schema->key.count > 0)
+        GATHER(into->keys, from->keys, rows, count);
+    for (size_t column = 0; column < schema->columns.count && count > 0; column++) {
+        struct vector to = into->columns.items[column], source = from->columns.items[column];
+        if (column_is_numeric(&schema->columns.items[column]))
+            GATHER(to.numbers, source.numbers, rows, count);
+        if (column_is_text(&schema->columns.items[column]))
+            GATHER(to.texts, source.texts, rows, count);
+    }
+}
+
+size_t batch_add_row(struct batch *batch, const struct schema *schema, timestamp time) {
+    batch_reserve(batch, schema, 1);
+    size_t row = batch->rows++;
+    batch->times[row] = time;
+    batch->keys[row] = (struct text){0};
+    batch->standings[row] = (struct standing){0};
+    ARRAY_EACH (vector, &batch->columns) {
+        if (vector->numbers)
+            vector->numbers[row] = NAN;
+        if (vector->texts)
+            vector->texts[row] = (struct text){0};
+    }
+    return row;
+}
+
+struct text batch_own_text(struct batch *batch, struct text text) {
+    return text.slice.data ? (struct text){slice_copy(&batch->arena, text.slice), text.hash} : text;
+}
+
+size_t batch_copy_row(struct batch *into, const struct batch *from, const struct schema *schema,
+                      size_t row) {
+    size_t copy = batch_add_row(into, schema, from->times[row]);
+    into->standings[copy] = from->standings[row];
+    if (schema->key.count > 0)
+        into->keys[copy] = batch_own_text(into, from->keys[row]);
+    for (size_t column = 0; column < schema->columns.count; column++) {
+        if (column_is_numeric(&schema->columns.items[column]))
+            into->columns.items[column].numbers[copy] = from->columns.items[column].numbers[row];
+        else if (column_is_text(&schema->columns.items[column]))
+            into->columns.items[column].texts[copy] =
+                batch_own_text(into, from->columns.items[column].texts[row]);
+    }
+    return copy;
 }
 
 static struct text key_part(const struct batch *batch, uint32_t column, size_t row) {

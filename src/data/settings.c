@@ -113,7 +113,8 @@ bool option_read_moment(const struct node *node, void *field, struct arena *aren
     moment->is_span = true;
     slice_take(&text, "-");
     return duration_parse(text, &moment->time) ||
-           error_at(error, node->place, "\"%s\" is not a time such as 2024-05-01T10:00:00Z",
+           error_at(error, node->place,
+                    "\"%s\" is not a time such as 2024-05-01T10:00:00Z, or a span such as 2h",
                     node->text);
 }
 

@@ -42,7 +42,7 @@ struct feed_view feed_describe(const struct feed *feed, const struct pipeline *p
     if (view.state == FEED_AT_REST) {
         bool is_timed = subject.schema->time_basis == TIME_FROM_ROWS && totals.rows > 0;
         view.age =
-            wall_clock() - (is_timed ? subject.now : feed->inputs.all.items[0].source.modified);
+            wall_clock() - (is_timed ? subject.now : feed->inputs.all.items[0].source->modified);
     }
     return view;
 }
@@ -126,7 +126,7 @@ void feed_describe_facts(const struct feed *feed, struct view *view) {
         ARENA_NEW(arena, struct line_view,
                   2 * feed->inputs.all.count + 8 + (reader ? reader->schema.columns.count : 0));
     for (size_t i = 0; i < feed->inputs.all.count; i++) {
-        const struct source *source = &feed->inputs.all.items[i].source;
+        const struct source *source = feed->inputs.all.items[i].source;
         add_fact(view, "source", source->name,
                  source->rest_size
                      ? arena_printf(arena, "%s at rest", bytes_label(source->rest_size).text)

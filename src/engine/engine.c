@@ -102,9 +102,9 @@ static void sleep_until(struct engine *engine, timestamp wake_at) {
         ARRAY_EACH (input, &feed->inputs.all) {
             if (input->has_ended || feed->paced || feed->phase == PHASE_OVER)
                 continue;
-            if (input->source.wake_descriptor >= 0)
+            if (input->source->wake_descriptor >= 0)
                 *ARRAY_PUSH(&engine->polled) =
-                    (struct pollfd){.fd = input->source.wake_descriptor, .events = POLLIN};
+                    (struct pollfd){.fd = input->source->wake_descriptor, .events = POLLIN};
             else
                 wake_at = MIN(wake_at, now + SOURCE_RETRY);
         }

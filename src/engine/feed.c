@@ -1,7 +1,5 @@
 #include "feed.h"
 
-#include "feedtop/base/utf8.h"
-
 #include <unistd.h>
 
 enum { SORT_RUN_SIZE = 6 * 1024 * 1024 };
@@ -14,15 +12,17 @@ bool feed_open(struct feed *feed, struct error *error) {
     feed->printer = (struct printer){
         .output = feed->plan->output, .feed = feed->settings->name, .spool.is_held = true};
     feed->rejects.warnings.is_held = feed->rejects.saved.is_held = true;
-    return inputs_open(&feed->inputs, feed->settings, feed->plan->follows, error);
+    feed->excerpt.bounds = feed->plan->bounds;
+    feed->follows = feed->plan->follows && bounds_reach_the_future(feed->plan->bounds);
+    return inputs_open(&feed->inputs, feed->settings, feed->follows, error);
 }
 
 void feed_renew_pipeline(struct feed *feed) {
     const struct engine_plan *plan = feed->plan;
     const struct reader *reader = feed->reader;
-    bool expects_live_rows = plan->follows;
+    bool expects_live_rows = feed->follows;
     ARRAY_EACH (input, &feed->inputs.all)
-        expects_live_rows |= input->source.modified == TIME_NONE;
+        expects_live_rows |= input->source->modified == TIME_NONE;
     pipeline_free(feed->pipeline);
     printer_reset(&feed->printer);
     pacer_restart(&feed->pacer);
@@ -55,7 +55,9 @@ static void drop_sorter(struct feed *feed) {
 void feed_restart(struct feed *feed) {
     intake_end(&feed->intake);
     inputs_rewind(&feed->inputs);
+    excerpt_seek(&feed->excerpt, &feed->inputs, feed->reader, pool_parser(feed->pool));
     reader_rewind(feed->reader);
+    feed->reader->is_window_a_guess &= !feed->plan->bounds.tails;
     intake_begin(&feed->intake, &feed->inputs, feed->pool, feed->reader);
     rejects_free(&feed->rejects);
     time_index_free(&feed->index);
@@ -67,16 +69,6 @@ void feed_restart(struct feed *feed) {
     feed->phase = PHASE_AT_REST;
     feed->newest_at_rest = TIME_NONE;
     feed_renew_pipeline(feed);
-}
-
-void feed_notify(struct feed *feed, const char *message) {
-    feed->notice.size = 0;
-    buffer_add_string(&feed->notice, message);
-    if (!feed->plan->output)
-        return;
-    buffer_add_string(&feed->rejects.warnings.pending, "feedtop: ");
-    utf8_add_visible(&feed->rejects.warnings.pending, slice_of(message));
-    buffer_add_char(&feed->rejects.warnings.pending, '\n');
 }
 
 /* The window that a sample suggested is checked on the first rows in time order. */
@@ -146,12 +138,24 @@ static bool is_in_order(struct feed *feed, const struct batch *batch) {
     return is_ordered || feed->reader->schema.time_basis != TIME_FROM_ROWS;
 }
 
+static void keep_rejects(struct feed *feed, const struct batch *batch) {
+    const struct input *input = &feed->inputs.all.items[batch->start.input];
+    ARRAY_EACH (reject, &batch->rejects)
+        rejects_add(&feed->rejects, input->source->name,
+                    input->lacks_line_numbers && batch->start.file == 1, reject,
+                    feed->plan->output != NULL, feed->rejects_descriptor >= 0);
+}
+
 static bool take_batch(struct feed *feed, struct batch *batch, struct chunk *chunk,
                        struct error *error) {
     if (feed->intake.past_has_changed && !feed->is_committed &&
         feed->corrections < IMMEDIATE_CORRECTIONS && inputs_can_rewind(&feed->inputs)) {
         feed->corrections++;
-        feed->sorts = false;
+        feed->sorts = feed->excerpt.is_resolved = false;
+        feed_restart(feed);
+        return true;
+    }
+    if (!excerpt_cut(&feed->excerpt, &feed->inputs, &feed->reader->schema, batch, chunk->is_live)) {
         feed_restart(feed);
         return true;
     }
@@ -160,9 +164,9 @@ static bool take_batch(struct feed *feed, struct batch *batch, struct chunk *chu
         feed_restart(feed);
         return true;
     }
-    ARRAY_EACH (reject, &batch->rejects)
-        rejects_add(&feed->rejects, feed->inputs.all.items[batch->start.input].source.name, reject,
-                    feed->plan->output != NULL, feed->rejects_descriptor >= 0);
+    keep_rejects(feed, batch);
+    if (chunk->is_live && batch->rows > 0 && feed->intake.has_local_times)
+        feed_check_zone(feed, batch->times[batch->rows - 1], chunk->arrival);
     if (batch->rows > 0)
         chunk->first_time = batch->times[0];
     if (!chunk->is_live && batch->rows > 0 && feed->plan->is_shown)
@@ -181,8 +185,11 @@ static void go_live(struct feed *feed) {
 
 static bool catch_up(struct feed *feed, struct error *error) {
     unsigned restarts = feed->restarts;
-    if (!feed_review(feed, error) ||
-        (feed->restarts == restarts && !feed->sorter && inputs_rest_size(&feed->inputs) > 0 &&
+    if (!feed_review(feed, error))
+        return false;
+    if (feed->restarts == restarts && excerpt_resolve(&feed->excerpt, feed->reader->zone))
+        feed_restart(feed);
+    if ((feed->restarts == restarts && !feed->sorter && inputs_rest_size(&feed->inputs) > 0 &&
          !check_window(feed, true, error)))
         return false;
     if (feed->restarts != restarts)
@@ -212,6 +219,7 @@ static bool finish(struct feed *feed, struct error *error) {
     if (!feed->is_committed && (!feed_review(feed, error) || feed->restarts != restarts))
         return feed->restarts != restarts;
     feed_commit(feed);
+    feed_pass_on_remarks(feed);
     pipeline_finish(feed->pipeline);
     struct pipeline_totals totals = pipeline_totals(feed->pipeline);
     if (feed->plan->output && (feed->plan->output->emitted & EMIT_SUMMARY))
@@ -221,7 +229,8 @@ static bool finish(struct feed *feed, struct error *error) {
     if (feed->plan->output)
         rejects_conclude(&feed->rejects, feed->settings->name);
     feed->phase = PHASE_OVER;
-    return feed_flush(feed, true, error) && feed_check_some_row_was_read(feed, error);
+    return feed_flush(feed, true, error) && feed_check_how_sources_ended(feed, error) &&
+           feed_check_some_row_was_read(feed, error);
 }
 
 /* The dashboard shows a file that has not grown as it was, and does not age it. */
@@ -249,6 +258,11 @@ enum feed_step feed_step(struct feed *feed, struct error *error) {
     feed->wake_at = TIME_NEVER;
     if (feed->phase == PHASE_OVER)
         return STEP_WAITS;
+    feed_pass_on_remarks(feed);
+    if (feed->follows && feed->has_inferred && (!feed->pipeline || feed->phase == PHASE_LIVE)) {
+        inputs_discover(&feed->inputs);
+        intake_admit_inputs(&feed->intake);
+    }
     if (!feed->is_settled && !feed_infer(feed, error))
         return STEP_FAILED;
     if (!feed->pipeline)
@@ -293,7 +307,8 @@ bool feed_stop(struct feed *feed, struct error *error) {
 }
 
 bool feed_flush(struct feed *feed, bool is_urgent, struct error *error) {
-    return spool_flush(&feed->rejects.warnings, STDERR_FILENO, true, error) &&
+    return spool_flush(&feed->remarks, STDERR_FILENO, true, error) &&
+           spool_flush(&feed->rejects.warnings, STDERR_FILENO, true, error) &&
            spool_flush(&feed->rejects.saved, feed->rejects_descriptor, is_urgent, error) &&
            (!feed->plan->output || printer_flush(&feed->printer, is_urgent, error));
 }
@@ -309,4 +324,5 @@ void feed_close(struct feed *feed) {
     printer_free(&feed->printer);
     rejects_free(&feed->rejects);
     buffer_free(&feed->notice);
+    spool_discard(&feed->remarks);
 }

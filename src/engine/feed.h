@@ -5,12 +5,14 @@
  */
 #pragma once
 
+#include "excerpt.h"
 #include "feedtop/engine/engine.h"
 #include "feedtop/engine/pipeline.h"
 #include "feedtop/order/sorter.h"
 #include "feedtop/order/time_index.h"
 #include "intake.h"
 #include "rejects.h"
+#include "zone_hint.h"
 
 enum feed_phase { PHASE_AT_REST, PHASE_MERGING, PHASE_LIVE, PHASE_OVER };
 
@@ -20,12 +22,16 @@ struct feed {
     struct pool *pool;
     int rejects_descriptor;
     struct inputs inputs;
+    bool follows;
+    struct excerpt excerpt;
+    struct zone_hint zone_hint;
     timestamp opened_at;
 
     struct reader *reader;
     uint64_t inferred_at_lines;
     bool has_inferred, has_gathered, is_settled, is_committed;
     size_t commits_after_chunks;
+    timestamp news_since; /* on the steady clock: when it first held something back, or 0 */
     unsigned restarts, corrections;
 
     enum feed_phase phase;
@@ -46,6 +52,7 @@ struct feed {
     struct printer printer;
     struct rejects rejects;
     struct buffer notice;
+    struct spool remarks; /* notices on their way to standard error */
     bool has_warned_of_memory;
     timestamp wake_at; /* on the steady clock, when it waits */
 };
@@ -72,14 +79,21 @@ bool feed_check_some_row_was_read(const struct feed *feed, struct error *error);
 /* Commits once inference is settled and all that it saw has been applied and reviewed. */
 bool feed_commit_when_ready(struct feed *feed, struct error *error);
 void feed_commit(struct feed *feed);
+
 void feed_notify(struct feed *feed, const char *message);
+void feed_pass_on_remarks(struct feed *feed);
+/* Takes a live row that has no offset, and says once which --zone would put such rows right. */
+void feed_check_zone(struct feed *feed, timestamp time, timestamp arrival);
+bool feed_check_how_sources_ended(struct feed *feed, struct error *error);
 
 static inline bool feed_is_replay(const struct feed *feed) {
     return feed->pacer.replay.speed > 0;
 }
 
-/* The longest that `run` keeps something to print while waiting to see if more input is ready. */
+/* With something to print, inference is settled by a pause this long, or else after the patience.
+ */
 #define SETTLING_PAUSE (200 * MILLISECOND)
+#define SETTLING_PATIENCE SECOND
 
 static inline timestamp feed_idle_time(const struct feed *feed, timestamp now) {
     return now - (feed->inputs.last_live == TIME_NONE ? feed->opened_at : feed->inputs.last_live);

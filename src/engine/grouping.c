@@ -38,10 +38,25 @@ static bool fingerprint(const struct feed_settings *common, const struct word *s
 
 /* The file's name without its folder and endings. */
 static struct slice stem_of(const char *address) {
+    struct slice command = slice_of(address);
+    if (slice_take(&command, source_exec.scheme)) {
+        command = slice_trim(command);
+        command = slice_cut(&command, ' ');
+        while (memchr(command.data, '/', command.size))
+            slice_cut(&command, '/');
+        return command;
+    }
     const char *slash = strrchr(address, '/');
     struct slice name = slice_of(strcmp(address, "-") == 0 ? "stdin"
                                  : slash && slash[1]       ? slash + 1
                                                            : address);
+    if (source_is_glob(address) && strpbrk(name.data, "*?[")) {
+        name.size = strcspn(name.data, "*?[");
+        while (name.size > 0 && is_one_of(name.data[name.size - 1], "-_. "))
+            name.size--;
+        if (name.size == 0)
+            return slice_of("files");
+    }
     if (slice_ends_with(name, ".gz"))
         name.size -= 3;
     for (size_t size = name.size; size > 1; size--)

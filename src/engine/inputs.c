@@ -2,8 +2,43 @@
 
 #include "feedtop/sim/sim.h"
 
-/* The last one takes any address. */
-static const struct source_kind *const source_kinds[] = {&source_demo, &source_path};
+static const struct source_kind *kind_for(const char *address) {
+    static const struct source_kind *const schemes[] = {&source_demo, &source_exec};
+    TABLE_EACH (kind, schemes)
+        if (slice_starts_with(slice_of(address), (*kind)->scheme))
+            return *kind;
+    return source_is_glob(address) ? &source_glob : &source_path;
+}
+
+static void add_input(struct inputs *inputs, struct source *source) {
+    ARRAY_PUSH(&inputs->all)->source = source;
+    ARRAY_LAST(&inputs->all).rest = inputs_chunker(inputs, inputs->all.count - 1);
+}
+
+static bool add_members(struct inputs *inputs, struct source *spawner, struct error *error) {
+    for (;;) {
+        struct source *member = NEW(struct source);
+        enum source_status status = spawner->kind->spawn(spawner, member, error);
+        if (status != SOURCE_BYTES) {
+            free(member);
+            return status != SOURCE_FAILED;
+        }
+        add_input(inputs, member);
+    }
+}
+
+static bool open_source(struct inputs *inputs, struct word address, bool follows,
+                        struct error *error) {
+    struct source *source = NEW(struct source);
+    const struct source_kind *kind = kind_for(address.text);
+    bool is_open = source_open(source, kind, address, follows, error);
+    if (kind->spawn)
+        *ARRAY_PUSH(&inputs->spawners) = source;
+    else
+        add_input(inputs, source);
+    inputs->has_globs |= kind == &source_glob;
+    return is_open && (!kind->spawn || add_members(inputs, source, error));
+}
 
 bool inputs_open(struct inputs *inputs, const struct feed_settings *settings, bool follows,
                  struct error *error) {
@@ -12,22 +47,26 @@ bool inputs_open(struct inputs *inputs, const struct feed_settings *settings, bo
         return false;
     if (settings->encoding.text && !slice_among(slice_of(settings->encoding.text), "utf-8 utf8"))
         inputs->encoding = settings->encoding.text;
-    ARRAY_RESIZE(&inputs->all, settings->sources.count);
-    for (size_t i = 0; i < inputs->all.count; i++) {
-        const char *address = settings->sources.items[i].text;
-        const struct source_kind *const *kind = source_kinds;
-        while (kind + 1 < source_kinds + COUNT_OF(source_kinds) &&
-               !slice_starts_with(slice_of(address), (*kind)->scheme))
-            kind++;
-        if (!source_open(&inputs->all.items[i].source, *kind, address, follows, error))
+    ARRAY_EACH (address, &settings->sources)
+        if (!open_source(inputs, *address, follows, error))
             return false;
-        inputs->all.items[i].rest = inputs_chunker(inputs, i);
-    }
+    /* As an input with no bytes, a glob keeps the feed waiting even while it has no file. */
+    for (size_t i = 0; follows && i < inputs->spawners.count; i++)
+        add_input(inputs, inputs->spawners.items[i]);
     return true;
 }
 
+void inputs_discover(struct inputs *inputs) {
+    struct error ignored;
+    size_t known = inputs->all.count;
+    ARRAY_EACH (spawner, &inputs->spawners)
+        add_members(inputs, *spawner, &ignored);
+    for (; known < inputs->all.count; known++)
+        inputs_finish_rest(inputs, known, &inputs->all.items[known].rest);
+}
+
 struct chunker inputs_chunker(const struct inputs *inputs, size_t index) {
-    return (struct chunker){.source = &inputs->all.items[index].source,
+    return (struct chunker){.source = inputs->all.items[index].source,
                             .encoding = inputs->encoding,
                             .next.input = (uint32_t)index};
 }
@@ -137,7 +176,7 @@ void inputs_release(struct inputs *inputs, struct chunk *chunk) {
 
 enum inputs_status inputs_gather(struct inputs *inputs, struct error *error) {
     enum inputs_status status = INPUTS_CHUNK;
-    bool is_unpaced = inputs->all.items[0].source.is_unpaced;
+    bool is_unpaced = inputs->all.items[0].source->is_unpaced;
     while (status == INPUTS_CHUNK && inputs->live_lines < (is_unpaced ? 1 : SETTLING_LINES) &&
            inputs->live_bytes < RING_SIZE && inputs->ring_memory < (uint64_t)4 * RING_SIZE)
         status = read_live(inputs, error);
@@ -156,7 +195,7 @@ void inputs_rewind(struct inputs *inputs) {
 
 bool inputs_can_rewind(const struct inputs *inputs) {
     ARRAY_EACH (input, &inputs->all)
-        if (input->source.rest_size > 0 && input->source.rest_descriptor < 0)
+        if (input->source->rest_size > 0 && input->source->rest_descriptor < 0)
             return false;
     return true;
 }
@@ -164,24 +203,33 @@ bool inputs_can_rewind(const struct inputs *inputs) {
 uint64_t inputs_rest_size(const struct inputs *inputs) {
     uint64_t size = 0;
     ARRAY_EACH (input, &inputs->all)
-        size += input->source.rest_size;
+        size += input->source->rest_size;
     return size;
 }
 
 double inputs_progress(const struct inputs *inputs) {
     uint64_t done = 0;
     for (size_t i = 0; i < inputs->all.count; i++)
-        done += i < inputs->resting ? inputs->all.items[i].source.rest_size
+        done += i < inputs->resting ? inputs->all.items[i].source->rest_size
                                     : inputs->all.items[i].rest.bytes_read;
     return (double)done / (double)MAX(inputs_rest_size(inputs), 1);
+}
+
+static void source_free(struct source *source) {
+    source_close(source);
+    free(source);
 }
 
 void inputs_close(struct inputs *inputs) {
     ARRAY_EACH (input, &inputs->all) {
         chunker_free(&input->rest);
         chunker_free(&input->live);
-        source_close(&input->source);
+        if (!input->source->kind || !input->source->kind->spawn)
+            source_free(input->source);
     }
+    ARRAY_EACH (spawner, &inputs->spawners)
+        source_free(*spawner);
+    ARRAY_FREE(&inputs->spawners);
     for (size_t i = inputs->ring_first; i < inputs->ring.count; i++)
         chunk_free(inputs->ring.items[i]);
     ARRAY_EACH (chunk, &inputs->spares)

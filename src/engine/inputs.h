@@ -12,13 +12,17 @@
 enum { SETTLING_LINES = 65536, RING_SIZE = 8 * 1024 * 1024 };
 
 struct input {
-    struct source source;
+    struct source *source;
     struct chunker rest, live;
     bool has_live_chunker, has_ended;
+    bool is_verbatim;                     /* its part at rest can be read from any line on */
+    bool is_searched, lacks_line_numbers; /* because its top was skipped */
 };
 
 struct inputs {
     ARRAY(struct input) all;
+    ARRAY(struct source *) spawners;
+    bool has_globs;
     const char *encoding;
     size_t resting; /* the input whose part at rest is being read */
     bool is_caught_up;
@@ -37,6 +41,8 @@ enum inputs_status { INPUTS_CHUNK, INPUTS_CAUGHT_UP, INPUTS_WAITING, INPUTS_ENDE
 
 bool inputs_open(struct inputs *inputs, const struct feed_settings *settings, bool follows,
                  struct error *error);
+/* Adds the files that have come to match a glob. */
+void inputs_discover(struct inputs *inputs);
 /* INPUTS_CAUGHT_UP is given until `is_caught_up` is set. Chunks are released in the same order. */
 enum inputs_status inputs_next(struct inputs *inputs, struct chunk **chunk, struct error *error);
 void inputs_release(struct inputs *inputs, struct chunk *chunk);

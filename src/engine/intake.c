@@ -122,7 +122,7 @@ static bool start_leftover(struct intake *intake, enum inputs_status status) {
         bool may_continue =
             status == INPUTS_WAITING ||
             (status == INPUTS_CAUGHT_UP &&
-             intake->inputs->all.items[unfinished - intake->unfinished.items].source.follows);
+             intake->inputs->all.items[unfinished - intake->unfinished.items].source->follows);
         if (unfinished->text.size == 0 || (may_continue && !has_waited_too_long(unfinished)))
             continue;
         struct slot *slot = slot_at(intake, intake->count++);
@@ -164,6 +164,7 @@ static void settle_times(struct intake *intake, struct parsed *parsed) {
 
 static void keep_evidence(struct intake *intake, const struct parsed *parsed) {
     intake->day_order_mattered |= parsed->day_order_mattered;
+    intake->has_local_times = parsed->has_local_times;
     ARRAY_RESIZE(&intake->fits, MAX(intake->fits.count, parsed->fits.count));
     for (size_t column = 0; column < parsed->fits.count; column++) {
         intake->fits.items[column].agree += parsed->fits.items[column].agree;
@@ -200,6 +201,15 @@ enum inputs_status intake_next(struct intake *intake, struct batch **batch, stru
     *batch = &slot->job.parsed.batch;
     *chunk = slot->chunk;
     return INPUTS_CHUNK;
+}
+
+void intake_admit_inputs(struct intake *intake) {
+    while (intake->reader && intake->reader->dialects.count < intake->inputs->all.count) {
+        intake_pause(intake);
+        reader_add_input(intake->reader,
+                         intake->inputs->all.items[intake->reader->dialects.count].source->name);
+        ARRAY_RESIZE(&intake->unfinished, intake->inputs->all.count);
+    }
 }
 
 bool intake_has_unfinished(const struct intake *intake) {

@@ -37,7 +37,7 @@ struct intake {
     ARRAY(struct unfinished) unfinished; /* by input */
 
     ARRAY(struct fit) fits;
-    bool day_order_mattered, past_has_changed;
+    bool day_order_mattered, past_has_changed, has_local_times;
     uint64_t rows;
     struct repeated_hour repeated_hour;
     timestamp last_plain_time;
@@ -50,5 +50,7 @@ enum inputs_status intake_next(struct intake *intake, struct batch **batch, stru
                                struct error *error);
 /* Makes sure that no other thread is using the reader, until the next call of intake_next. */
 void intake_pause(struct intake *intake);
+/* Takes on the inputs that were added since it began. */
+void intake_admit_inputs(struct intake *intake);
 bool intake_has_unfinished(const struct intake *intake);
 void intake_end(struct intake *intake);

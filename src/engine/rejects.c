@@ -12,13 +12,13 @@ static void kept_free(struct kept_reject *kept) {
     free(kept->text);
 }
 
-void rejects_add(struct rejects *rejects, const char *source, const struct reject *reject,
-                 bool warns, bool saves) {
+void rejects_add(struct rejects *rejects, const char *source, bool is_line_relative,
+                 const struct reject *reject, bool warns, bool saves) {
     struct slice text = reject->text;
     while (text.size > 0 && is_one_of(text.data[text.size - 1], "\r\n"))
         text.size--;
     struct buffer line = {0};
-    buffer_printf(&line, "%s:%" PRIu64, source, reject->line);
+    buffer_printf(&line, "%s:%s%" PRIu64, source, is_line_relative ? "+" : "", reject->line);
     if (rejects->latest.count == KEPT) {
         kept_free(&rejects->latest.items[0]);
         ARRAY_REMOVE(&rejects->latest, 0, 1);

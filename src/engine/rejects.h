@@ -14,8 +14,9 @@ struct rejects {
     struct spool warnings, saved;
 };
 
-void rejects_add(struct rejects *rejects, const char *source, const struct reject *reject,
-                 bool warns, bool saves);
+/* With `is_line_relative`, the line counts from where reading began. */
+void rejects_add(struct rejects *rejects, const char *source, bool is_line_relative,
+                 const struct reject *reject, bool warns, bool saves);
 /* Adds a last warning if some rejects had none of their own. */
 void rejects_conclude(struct rejects *rejects, const char *feed);
 void rejects_free(struct rejects *rejects);

@@ -26,9 +26,10 @@ static bool adopt(struct feed *feed, struct reader *reader, struct error *error)
     intake_end(&feed->intake);
     reader_free(feed->reader);
     feed->reader = reader;
-    feed->sorts = false;
+    feed->sorts = feed->excerpt.is_resolved = false;
     feed_restart(feed);
-    return check_names(feed, false, error);
+    return excerpt_check(&feed->excerpt, &feed->inputs, reader, error) &&
+           check_names(feed, false, error);
 }
 
 static bool infer(struct feed *feed, bool has_ended, bool is_last, struct error *error) {
@@ -58,9 +59,9 @@ static bool is_inference_due(const struct feed *feed, bool is_idle) {
 
 bool feed_infer(struct feed *feed, struct error *error) {
     /* The first look at the part at rest is also what finds where the live part begins. */
-    bool is_recorded = !feed->plan->follows;
+    bool is_recorded = !feed->follows;
     ARRAY_EACH (input, &feed->inputs.all)
-        is_recorded &= input->source.modified != TIME_NONE;
+        is_recorded &= input->source->modified != TIME_NONE;
     if (!feed->has_inferred)
         return infer(feed, is_recorded, is_recorded, error);
     if (feed->pipeline && (feed->phase != PHASE_LIVE || !inputs_can_rewind(&feed->inputs))) {
@@ -72,13 +73,17 @@ bool feed_infer(struct feed *feed, struct error *error) {
         return false;
     feed->has_gathered = true;
     feed->commits_after_chunks = feed->inputs.ring.count;
-    bool is_idle = feed_idle_time(feed, steady_clock()) >= SETTLING_PAUSE,
-         is_last = status != INPUTS_WAITING;
+    timestamp now = steady_clock();
+    bool has_news = feed->plan->only_infers || !spool_is_empty(&feed->printer.spool) ||
+                    !spool_is_empty(&feed->rejects.warnings) || feed_is_replay(feed);
+    if (has_news && feed->pipeline && !feed->news_since)
+        feed->news_since = now;
+    bool is_idle = feed_idle_time(feed, now) >= SETTLING_PAUSE ||
+                   (feed->news_since && now - feed->news_since >= SETTLING_PATIENCE);
+    bool is_last = status != INPUTS_WAITING;
     if ((is_last || is_inference_due(feed, is_idle)) &&
         (!feed->pipeline || inputs_can_rewind(&feed->inputs)))
         return infer(feed, status == INPUTS_ENDED, is_last, error);
-    bool has_news = feed->plan->only_infers || !spool_is_empty(&feed->printer.spool) ||
-                    !spool_is_empty(&feed->rejects.warnings) || feed_is_replay(feed);
     feed->is_settled = feed->pipeline && feed->plan->output && is_idle && has_news;
     return true;
 }
@@ -88,7 +93,7 @@ static bool check_day_order(struct feed *feed, struct error *error) {
         return true;
     reader_refuse_day_order(feed->reader, error);
     bool is_being_written =
-        feed->plan->follows && llabs(feed->intake.last_plain_time - wall_clock()) < NEAR_NOW;
+        feed->follows && llabs(feed->intake.last_plain_time - wall_clock()) < NEAR_NOW;
     if (inputs_rest_size(&feed->inputs) > 0 && feed->phase == PHASE_AT_REST && !is_being_written)
         return false;
     if (llabs(feed->intake.last_plain_time - wall_clock()) >= NEAR_NOW && feed->notice.size == 0)
@@ -113,10 +118,9 @@ bool feed_review(struct feed *feed, struct error *error) {
         }
     }
     /* A few live rows are too few to say that a column will never be a number. */
-    bool is_final = feed->phase == PHASE_AT_REST
-                        ? inputs_rest_size(&feed->inputs) > 0 &&
-                              (!feed->plan->follows || feed->intake.rows > 100)
-                        : feed->inputs.all.items[0].has_ended;
+    bool is_final = feed->phase == PHASE_AT_REST ? inputs_rest_size(&feed->inputs) > 0 &&
+                                                       (!feed->follows || feed->intake.rows > 100)
+                                                 : feed->inputs.all.items[0].has_ended;
     return check_day_order(feed, error) &&
            check_names(feed, is_final && feed->intake.rows > 0, error);
 }

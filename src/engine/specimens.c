@@ -14,7 +14,7 @@ static bool read_top(struct inputs *inputs, size_t index, size_t most, struct bu
     struct chunker chunker = inputs_chunker(inputs, index);
     struct chunk chunk = {0};
     enum source_status status;
-    bool is_large = inputs->all.items[index].source.rest_size > most;
+    bool is_large = inputs->all.items[index].source->rest_size > most;
     while ((status = chunker_next(&chunker, &chunk, error)) == SOURCE_BYTES) {
         if (chunk.is_oversized && text->size == 0) {
             error_set(error, "%s: the first line is longer than 1 MiB", specimen->name);
@@ -85,13 +85,14 @@ static bool spread_blocks(const struct source *file, struct slice text, size_t m
 
 static bool take_specimen(struct inputs *inputs, size_t index, struct specimen *specimen,
                           bool *is_rest_whole, struct arena *arena, struct error *error) {
-    const struct source *source = &inputs->all.items[index].source;
+    const struct source *source = inputs->all.items[index].source;
     size_t most = CLAMP((size_t)2 * WHOLE_SIZE / inputs->all.count, LEAST_WHOLE_SIZE, WHOLE_SIZE);
     struct buffer text = {0};
     bool is_verbatim;
     specimen->name = source->name;
     bool is_taken = read_top(inputs, index, most, &text, specimen, &is_verbatim, error);
     bool is_in_memory = specimen->is_whole;
+    inputs->all.items[index].is_verbatim = is_taken && is_verbatim;
     *is_rest_whole &= is_in_memory;
     specimen->is_stream = slice_count(slice_first(buffer_slice(&text), most), '\n') < 2 &&
                           (source->follows || source->modified == TIME_NONE);
@@ -112,14 +113,15 @@ enum inference inputs_infer(struct inputs *inputs, const struct feed_settings *s
     struct specimen *specimens = ARENA_NEW(&arena, struct specimen, inputs->all.count);
     bool is_taken = *is_whole = true;
     for (size_t i = 0; i < inputs->all.count && is_taken; i++) {
-        const struct source *source = &inputs->all.items[i].source;
+        const struct source *source = inputs->all.items[i].source;
         specimens[i].is_recorded = has_ended || source_is_still(source);
         is_taken = take_specimen(inputs, i, &specimens[i], is_whole, &arena, error);
     }
     *reader = NULL;
-    enum inference outcome = is_taken ? reader_infer(reader, settings, specimens, inputs->all.count,
-                                                     inputs->all.count > 1, error)
-                                      : INFERENCE_FAILED;
+    enum inference outcome = is_taken
+                                 ? reader_infer(reader, settings, specimens, inputs->all.count,
+                                                inputs->all.count > 1 || inputs->has_globs, error)
+                                 : INFERENCE_FAILED;
     arena_free(&arena);
     return outcome;
 }

@@ -36,6 +36,10 @@ static bool check_encoding(const struct specimen *specimen, struct error *error)
                      specimen->name, first_invalid);
 }
 
+void reader_add_input(struct reader *reader, const char *name) {
+    ARRAY_PUSH(&reader->dialects)->name = name;
+}
+
 bool reader_describe_input(struct reader *reader, uint32_t input, struct slice head,
                            struct error *error) {
     bool is_described = dialect_describe(&reader->dialects.items[input], &reader->schema, head,

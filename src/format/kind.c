@@ -13,11 +13,8 @@ const char *dialect_format_name(const struct dialect *dialect) {
 }
 
 static bool kind_named(struct word name, const struct format_kind **kind, struct error *error) {
-    const char *names[COUNT_OF(kinds) + 1] = {0};
-    for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        names[i] = kinds[i]->name;
     int index;
-    if (!word_choose(name, "a format", names, &index, error))
+    if (!WORD_CHOOSE_KIND(name, "a format", kinds, &index, error))
         return false;
     *kind = kinds[index];
     return true;

@@ -58,6 +58,7 @@ struct slice parser_time_text(const struct parser *parser, size_t row, struct jo
 }
 
 static timestamp to_utc(struct parser *parser, struct written_time written, size_t row) {
+    parser->parsed->has_local_times = !written.has_offset;
     if (written.has_offset || !parser->reader->zone)
         return written.time;
     timestamp later_by, time = zone_to_utc(parser->reader->zone, written.time, &later_by);
@@ -181,7 +182,7 @@ void reader_parse(const struct reader *reader, struct parser *parser, struct pas
     parsed->batch.start = passage.start;
     parsed->fits.count = parsed->repeated_times.count = 0;
     ARRAY_RESIZE(&parsed->fits, reader->schema.columns.count);
-    parsed->day_order_mattered = parsed->has_untimed_rows = false;
+    parsed->day_order_mattered = parsed->has_untimed_rows = parsed->has_local_times = false;
     parser_begin(parser, reader, passage, &parsed->batch.arena);
     parser->parsed = parsed;
 

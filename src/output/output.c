@@ -25,11 +25,8 @@ void number_figures_of(const struct figures *figures, double values[NUMBER_FIGUR
 
 bool option_read_output_style(const struct node *node, void *field, struct arena *arena,
                               struct error *error) {
-    const char *names[COUNT_OF(styles) + 1] = {0};
-    for (size_t i = 0; i < COUNT_OF(styles); i++)
-        names[i] = styles[i]->name;
     int index;
-    if (!word_choose(node_word(node), "an output format", names, &index, error))
+    if (!WORD_CHOOSE_KIND(node_word(node), "an output format", styles, &index, error))
         return false;
     *(const struct output_style **)field = styles[index];
     return true;

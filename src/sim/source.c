@@ -14,11 +14,8 @@ struct run {
 };
 
 const struct simulation *simulation_named(const char *name, struct error *error) {
-    const char *names[COUNT_OF(simulations) + 1] = {0};
-    for (size_t i = 0; i < COUNT_OF(simulations); i++)
-        names[i] = simulations[i]->name;
     int index;
-    return word_choose((struct word){.text = name}, "a demo", names, &index, error)
+    return WORD_CHOOSE_KIND((struct word){.text = name}, "a demo", simulations, &index, error)
                ? simulations[index]
                : NULL;
 }

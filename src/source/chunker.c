@@ -8,10 +8,14 @@ enum { READ_SIZE = 80 * 1024, VETTED_SIZE = 4096, OVERSIZED_KEPT = 200 };
 static enum source_status read_raw(struct chunker *chunker, struct buffer *into,
                                    struct error *error) {
     struct source *source = chunker->source;
-    size_t before = into->size;
+    size_t before = into->size,
+           most =
+               chunker->stop
+                   ? (size_t)MIN(chunker->stop - MIN(chunker->bytes_read, chunker->stop), READ_SIZE)
+                   : READ_SIZE;
     enum source_status status =
         chunker->is_live ? source->kind->read(source, READ_SIZE, into, error)
-                         : source_read_rest(source, chunker->bytes_read, READ_SIZE, into, error);
+                         : source_read_rest(source, chunker->bytes_read, most, into, error);
     chunker->bytes_read += into->size - before;
     return status;
 }

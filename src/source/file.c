@@ -14,6 +14,7 @@ enum { WITNESS_SIZE = 256 };
 
 /* A deleted file is let go once it has been quiet this long, so that its space is freed. */
 #define DELETED_FILE_GRACE (2 * SECOND)
+#define STILL_MEMBER_INTERVAL SECOND
 
 struct file {
     const char *path;
@@ -21,7 +22,8 @@ struct file {
     uint64_t offset;
     struct buffer witness; /* the bytes just before `offset` */
     struct buffer scratch;
-    timestamp last_growth;
+    timestamp last_growth, looked_at;
+    bool is_member;
 };
 
 static void read_witness(const struct file *file, struct buffer *into) {
@@ -77,8 +79,12 @@ static bool has_successor(const struct file *file, const struct stat *own) {
 static enum source_status file_read(struct source *source, size_t most, struct buffer *into,
                                     struct error *error) {
     struct file *file = source->state;
-    if (!source->follows)
+    if (!source->follows || (file->is_member && file->descriptor < 0))
         return SOURCE_ENDED;
+    if (file->is_member && source_is_still(source) &&
+        steady_clock() - file->looked_at < STILL_MEMBER_INTERVAL)
+        return SOURCE_WAITING;
+    file->looked_at = steady_clock();
     struct stat own = {0};
     if (file->descriptor >= 0)
         fstat(file->descriptor, &own);
@@ -89,12 +95,21 @@ static enum source_status file_read(struct source *source, size_t most, struct b
     if (status != SOURCE_WAITING)
         return status;
     int successor = is_superseded ? open(file->path, O_RDONLY | O_CLOEXEC) : -1;
-    bool is_abandoned = file->path && file->descriptor >= 0 && own.st_nlink == 0 &&
+    bool is_abandoned = (file->path || file->is_member) && file->descriptor >= 0 &&
+                        own.st_nlink == 0 &&
                         steady_clock() - file->last_growth > DELETED_FILE_GRACE;
     if (successor < 0 && !is_abandoned)
         return SOURCE_WAITING;
     start_over(source, successor);
     return SOURCE_ROTATED;
+}
+
+void file_source_make_member(struct source *source) {
+    ((struct file *)source->state)->is_member = true;
+}
+
+bool file_source_is_open(const struct source *source) {
+    return ((const struct file *)source->state)->descriptor >= 0;
 }
 
 static void file_close(struct source *source) {

@@ -6,7 +6,7 @@
 #include <poll.h>
 #include <unistd.h>
 
-static enum source_status pipe_read(struct source *source, size_t most, struct buffer *into,
+enum source_status pipe_source_read(struct source *source, size_t most, struct buffer *into,
                                     struct error *error) {
     /* Standard input is shared with the shell, so it is polled and never made non-blocking. */
     if (poll(&(struct pollfd){.fd = source->wake_descriptor, .events = POLLIN}, 1, 0) <= 0)
@@ -27,8 +27,13 @@ static void pipe_close(struct source *source) {
 }
 
 void pipe_source_adopt(struct source *source, int descriptor) {
-    static const struct source_kind kind = {.scheme = "", .read = pipe_read, .close = pipe_close};
+    static const struct source_kind kind = {
+        .scheme = "", .read = pipe_source_read, .close = pipe_close};
     source->kind = &kind;
+    pipe_source_listen(source, descriptor);
+}
+
+void pipe_source_listen(struct source *source, int descriptor) {
     source->wake_descriptor = descriptor;
 #ifdef F_SETPIPE_SZ
     fcntl(descriptor, F_SETPIPE_SZ,

@@ -1,20 +1,22 @@
-#include "feedtop/source/source.h"
-
 #include "feedtop/base/file.h"
+#include "kinds.h"
 
 #include <errno.h>
 
-bool source_open(struct source *source, const struct source_kind *kind, const char *address,
+void source_prepare(struct source *source, const char *name, bool follows) {
+    *source = (struct source){.name = name,
+                              .follows = follows,
+                              .wake_descriptor = -1,
+                              .rest_descriptor = -1,
+                              .modified = TIME_NONE};
+}
+
+bool source_open(struct source *source, const struct source_kind *kind, struct word address,
                  bool follows, struct error *error) {
-    *source = (struct source){
-        .kind = kind,
-        .name = address,
-        .follows = follows,
-        .wake_descriptor = -1,
-        .rest_descriptor = -1,
-        .modified = TIME_NONE,
-    };
-    if (kind->open(source, address + strlen(kind->scheme), error))
+    source_prepare(source, word_shown(address), follows);
+    source->kind = kind;
+    source->folder = address.value;
+    if (kind->open(source, address.text + strlen(kind->scheme), error))
         return true;
     source->kind = NULL;
     return false;
@@ -40,5 +42,7 @@ bool source_is_still(const struct source *source) {
 void source_close(struct source *source) {
     if (source->kind)
         source->kind->close(source);
+    buffer_free(&source->remark);
+    buffer_free(&source->fault);
     source->kind = NULL;
 }

@@ -19,6 +19,11 @@ bool scratch_read(const struct scratch_file *file, uint64_t offset, size_t size,
                   struct buffer *into, struct error *error);
 void scratch_close(struct scratch_file *file);
 
+/* Neither end passes to a child process by itself. */
+bool pipe_open(int ends[2], struct error *error);
+/* A glob may match thousands of files, and each is held open. */
+void descriptors_raise_limit(void);
+
 /* Ringing makes `descriptor` readable until it is answered. A signal handler may ring. */
 struct doorbell {
     int descriptor, button;

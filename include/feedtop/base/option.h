@@ -10,8 +10,9 @@ enum node_kind { NODE_SCALAR, NODE_LIST, NODE_MAP };
 struct node {
     enum node_kind kind;
     struct place place;
-    const char *text; /* of a scalar */
-    const char *key;  /* where the parent is a map */
+    const char *text;    /* of a scalar */
+    const char *written; /* the text before ${VAR} was read, if it had one */
+    const char *key;     /* where the parent is a map */
     struct place key_place;
     struct node *first_child, *next;
 };
@@ -42,7 +43,19 @@ struct word {
     const char *text;
     const char *value; /* in a map */
     struct place place;
+    struct place value_place;
+    const char *written; /* as in a node: of the value, if there is one */
 };
+
+/* What may be shown. Values from the environment may be secrets. */
+static inline const char *word_shown(struct word word) {
+    return word.written ? word.written : word.text;
+}
+
+/* The value of a word from a map. */
+static inline struct word word_value(struct word word) {
+    return (struct word){.text = word.value, .place = word.value_place, .written = word.written};
+}
 
 struct words {
     const struct word *items;
@@ -54,10 +67,15 @@ const struct word *words_find(struct words words, const char *text);
 /* Finds `word` among `names`, which end with NULL, or fails with a hint. */
 bool word_choose(struct word word, const char *what, const char *const *names, int *index,
                  struct error *error);
+/* The same in a table of pointers to descriptors, whose first member is their name. */
+bool word_choose_kind(struct word word, const char *what, const void *kinds, size_t count,
+                      int *index, struct error *error);
+#define WORD_CHOOSE_KIND(word, what, kinds, index, error)                                          \
+    word_choose_kind(word, what, kinds, COUNT_OF(kinds), index, error)
 bool node_expect_scalar(const struct node *node, struct error *error);
 
 static inline struct word node_word(const struct node *node) {
-    return (struct word){.text = node->text, .place = node->place};
+    return (struct word){.text = node->text, .place = node->place, .written = node->written};
 }
 
 option_reader option_read_bool;     /* bool */

@@ -62,6 +62,15 @@ void batch_clear(struct batch *batch);
 void batch_reserve(struct batch *batch, const struct schema *schema, size_t extra);
 /* Makes the keys of the rows from `first` on out of their key columns. */
 void batch_make_keys(struct batch *batch, const struct schema *schema, size_t first);
+/* Makes `into` the listed rows of `from`, whose text it shares. It may be `from`, if they rise. */
+void batch_gather(struct batch *into, const struct batch *from, const struct schema *schema,
+                  const uint32_t *rows, size_t count);
+/* Adds a row in which every cell is missing, and returns its index. */
+size_t batch_add_row(struct batch *batch, const struct schema *schema, timestamp time);
+/* Adds a row of `from`, with text of its own. */
+size_t batch_copy_row(struct batch *into, const struct batch *from, const struct schema *schema,
+                      size_t row);
+struct text batch_own_text(struct batch *batch, struct text text);
 void batch_free(struct batch *batch);
 
 /* The rows [first, end) of a batch. */

@@ -6,6 +6,12 @@
 #include "feedtop/output/output.h"
 #include "feedtop/view/view.h"
 
+/* Which rows are wanted. */
+struct bounds {
+    bool tails; /* none that are at rest */
+    struct moment since, until;
+};
+
 struct engine_plan {
     const struct settings *settings;
     struct output *output; /* or NULL */
@@ -14,6 +20,7 @@ struct engine_plan {
     bool follows;
     bool only_infers; /* each feed ends once all that was inferred is final */
     struct replay replay;
+    struct bounds bounds;
     uint64_t memory;
     const char *rejects_path;
     int parser_threads;

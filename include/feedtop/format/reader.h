@@ -67,6 +67,8 @@ enum inference { INFERENCE_DONE, INFERENCE_NEEDS_ROWS, INFERENCE_FAILED };
 enum inference reader_infer(struct reader **made, const struct feed_settings *settings,
                             const struct specimen *specimens, size_t count, bool names_sources,
                             struct error *error);
+/* Makes room for an input that came later. */
+void reader_add_input(struct reader *reader, const char *name);
 /* Lays out an input that had no line when the rest was inferred. */
 bool reader_describe_input(struct reader *reader, uint32_t input, struct slice head,
                            struct error *error);
@@ -112,6 +114,7 @@ struct parsed {
     ARRAY(struct fit) fits;
     ARRAY(struct repeated_time) repeated_times;
     bool day_order_mattered;
+    bool has_local_times;  /* written with no offset */
     bool has_untimed_rows; /* their time is TIME_NONE, and is to be that of the row before */
 };
 

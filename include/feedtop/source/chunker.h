@@ -22,6 +22,7 @@ struct chunker {
     struct position next;
 
     bool is_live;
+    uint64_t stop;       /* where a verbatim part at rest is taken to end, or 0 */
     uint64_t bytes_read; /* from the source, before any decoding */
     struct decoder *decoder;
     struct buffer unfinished; /* a line with no end yet */

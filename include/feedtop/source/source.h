@@ -2,6 +2,7 @@
 #pragma once
 
 #include "feedtop/base/error.h"
+#include "feedtop/base/option.h"
 #include "feedtop/base/timestamp.h"
 
 enum source_status {
@@ -24,6 +25,8 @@ struct source_kind {
     /* Appends up to `most` live bytes. Never blocks. */
     enum source_status (*read)(struct source *source, size_t most, struct buffer *into,
                                struct error *error);
+    /* Optional: opens the next source that it has found, with SOURCE_BYTES. `member` stays put. */
+    enum source_status (*spawn)(struct source *source, struct source *member, struct error *error);
     void (*close)(struct source *source);
 };
 
@@ -31,7 +34,10 @@ struct source {
     const struct source_kind *kind;
     void *state;
     const char *name;
-    bool follows; /* whether a file's end means "wait" */
+    const char *folder;   /* of the config that named it, or NULL */
+    struct buffer remark; /* for the user; whoever passes it on empties it */
+    struct buffer fault;  /* why its end is a failure */
+    bool follows;         /* whether a file's end means "wait" */
 
     int wake_descriptor; /* readable when there may be live bytes, or -1 */
     int rest_descriptor; /* holds the part at rest, or -1 once that is gone */
@@ -41,7 +47,8 @@ struct source {
     bool is_unpaced;    /* makes rows as fast as they are asked for, like a file */
 };
 
-bool source_open(struct source *source, const struct source_kind *kind, const char *address,
+/* The address's `value` is its folder. */
+bool source_open(struct source *source, const struct source_kind *kind, struct word address,
                  bool follows, struct error *error);
 /* Appends up to `most` bytes from `offset` in the part at rest. */
 enum source_status source_read_rest(const struct source *source, uint64_t offset, size_t most,
@@ -53,3 +60,6 @@ void source_close(struct source *source);
 
 /* A regular file, a FIFO, a device, or "-" for standard input. */
 extern const struct source_kind source_path;
+extern const struct source_kind source_exec, source_glob;
+/* A path with wildcards, unless a file has just that name. */
+bool source_is_glob(const char *address);
