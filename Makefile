@@ -12,17 +12,23 @@ BENCH_PYTHON ?= python3
 JOBS := $(shell getconf _NPROCESSORS_ONLN)
 
 PACKAGES := ncursesw json-c yaml-0.1 libpcre2-8 libxxhash zlib
+# The connectors are optional. A build without one names it when a config asks for it.
+CONNECTORS ?= $(foreach package,libcurl sqlite3,$(shell pkg-config --exists $(package) && echo $(package)))
+PACKAGES += $(CONNECTORS)
+LEFT_OUT := $(if $(filter libcurl,$(CONNECTORS)),,src/net/% $(patsubst %,src/sink/%.c,smtp webhook slack alertmanager)) \
+	$(if $(filter sqlite3,$(CONNECTORS)),,src/sink/sqlite.c)
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes \
 	-Wformat=2 -Wvla -Wwrite-strings -Wundef -Wno-unused-parameter -Wno-missing-field-initializers
 # No fused multiply-add: results must not depend on the processor.
-LANGUAGE := -std=gnu17 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Iinclude -ffp-contract=off -fno-math-errno
+LANGUAGE := -std=gnu17 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Iinclude -ffp-contract=off -fno-math-errno \
+	$(CONNECTORS:%=-DWITH_%)
 COMPILE = $(CC) $(LANGUAGE) $(shell pkg-config --cflags $(PACKAGES)) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -pthread
-LIBRARIES = $(shell pkg-config --libs $(PACKAGES)) -lcsv -lm -pthread
+LIBRARIES = $(shell pkg-config --libs $(filter-out libcurl,$(PACKAGES))) -lcsv -ldl -lm -pthread
 # The sanitized build also takes the portable paths, so that both kinds are tested.
 SANITIZED := BUILD=$(BUILD)/sanitized \
 	CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -DFEEDTOP_PORTABLE'
 
-SOURCES := $(wildcard src/*/*.c)
+SOURCES := $(filter-out $(LEFT_OUT),$(wildcard src/*/*.c))
 DEMOS := $(patsubst config/demos/%.yaml,$(BUILD)/demos/%.o,$(wildcard config/demos/*.yaml))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(DEMOS)
 LIBRARY := $(filter-out $(BUILD)/src/cli/%,$(OBJECTS))

@@ -1,4 +1,5 @@
 #include "checker.h"
+#include "feedtop/data/lineage.h"
 #include "feedtop/expr/template.h"
 
 static const struct checker_kind *const watches[] = {&watch_silent, &watch_missing};
@@ -7,6 +8,7 @@ struct alerts {
     ARRAY(struct checker) checkers;
     struct alert_settings untuned[COUNT_OF(watches)];
     struct alert_events events;
+    struct batch recalled;
     struct arena arena;
 };
 
@@ -16,17 +18,14 @@ static bool find_watch(struct word name, int *index, struct error *error) {
 
 bool alerts_check_rule(const struct alert_settings *rule, struct scope scope, struct error *error) {
     const struct word *conditions[] = {&rule->when, &rule->clear};
-    TABLE_EACH (condition, conditions) {
-        struct expr *expr =
-            (*condition)->text ? expr_compile_condition(**condition, scope, error) : NULL;
-        if ((*condition)->text && !expr)
+    TABLE_EACH (condition, conditions)
+        if ((*condition)->text && !expr_check(**condition, EXPR_CONDITION, scope, error))
             return false;
-        expr_free(expr);
-    }
-    struct template *template =
-        rule->message.text ? template_compile(rule->message, scope, error) : NULL;
-    template_free(template);
-    return !rule->message.text || template;
+    if (window_spec_span(rule->hold) > 0 && scope.schema &&
+        scope.schema->time_basis == TIME_ABSENT && !scope.is_lenient)
+        return error_at(error, rule->place,
+                        "this feed has no time, so write a wait such as for: 3 rows");
+    return !rule->message.text || template_check(rule->message, scope, error);
 }
 
 static bool check_feed_name(const struct settings *settings, const struct alert_settings *alert,
@@ -35,14 +34,7 @@ static bool check_feed_name(const struct settings *settings, const struct alert_
         return !alert->when.text || alert->is_from_flag || settings->feeds.count == 1 ||
                error_at(error, alert->place,
                         "there are several feeds, so alert \"%s\" needs a feed: line", alert->name);
-    struct hint hint = {.wrong = alert->feed.text};
-    ARRAY_EACH (feed, &settings->feeds)
-        if (alert_is_for_feed(alert, feed))
-            return true;
-    ARRAY_EACH (feed, &settings->feeds)
-        hint_offer(&hint, feed->name);
-    error_at(error, alert->feed.place, "no feed \"%s\"", alert->feed.text);
-    return error_add_hint(error, &hint);
+    return feed_named(settings, alert->feed, error);
 }
 
 bool alerts_check_settings(const struct settings *settings, struct error *error) {
@@ -54,13 +46,20 @@ bool alerts_check_settings(const struct settings *settings, struct error *error)
     ARRAY_EACH (alert, &settings->alerts) {
         bool is_watch = find_watch((struct word){.text = alert->name}, &index, error);
         if (is_watch &&
-            (alert->when.text || alert->clear.text || alert->message.text || alert->each) &&
+            (alert->when.text || alert->clear.text || alert->message.text || alert->each ||
+             alert->hold.kind) &&
             !alert->is_from_flag)
-            return error_at(error, alert->place,
-                            "\"%s\" is a built-in watch, which takes only feed, severity and "
-                            "sensitivity; give your rule another name",
-                            alert->name);
-        if (!is_watch && !alert->when.text)
+            return error_at(
+                error, alert->place,
+                "\"%s\" is a built-in watch, which takes only feed, notify, severity and "
+                "sensitivity; give your rule another name",
+                alert->name);
+        if (alert->each && (alert->hold.kind || alert->clear.text))
+            return error_at(
+                error, alert->place,
+                "with each: true every matching row is an event, so \"%s\" takes no for or clear",
+                alert->name);
+        if (!is_watch && !alert->when.text && !alert->is_off)
             return error_at(error, alert->place,
                             "alert \"%s\" needs a condition, as in when: temp > 80", alert->name);
         if (!check_feed_name(settings, alert, error) ||
@@ -77,14 +76,19 @@ bool alert_is_for_feed(const struct alert_settings *alert, const struct feed_set
 static void add_checker(struct alerts *alerts, const struct checker_kind *kind,
                         const struct alert_settings *settings, const struct feed_settings *feed,
                         struct scope scope) {
-    if (!settings->is_off)
-        *ARRAY_PUSH(&alerts->checkers) = (struct checker){kind,
-                                                          settings,
-                                                          feed,
-                                                          scope,
-                                                          memory_zeroed(1, kind->state_size),
-                                                          &alerts->events,
-                                                          &alerts->arena};
+    if (settings->is_off)
+        return;
+    struct checker *checker = ARRAY_PUSH(&alerts->checkers);
+    *checker = (struct checker){kind,
+                                settings,
+                                feed,
+                                scope,
+                                memory_zeroed(1, kind->state_size),
+                                &alerts->events,
+                                &alerts->arena,
+                                &alerts->recalled};
+    if (kind->begin)
+        kind->begin(checker);
 }
 
 struct alerts *alerts_new(const struct settings *settings, const struct feed_settings *feed,
@@ -97,7 +101,8 @@ struct alerts *alerts_new(const struct settings *settings, const struct feed_set
             if (!alert->when.text && strcmp(alert->name, tuning->name) == 0 &&
                 alert_is_for_feed(alert, feed))
                 tuning = alert;
-        if (!feed->watches.given || words_find(feed->watches, tuning->name))
+        bool is_by_default = !feed->from.text || tuning->feed.text;
+        if (feed->watches.given ? words_find(feed->watches, tuning->name) != NULL : is_by_default)
             add_checker(alerts, watches[i], tuning, feed, scope);
     }
     ARRAY_EACH (alert, &settings->alerts)
@@ -106,11 +111,13 @@ struct alerts *alerts_new(const struct settings *settings, const struct feed_set
     return alerts;
 }
 
-void checker_raise(struct checker *checker, struct alert_event event) {
+struct alert_event *checker_raise(struct checker *checker, struct alert_event event) {
+    event.settings = checker->settings;
     event.rule = checker->settings->name;
     event.severity = checker->settings->severity ? checker->settings->severity : SEVERITY_WARNING;
     event.sequence = checker->events->count;
     *ARRAY_PUSH(checker->events) = event;
+    return &ARRAY_LAST(checker->events);
 }
 
 static int compare_events(const void *a, const void *b) {
@@ -121,6 +128,7 @@ static int compare_events(const void *a, const void *b) {
 static void clear_events(struct alerts *alerts) {
     alerts->events.count = 0;
     arena_reset(&alerts->arena);
+    batch_clear(&alerts->recalled);
 }
 
 const struct alert_events *alerts_observe(struct alerts *alerts, const struct batch *batch) {
@@ -147,6 +155,12 @@ timestamp alerts_next_due(const struct alerts *alerts) {
     return due;
 }
 
+void alerts_list_pending(const struct alerts *alerts, struct pending_alerts *pending) {
+    ARRAY_EACH (checker, &alerts->checkers)
+        if (checker->kind->list_pending)
+            checker->kind->list_pending(checker, pending);
+}
+
 void alerts_forget(struct alerts *alerts, uint32_t device) {
     ARRAY_EACH (checker, &alerts->checkers)
         checker->kind->forget(checker, device);
@@ -167,5 +181,6 @@ void alerts_free(struct alerts *alerts) {
     ARRAY_FREE(&alerts->checkers);
     ARRAY_FREE(&alerts->events);
     arena_free(&alerts->arena);
+    batch_free(&alerts->recalled);
     free(alerts);
 }

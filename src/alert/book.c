@@ -67,6 +67,80 @@ struct booked_alerts book_firing(const struct book *book, uint32_t device) {
                                                  : (struct booked_alerts){0};
 }
 
+struct selection {
+    struct booked_alert **items;
+    size_t count, capacity;
+};
+
+static void select_from(const struct booked_alerts *list, struct alert_target target,
+                        struct selection *selection) {
+    ARRAY_EACH (alert, list) {
+        bool is_in_reach =
+            target.is_storm ? alert->since >= target.began.start && alert->since <= target.began.end
+                            : alert->device == target.device;
+        if (is_in_reach && (target.rule == 0 || text_of(slice_of(alert->rule)).hash == target.rule))
+            *ARRAY_PUSH(selection) = alert;
+    }
+}
+
+static struct selection select_firing(const struct book *book, struct alert_target target) {
+    struct selection selection = {0};
+    ARRAY_EACH (list, &book->firing)
+        select_from(list, target, &selection);
+    return selection;
+}
+
+void book_toggle_acknowledgement(struct book *book, struct alert_target target) {
+    struct selection selection = select_firing(book, target);
+    bool are_all = true;
+    ARRAY_EACH (alert, &selection)
+        are_all &= (*alert)->is_acknowledged;
+    ARRAY_EACH (alert, &selection)
+        (*alert)->is_acknowledged = !are_all;
+    ARRAY_FREE(&selection);
+}
+
+static struct text mute_of(const char *rule, struct slice key, struct buffer *room) {
+    room->size = 0;
+    buffer_printf(room, "%s\n%.*s", rule, SLICE_ARGS(key));
+    return text_of(buffer_slice(room));
+}
+
+static struct slice key_of(const struct booked_alert *alert) {
+    return slice_of(alert->key ? alert->key : "");
+}
+
+bool book_is_muted(const struct book *book, const char *rule, struct slice key) {
+    struct buffer room = {0};
+    bool is_muted = names_count(&book->mutes) > 0 &&
+                    (names_find(&book->mutes, mute_of(rule, key, &room)) != NO_ID ||
+                     names_find(&book->mutes, mute_of(rule, slice_of(""), &room)) != NO_ID);
+    buffer_free(&room);
+    return is_muted;
+}
+
+void book_toggle_mute(struct book *book, struct alert_target target) {
+    struct selection selection = select_firing(book, target);
+    struct buffer room = {0};
+    bool are_all = true;
+    if (target.rule != 0)
+        select_from(&book->past, target, &selection);
+    ARRAY_EACH (alert, &selection)
+        are_all &= book_is_muted(book, (*alert)->rule, key_of(*alert));
+    ARRAY_EACH (alert, &selection) {
+        struct slice keys[] = {key_of(*alert), slice_of("")};
+        if (!are_all)
+            names_add(&book->mutes, mute_of((*alert)->rule, keys[target.is_storm], &room));
+        for (size_t i = 0; are_all && i < COUNT_OF(keys); i++) {
+            uint32_t id = names_find(&book->mutes, mute_of((*alert)->rule, keys[i], &room));
+            if (id != NO_ID)
+                names_remove(&book->mutes, id);
+        }
+    }
+    buffer_free(&room);
+    ARRAY_FREE(&selection);
+}
+
 void book_forget(struct book *book, uint32_t device) {
     book->firing_count -= book_firing(book, device).count;
     if (place_of(device) < book->firing.count)
@@ -90,6 +164,7 @@ void book_transfer(struct book *book, struct codec *codec) {
     list_transfer(&book->past, codec);
     CODEC_VALUE(codec, book->firing_count);
     CODEC_VALUE(codec, book->past_count);
+    names_transfer(&book->mutes, codec);
 }
 
 void book_free(struct book *book) {
@@ -97,4 +172,5 @@ void book_free(struct book *book) {
         list_free(list);
     ARRAY_FREE(&book->firing);
     list_free(&book->past);
+    names_free(&book->mutes);
 }

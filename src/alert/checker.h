@@ -11,16 +11,21 @@ struct checker {
     void *state;
 
     struct alert_events *events;
-    struct arena *arena; /* lasts as long as the events */
+    /* These last as long as the events. */
+    struct arena *arena;
+    struct batch *recalled; /* the cells of events that no row of the batch caused */
 };
 
 struct checker_kind {
     const char *name; /* of a built-in watch */
     size_t state_size;
+    void (*begin)(struct checker *checker); /* optional */
     void (*observe)(struct checker *checker, const struct batch *batch);
     /* These two are for checkers that act between rows. */
     void (*advance)(struct checker *checker, timestamp feed_clock);
     timestamp (*next_due)(const struct checker *checker);
+    void (*list_pending)(const struct checker *checker,
+                         struct pending_alerts *pending); /* optional */
     void (*forget)(struct checker *checker, uint32_t device);
     void (*transfer)(struct checker *checker, struct codec *codec);
     void (*free)(struct checker *checker);
@@ -29,9 +34,4 @@ struct checker_kind {
 extern const struct checker_kind rule_checker, watch_silent, watch_missing;
 
 /* Adds the rule's name and severity, and raises the event. */
-void checker_raise(struct checker *checker, struct alert_event event);
-
-/* The time that rules take a row to have: jitter does not turn their clock back. */
-static inline timestamp rule_time(const struct batch *batch, size_t row) {
-    return MAX(batch->times[row], batch->standings[row].device_clock);
-}
+struct alert_event *checker_raise(struct checker *checker, struct alert_event event);

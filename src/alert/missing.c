@@ -105,10 +105,12 @@ static void raise_for_changed(struct checker *checker, const struct batch *batch
                   (struct alert_event){
                       .device = batch->standings[row].device,
                       .is_firing = is_firing,
-                      .time = rule_time(batch, row),
+                      .time = batch_rule_time(batch, row),
                       .message = buffer_finish(&message, checker->arena),
                       .part = part,
                       .row = row,
+                      .batch = batch,
+                      .cells_row = row,
                       .columns = memcpy(ARENA_NEW(checker->arena, uint32_t, changed->count),
                                         changed->items, changed->count * sizeof(uint32_t)),
                       .column_count = changed->count,

@@ -171,7 +171,7 @@ static void silent_observe(struct checker *checker, const struct batch *batch) {
             restart_all(checker, standing.feed_clock);
         if (standing.feed_clock > deadlines_next(&silent->deadlines))
             fire_due(checker, standing.feed_clock - 1, row);
-        hear(checker, standing, row, rule_time(batch, row));
+        hear(checker, standing, row, batch_rule_time(batch, row));
         silent->feed.clock = standing.feed_clock;
         silent->feed.rows++;
     }

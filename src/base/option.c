@@ -148,3 +148,32 @@ bool option_read_bytes(const struct node *node, void *field, struct arena *arena
     *(uint64_t *)field = (uint64_t)value;
     return true;
 }
+
+static bool refuse_key(const struct node *entry, const struct option_table *table,
+                       struct error *error) {
+    /* In {when: f(a, b) > 1}, YAML takes what follows the comma for another key. */
+    if (entry->kind == NODE_SCALAR && !*entry->text && strpbrk(entry->key, " )"))
+        return error_at(error, entry->key_place,
+                        "\"%s\" was read as a key; inside { }, put a value that holds a comma in "
+                        "quotes, and a space after each colon",
+                        entry->key);
+    struct hint hint = {.wrong = entry->key};
+    for (size_t i = 0; i < table->count; i++)
+        hint_offer(&hint, table->options[i].name);
+    error_at(error, entry->key_place, "unknown key \"%s\"", entry->key);
+    return error_add_hint(error, &hint);
+}
+
+bool options_apply(const struct node *map, const struct option_table *table, void *target,
+                   struct arena *arena, struct error *error) {
+    for (const struct node *entry = map->first_child; entry; entry = entry->next) {
+        const struct option *option = table->options;
+        while (option < table->options + table->count && strcmp(option->name, entry->key) != 0)
+            option++;
+        if (option == table->options + table->count)
+            return refuse_key(entry, table, error);
+        if (!option->read(entry, (char *)target + option->offset, arena, error))
+            return false;
+    }
+    return true;
+}

@@ -1,10 +1,12 @@
 /* feedtop check: all that was given or inferred, as a config that gives the same results. */
-#include "cli.h"
+#include "check.h"
+
 #include "feedtop/alert/alerts.h"
+#include "feedtop/source/source.h"
 
 #include <unistd.h>
 
-static void add_scalar(struct buffer *out, const char *text) {
+void check_add_scalar(struct buffer *out, const char *text) {
     struct slice slice = slice_of(text);
     bool is_plain = (is_letter(text[0]) || is_one_of(text[0], "_/")) &&
                     !slice_among(slice, "true false yes no on off null y n");
@@ -21,21 +23,33 @@ static void add_entry(struct buffer *out, const char *key, const char *value) {
     if (!value)
         return;
     buffer_printf(out, "    %s: ", key);
-    add_scalar(out, value);
+    check_add_scalar(out, value);
     buffer_add_char(out, '\n');
 }
 
 static void add_list(struct buffer *out, const char *key, struct words list) {
     if (!list.given || list.count <= 1) {
-        add_entry(out, key, !list.given ? NULL : list.count ? list.items[0].text : "none");
+        add_entry(out, key, !list.given ? NULL : list.count ? word_shown(list.items[0]) : "none");
         return;
     }
     buffer_printf(out, "    %s: ", key);
     ARRAY_EACH (word, &list) {
         buffer_add_string(out, word == list.items ? "[" : ", ");
-        add_scalar(out, word->text);
+        check_add_scalar(out, word_shown(*word));
     }
     buffer_add_string(out, "]\n");
+}
+
+static void add_pairs(struct buffer *out, const char *key, struct words pairs) {
+    if (pairs.count > 0)
+        buffer_printf(out, "    %s:\n", key);
+    ARRAY_EACH (pair, &pairs) {
+        buffer_add_string(out, "      ");
+        check_add_scalar(out, pair->text);
+        buffer_add_string(out, ": ");
+        check_add_scalar(out, word_shown(word_value(*pair)));
+        buffer_add_char(out, '\n');
+    }
 }
 
 static struct words names_of(const struct schema *schema, const struct column_list *columns,
@@ -46,17 +60,22 @@ static struct words names_of(const struct schema *schema, const struct column_li
     return (struct words){names, columns->count, true};
 }
 
-/* A config's paths count from its own folder, which is not known yet. */
+const char *check_absolute_path(const char *path, struct arena *arena) {
+    char *folder = getcwd(NULL, 0);
+    path = folder && path[0] != '/' ? arena_printf(arena, "%s/%s", folder, path) : path;
+    free(folder);
+    return path;
+}
+
 static struct words absolute_sources(struct words sources, struct arena *arena) {
     struct word *absolute = ARENA_NEW(arena, struct word, sources.count);
-    char *folder = getcwd(NULL, 0);
     for (size_t i = 0; i < sources.count; i++) {
-        const char *address = sources.items[i].text;
-        absolute[i].text = folder && address[0] != '/' && access(address, F_OK) == 0
-                               ? arena_printf(arena, "%s/%s", folder, address)
-                               : address;
+        const char *address = sources.items[i].text, *shown = word_shown(sources.items[i]);
+        bool is_path = access(address, F_OK) == 0 ||
+                       (source_is_glob(address) && address[0] != '~' &&
+                        !slice_starts_with(slice_of(address), source_exec.scheme));
+        absolute[i].text = is_path && address[0] != '/' ? check_absolute_path(shown, arena) : shown;
     }
-    free(folder);
     return (struct words){absolute, sources.count, true};
 }
 
@@ -85,39 +104,66 @@ static void add_types(struct buffer *out, const struct schema *schema) {
     ARRAY_EACH (column, &schema->columns) {
         if (column->role != ROLE_VALUE || column->type == COLUMN_UNTYPED)
             continue;
-        buffer_printf(out, "%s      ", heading);
-        add_scalar(out, column->name);
+        /* Declaring it would change what `rate` makes of a drop. */
+        bool only_looks_it = column->look == LOOK_COUNTER && !column->is_counter;
+        buffer_printf(out, "%s      %s", only_looks_it ? "" : heading, only_looks_it ? "# " : "");
+        check_add_scalar(out, column->name);
         buffer_printf(out, ": %s\n", column_type_name(column));
-        heading = "";
+        heading = only_looks_it ? heading : "";
     }
 }
 
-static void add_feed(struct buffer *out, const struct feed_settings *feed,
-                     const struct reader *reader, struct arena *arena) {
-    const struct schema *schema = &reader->schema;
-    buffer_add_string(out, "  ");
-    add_scalar(out, feed->name);
-    buffer_add_string(out, ":\n");
+/* With no rows, only what was given is known. */
+static void add_reading(struct buffer *out, const struct feed_settings *feed,
+                        const struct reader *reader, struct arena *arena) {
+    bool has_rows = reader->sampled_rows > 0;
     add_list(out, "source", absolute_sources(feed->sources, arena));
     add_entry(out, "encoding", feed->encoding.text);
     add_layout(out, reader, arena);
     add_list(out, "columns", feed->columns);
     add_list(out, "missing", feed->missing);
-    bool has_rows = reader->sampled_rows > 0; /* with none, only what was given is known */
-    add_list(out, "time", has_rows ? names_of(schema, &schema->time, arena) : feed->time);
+    add_list(out, "time",
+             has_rows ? names_of(&reader->schema, &reader->schema.time, arena) : feed->time);
     add_entry(out, "time_format", has_rows ? reader->time_format : feed->time_format.text);
-    add_entry(out, "zone", reader->zone ? zone_name(reader->zone) : NULL);
-    add_list(out, "key", has_rows ? names_of(schema, &schema->key, arena) : feed->key);
-    if (reader->key_candidates.count > 0 && schema->key.count == 0) {
+}
+
+static void add_steps(struct buffer *out, const struct feed_settings *feed,
+                      const struct reader *reader, const struct schema *schema,
+                      struct arena *arena) {
+    add_pairs(out, "rename", feed->rename);
+    add_pairs(out, "explode", feed->explode);
+    add_list(out, "key",
+             reader && reader->sampled_rows > 0 ? names_of(schema, &schema->key, arena)
+                                                : feed->key);
+    if (reader && reader->key_candidates.count > 0 && schema->key.count == 0) {
         buffer_add_string(out, "    # The key could be one of these:\n#");
-        add_list(out, "key", names_of(schema, &reader->key_candidates, arena));
+        add_list(out, "key", names_of(&reader->schema, &reader->key_candidates, arena));
     }
-    if (has_rows || feed->window.kind)
-        buffer_printf(out, "    window: %s\n",
-                      window_spec_label(has_rows ? reader->window : feed->window).text);
+    add_pairs(out, "pivot", feed->pivot);
+    add_entry(out, "dedupe", feed->dedupe ? duration_exact_label(feed->dedupe).text : NULL);
+    add_entry(out, "where", word_shown(feed->where));
+    add_pairs(out, "derive", feed->derive);
+    add_list(out, "keep", feed->keep);
+}
+
+static void add_feed(struct buffer *out, const struct feed_settings *feed,
+                     const struct engine *engine, struct arena *arena) {
+    const struct reader *reader = engine_reader(engine, feed);
+    struct scope scope = engine_scope(engine, feed);
+    buffer_add_string(out, "  ");
+    check_add_scalar(out, feed->name);
+    buffer_add_string(out, ":\n");
+    add_entry(out, "from", feed->from.text);
+    if (reader)
+        add_reading(out, feed, reader, arena);
+    add_entry(out, "zone", (reader ? reader->zone : feed->zone) ? zone_name(scope.zone) : NULL);
+    add_steps(out, feed, reader, scope.schema, arena);
+    struct window_spec window = reader && reader->sampled_rows > 0 ? reader->window : feed->window;
+    if (window.kind)
+        buffer_printf(out, "    window: %s\n", window_spec_label(window).text);
     if (feed->align.given) {
         buffer_add_string(out, "    align: ");
-        timestamp_print(out, moment_instant(feed->align, reader->zone));
+        timestamp_print(out, moment_instant(feed->align, scope.zone));
         buffer_add_char(out, '\n');
     }
     add_entry(out, "lateness", feed->lateness ? duration_exact_label(feed->lateness).text : NULL);
@@ -125,22 +171,26 @@ static void add_feed(struct buffer *out, const struct feed_settings *feed,
     add_list(out, "trending", feed->trending);
     add_list(out, "show", feed->show);
     add_entry(out, "sort", feed->sort.text);
-    add_types(out, schema);
+    add_list(out, "sinks", feed->sinks);
+    if (reader)
+        add_types(out, &reader->schema);
 }
 
 static void add_alert(struct buffer *out, const struct alert_settings *alert, const char *name,
                       const char *feed) {
     buffer_add_string(out, "  ");
-    add_scalar(out, name);
+    check_add_scalar(out, name);
     buffer_add_string(out, alert->is_off ? ": off\n" : ":\n");
     if (alert->is_off)
         return;
     add_entry(out, "feed", feed);
-    add_entry(out, "when", alert->when.text);
-    add_entry(out, "clear", alert->clear.text);
+    add_entry(out, "when", word_shown(alert->when));
+    add_entry(out, "for", alert->hold.kind ? window_spec_label(alert->hold).text : NULL);
+    add_entry(out, "clear", word_shown(alert->clear));
     add_entry(out, "severity",
               severity_names[alert->severity ? alert->severity : SEVERITY_WARNING]);
-    add_entry(out, "message", alert->message.text);
+    add_entry(out, "message", word_shown(alert->message));
+    add_list(out, "notify", alert->notify);
     add_entry(out, "sensitivity",
               alert->sensitivity ? sensitivity_names[alert->sensitivity] : NULL);
     buffer_add_string(out, alert->each ? "    each: true\n" : "");
@@ -157,8 +207,9 @@ static void add_alerts(struct buffer *out, struct settings *settings, const stru
         for (size_t i = 0; is_shared && i < settings->feeds.count; i++) {
             struct error ignored;
             const char *feed = settings->feeds.items[i].name;
-            if (alerts_check_rule(
-                    alert, (struct scope){.schema = &engine_reader(engine, i)->schema}, &ignored))
+            struct scope scope = engine_scope(engine, &settings->feeds.items[i]);
+            scope.is_lenient = false;
+            if (!settings->feeds.items[i].is_hidden && alerts_check_rule(alert, scope, &ignored))
                 add_alert(out, alert, arena_printf(&settings->arena, "%s: %s", feed, alert->name),
                           feed);
         }
@@ -168,6 +219,9 @@ static void add_alerts(struct buffer *out, struct settings *settings, const stru
 int command_check(struct invocation *invocation, struct error *error) {
     struct settings *settings = &invocation->settings;
     if (!invocation_settle(invocation, error))
+        return -1;
+    /* The sinks come first, since they can be tested while a source is down or silent. */
+    if (invocation->options.tests_sinks && !check_test_sinks(settings, error))
         return -1;
     struct output silence = {.style = &output_json, .descriptor = STDOUT_FILENO};
     struct engine_plan plan = invocation_plan(invocation);
@@ -182,9 +236,10 @@ int command_check(struct invocation *invocation, struct error *error) {
     struct buffer config = {0};
     buffer_add_string(&config, "feeds:\n");
     for (size_t i = 0; status >= 0 && i < settings->feeds.count; i++)
-        add_feed(&config, &settings->feeds.items[i], engine_reader(engine, i), &settings->arena);
+        add_feed(&config, &settings->feeds.items[i], engine, &settings->arena);
     if (status >= 0) {
         add_alerts(&config, settings, engine);
+        check_add_sinks(&config, settings);
         status = print_text(buffer_slice(&config), error) < 0 ? -1 : status;
     }
     buffer_free(&config);

@@ -16,7 +16,8 @@ struct cli_options {
     struct replay replay;
     struct bounds bounds;
     uint64_t memory, threads, seed;
-    bool follows, is_strict, wants_snapshot, wants_raw, wants_config, wants_help, wants_version;
+    bool follows, is_strict, is_dry_run, delivers_all, tests_sinks, wants_snapshot, wants_raw,
+        wants_config, wants_help, wants_version;
     struct size size;
     unsigned emitted;
     const struct output_style *style;
@@ -27,6 +28,7 @@ struct invocation {
     struct command_line line;
     struct cli_options options;
     struct settings settings;
+    bool stands_in_for_dashboard; /* `run` because there is no terminal */
 };
 
 enum { FEED_TABLE, CLI_TABLE };
@@ -47,5 +49,8 @@ command command_watch, command_run, command_check, command_demo;
 
 /* These take settled settings. */
 command show_dashboard, print_snapshot, print_results;
+size_t invocation_shown_feeds(const struct invocation *invocation);
 
+/* A line on standard error, with no secret in it. */
+void print_remark(const struct settings *settings, const char *text);
 int print_text(struct slice text, struct error *error);

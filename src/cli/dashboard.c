@@ -85,6 +85,8 @@ static bool run_with_terminal(struct dashboard *dashboard) {
 int show_dashboard(struct invocation *invocation, struct error *error) {
     struct engine_plan plan = invocation_plan(invocation);
     plan.is_shown = plan.follows = true;
+    plan.delivery.reach =
+        invocation->options.is_dry_run ? DELIVER_NOTHING : DELIVER_FROM_FIRST_LIVE_ROW;
     plan.replay = invocation->options.replay;
     struct dashboard dashboard = {.engine = engine_new(plan, error),
                                   .error = error,
@@ -126,7 +128,7 @@ int print_snapshot(struct invocation *invocation, struct error *error) {
     bool has_run = engine_run(dashboard.engine, error);
     canvas_reset(&dashboard.canvas, invocation->options.size.width,
                  invocation->options.size.height);
-    for (size_t feed = 0; has_run && feed < invocation->settings.feeds.count; feed++) {
+    for (size_t feed = 0; has_run && feed < invocation_shown_feeds(invocation); feed++) {
         dashboard.ui.request.turns.feed = (int64_t)feed;
         draw_final_screen(&dashboard);
         canvas_print(&dashboard.canvas, &text);
@@ -143,6 +145,7 @@ int print_snapshot(struct invocation *invocation, struct error *error) {
 
 int command_watch(struct invocation *invocation, struct error *error) {
     const struct cli_options *options = &invocation->options;
+    invocation->stands_in_for_dashboard = true;
     if (options->wants_snapshot || options->style || options->emitted || !terminal_is_available())
         return command_run(invocation, error);
     return invocation_settle(invocation, error) ? show_dashboard(invocation, error) : -1;

@@ -1,5 +1,6 @@
 /* From the command line and the config to one set of settings. */
 #include "cli.h"
+#include "feedtop/data/lineage.h"
 
 #include <unistd.h>
 
@@ -45,6 +46,9 @@ static const struct option cli_rows[] = {
      "run: table (on a terminal), json or csv", 0},
     {"fail_on", OPTION_SCALAR, CLI(fail_on), option_read_severity, "SEVERITY",
      "exits 3 if an alert this grave fired", 0},
+    {"dry_run",     OPTION_SWITCH,   CLI(is_dry_run),     option_read_bool,         NULL,         "delivers nothing to any sink", 0},
+    {"deliver",     OPTION_SWITCH,   CLI(delivers_all),   option_read_bool,         NULL,         "serves every sink, even from recorded data", 0},
+    {"notify",      OPTION_SWITCH,   CLI(tests_sinks),    option_read_bool,         NULL,         "check: sends a test message through each sink", 0},
     {"strict", OPTION_SWITCH, CLI(is_strict), option_read_bool, NULL,
      "exits 3 if a row was rejected", 0},
     {"rejects", OPTION_SCALAR, CLI(rejects), option_read_word, "FILE",
@@ -67,33 +71,51 @@ static const struct option cli_rows[] = {
 
 const struct option_table cli_option_table = {cli_rows, COUNT_OF(cli_rows)};
 
-static struct feed_settings *find_feed(struct settings *settings, struct word name,
-                                       struct error *error) {
-    struct hint hint = {.wrong = name.text};
-    ARRAY_EACH (feed, &settings->feeds)
-        if (strcmp(feed->name, name.text) == 0)
-            return feed;
-    ARRAY_EACH (feed, &settings->feeds)
-        hint_offer(&hint, feed->name);
-    error_at(error, name.place, "no feed \"%s\"", name.text);
-    error_add_hint(error, &hint);
-    return NULL;
+static bool is_needed(const struct settings *settings, const struct feed_settings *feed) {
+    ARRAY_EACH (shown, &settings->feeds)
+        for (const struct feed_settings *link = shown; !shown->is_hidden && link;
+             link = feed_parent(settings, link, NULL))
+            if (link == feed)
+                return true;
+    return false;
 }
 
-/* Drops the feeds that --feed leaves out, with their alerts. */
+/* Drops the alerts of the feeds that --feed leaves out, and those feeds unless others need them. */
 static bool keep_chosen_feeds(struct settings *settings, struct words chosen, struct error *error) {
     ARRAY_EACH (name, &chosen)
-        if (!find_feed(settings, *name, error))
+        if (!feed_named(settings, *name, error))
             return false;
-    for (size_t i = settings->alerts.count; chosen.count > 0 && i-- > 0;) {
+    if (chosen.count == 0)
+        return true;
+    for (size_t i = settings->alerts.count; i-- > 0;) {
         struct word feed = settings->alerts.items[i].feed;
-        if (feed.text && !words_find(chosen, feed.text) && find_feed(settings, feed, error))
+        if (feed.text && !words_find(chosen, feed.text) && feed_named(settings, feed, error))
             ARRAY_REMOVE(&settings->alerts, i, 1);
     }
-    for (size_t i = settings->feeds.count; chosen.count > 0 && i-- > 0;)
-        if (!words_find(chosen, settings->feeds.items[i].name))
+    ARRAY_EACH (feed, &settings->feeds)
+        feed->is_hidden = !words_find(chosen, feed->name);
+    for (size_t i = settings->feeds.count; i-- > 0;)
+        if (!is_needed(settings, &settings->feeds.items[i]))
             ARRAY_REMOVE(&settings->feeds, i, 1);
     return true;
+}
+
+size_t invocation_shown_feeds(const struct invocation *invocation) {
+    size_t count = 0;
+    ARRAY_EACH (feed, &invocation->settings.feeds)
+        count += !feed->is_hidden;
+    return count;
+}
+
+/* NULL if several have one. */
+static struct feed_settings *only_feed_with_source(const struct settings *settings) {
+    struct feed_settings *only = NULL;
+    ARRAY_EACH (feed, &settings->feeds) {
+        if (!feed->from.text && only)
+            return NULL;
+        only = feed->from.text ? only : feed;
+    }
+    return only;
 }
 
 /* A SOURCE beside a config replaces the config's: FEED=SOURCE where there are several feeds. */
@@ -103,13 +125,14 @@ static bool replace_sources(struct invocation *invocation, struct error *error) 
     ARRAY_EACH (operand, &invocation->line.operands) {
         struct slice address = slice_of(operand->text);
         struct word name = {.text = slice_copy(&settings->arena, slice_cut(&address, '=')).data};
-        struct feed_settings *feed = address.size > 0 ? find_feed(settings, name, error) : NULL;
-        if (!feed && settings->feeds.count > 1)
+        struct feed_settings *feed = address.size > 0 ? feed_named(settings, name, error) : NULL;
+        if (!feed && !only_feed_with_source(settings))
             return address.size == 0 &&
                    error_at(error, name.place, "the config has several feeds; write FEED=%s",
                             operand->text);
         struct word source = {.text = feed ? address.data : operand->text};
-        feed = feed ? feed : settings->feeds.items;
+        feed = feed ? feed : only_feed_with_source(settings);
+        feed->has_replaced_source = true;
         struct word **own = &replaced[feed - settings->feeds.items];
         if (!*own) {
             *own = ARENA_NEW(&settings->arena, struct word, invocation->line.operands.count);
@@ -124,21 +147,25 @@ static const struct word standard_input = {.text = "-"};
 
 static bool settle_configured(struct invocation *invocation, struct error *error) {
     struct settings *settings = &invocation->settings;
-    if (!keep_chosen_feeds(settings, invocation->options.feeds, error) ||
+    struct words chosen = invocation->options.feeds;
+    if (!lineage_check(settings, error) || !keep_chosen_feeds(settings, chosen, error) ||
         !replace_sources(invocation, error))
         return false;
     ARRAY_EACH (feed, &settings->feeds) {
-        if (feed->sources.count == 0 && settings->feeds.count == 1 && !isatty(STDIN_FILENO))
+        if (feed->sources.count == 0 && feed == only_feed_with_source(settings) &&
+            !isatty(STDIN_FILENO))
             feed->sources = (struct words){&standard_input, 1, true};
-        if (feed->sources.count == 0)
-            return error_at(
-                error, feed->place,
-                "feed \"%s\" has no source; add source: FILE, or name one after the config",
-                feed->name);
-        if (!command_line_apply(&invocation->line, FEED_TABLE, feed, &settings->arena, error))
+        if (feed->sources.count == 0 && !feed->from.text)
+            return error_at(error, feed->place,
+                            "feed \"%s\" has no source; add source: FILE or from: FEED, or name "
+                            "one after the config",
+                            feed->name);
+        bool takes_flags = chosen.count > 0 ? !feed->is_hidden : !feed->from.text;
+        if (takes_flags &&
+            !command_line_apply(&invocation->line, FEED_TABLE, feed, &settings->arena, error))
             return false;
     }
-    return true;
+    return lineage_check(settings, error);
 }
 
 static bool settle_unconfigured(struct invocation *invocation, struct error *error) {
@@ -178,6 +205,7 @@ struct engine_plan invocation_plan(const struct invocation *invocation) {
     return (struct engine_plan){.settings = &invocation->settings,
                                 .checks_alerts = true,
                                 .bounds = options->bounds,
+                                .delivery.serves_all = options->delivers_all,
                                 .memory = options->memory,
                                 .rejects_path = options->rejects.text,
                                 .parser_threads = (int)helpers};

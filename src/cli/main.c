@@ -24,6 +24,15 @@ int print_text(struct slice text, struct error *error) {
     return -1;
 }
 
+void print_remark(const struct settings *settings, const char *text) {
+    struct buffer hidden = {0}, visible = {0};
+    secrets_add_hidden(&settings->secrets, &hidden, slice_of(text));
+    utf8_add_visible(&visible, buffer_slice(&hidden));
+    fprintf(stderr, "feedtop: %s\n", buffer_string(&visible));
+    buffer_free(&hidden);
+    buffer_free(&visible);
+}
+
 static int print_help(struct error *error) {
     struct buffer help = {0};
     buffer_add_string(&help, "feedtop: top for data feeds\n\n");
@@ -78,10 +87,7 @@ int main(int count, char **arguments) {
     descriptors_raise_limit();
     int status = dispatch(arguments + (count > 0), &invocation, &error);
     if (status < 0) {
-        struct buffer message = {0};
-        utf8_add_visible(&message, slice_of(error.message));
-        fprintf(stderr, "feedtop: %s\n", buffer_string(&message));
-        buffer_free(&message);
+        print_remark(&invocation.settings, error.message);
         status = (int)error.status;
     }
     command_line_free(&invocation.line);

@@ -51,8 +51,16 @@ int print_results(struct invocation *invocation, struct error *error) {
     struct engine_plan plan = invocation_plan(invocation);
     plan.output = &output;
     plan.checks_alerts = (output.emitted & EMIT_ALERTS) || options->fail_on;
+    ARRAY_EACH (alert, &invocation->settings.alerts)
+        plan.checks_alerts |= alert->notify.count > 0;
+    ARRAY_EACH (feed, &invocation->settings.feeds)
+        output.names_feeds |= feed->from.text && invocation_shown_feeds(invocation) > 1;
     plan.follows = options->follows || options->bounds.tails;
     plan.replay = options->replay;
+    plan.delivery.reach = options->is_dry_run                   ? DELIVER_NOTHING
+                          : invocation->stands_in_for_dashboard ? DELIVER_FROM_FIRST_LIVE_ROW
+                          : plan.follows                        ? DELIVER_ONCE_CAUGHT_UP
+                                                                : DELIVER_EVERYTHING;
     plan_show_progress(&plan);
     if (!(running = engine_new(plan, error)))
         return -1;

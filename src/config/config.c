@@ -13,35 +13,6 @@ static bool expect_map(const struct node *node, const char *example, struct erro
                     node->key ? node->key : "the top", example);
 }
 
-static bool refuse_key(const struct node *entry, const struct option_table *table,
-                       struct error *error) {
-    /* In {when: f(a, b) > 1}, YAML takes what follows the comma for another key. */
-    if (entry->kind == NODE_SCALAR && !*entry->text && strpbrk(entry->key, " )"))
-        return error_at(error, entry->key_place,
-                        "\"%s\" was read as a key; inside { }, put a value that holds a comma in "
-                        "quotes, and a space after each colon",
-                        entry->key);
-    struct hint hint = {.wrong = entry->key};
-    for (size_t i = 0; i < table->count; i++)
-        hint_offer(&hint, table->options[i].name);
-    error_at(error, entry->key_place, "unknown key \"%s\"", entry->key);
-    return error_add_hint(error, &hint);
-}
-
-static bool apply(const struct node *map, const struct option_table *table, void *target,
-                  struct arena *arena, struct error *error) {
-    for (const struct node *entry = map->first_child; entry; entry = entry->next) {
-        const struct option *option = table->options;
-        while (option < table->options + table->count && strcmp(option->name, entry->key) != 0)
-            option++;
-        if (option == table->options + table->count)
-            return refuse_key(entry, table, error);
-        if (!option->read(entry, (char *)target + option->offset, arena, error))
-            return false;
-    }
-    return true;
-}
-
 static bool read_feeds(const struct node *node, void *field, struct arena *arena,
                        struct error *error) {
     struct settings *settings = field;
@@ -51,7 +22,7 @@ static bool read_feeds(const struct node *node, void *field, struct arena *arena
         struct feed_settings *feed = ARRAY_PUSH(&settings->feeds);
         *feed = (struct feed_settings){.name = entry->key, .place = entry->key_place};
         if (!expect_map(entry, "source: pumps.csv", error) ||
-            !apply(entry, &feed_options, feed, arena, error))
+            !options_apply(entry, &feed_options, feed, arena, error))
             return false;
     }
     return true;
@@ -70,7 +41,22 @@ static bool read_alerts(const struct node *node, void *field, struct arena *aren
         alert->is_off =
             entry->kind == NODE_SCALAR && slice_among(slice_of(entry->text), "off false no");
         if (!alert->is_off && (!expect_map(entry, "when: temp > 80", error) ||
-                               !apply(entry, &alert_options, alert, arena, error)))
+                               !options_apply(entry, &alert_options, alert, arena, error)))
+            return false;
+    }
+    return true;
+}
+
+static bool read_sinks(const struct node *node, void *field, struct arena *arena,
+                       struct error *error) {
+    struct settings *settings = field;
+    if (node->kind == NODE_SCALAR && !*node->text)
+        return true;
+    if (!expect_map(node, "sinks: {log: {file: alerts.csv}}", error))
+        return false;
+    for (const struct node *entry = node->first_child; entry; entry = entry->next) {
+        *ARRAY_PUSH(&settings->sinks) = (struct sink_entry){entry, ""};
+        if (!expect_map(entry, "file: alerts.csv", error))
             return false;
     }
     return true;
@@ -79,11 +65,12 @@ static bool read_alerts(const struct node *node, void *field, struct arena *aren
 bool config_load_text(struct settings *settings, struct slice yaml, const char *origin,
                       struct error *error) {
     static const struct option sections[] = {{.name = "feeds", .read = read_feeds},
-                                             {.name = "alerts", .read = read_alerts}};
-    const struct node *root = yaml_read(yaml, origin, &settings->arena, error);
+                                             {.name = "alerts", .read = read_alerts},
+                                             {.name = "sinks", .read = read_sinks}};
+    const struct node *root = yaml_read(yaml, origin, &settings->secrets, &settings->arena, error);
     return root && expect_map(root, "feeds: {pumps: {source: pumps.csv}}", error) &&
-           apply(root, &(struct option_table){sections, COUNT_OF(sections)}, settings,
-                 &settings->arena, error);
+           options_apply(root, &(struct option_table){sections, COUNT_OF(sections)}, settings,
+                         &settings->arena, error);
 }
 
 static void resolve_sources(struct words *sources, struct slice folder, struct arena *arena) {
@@ -118,11 +105,11 @@ bool config_load_file(struct settings *settings, const char *path, struct error 
     fclose(file);
     buffer_free(&text);
     const char *slash = strrchr(path, '/');
+    struct slice folder = slice_between(
+        path, slash && !slice_starts_with(slice_of(path), "/dev/") ? slash + 1 : path);
     ARRAY_EACH (feed, &settings->feeds)
-        resolve_sources(&feed->sources,
-                        slice_between(path, slash && !slice_starts_with(slice_of(path), "/dev/")
-                                                ? slash + 1
-                                                : path),
-                        &settings->arena);
+        resolve_sources(&feed->sources, folder, &settings->arena);
+    ARRAY_EACH (sink, &settings->sinks)
+        sink->folder = slice_copy(&settings->arena, folder).data;
     return is_loaded;
 }

@@ -72,8 +72,8 @@ static void add_items(const struct parse *parse, struct node *list, const char *
 }
 
 static bool add_value(const struct parse *parse, struct flag flag, const char *value) {
-    static const enum node_kind kinds[] = {NODE_SCALAR, NODE_SCALAR, NODE_LIST, NODE_MAP,
-                                           NODE_LIST};
+    static const enum node_kind kinds[] = {NODE_SCALAR, NODE_SCALAR, NODE_LIST,
+                                           NODE_MAP,    NODE_LIST,   NODE_MAP};
     ARRAY_EACH (earlier, &parse->line->flags)
         if (earlier->option == flag.option)
             flag.node = earlier->node;
@@ -83,7 +83,8 @@ static bool add_value(const struct parse *parse, struct flag flag, const char *v
                                    .place.origin = flag_name(flag.option, parse->arena)};
         *ARRAY_PUSH(&parse->line->flags) = flag;
     }
-    const char *equals = strrchr(value, '=');
+    const char *equals =
+        flag.option->shape == OPTION_DEFINITIONS ? strchr(value, '=') : strrchr(value, '=');
     if (flag.node->kind == NODE_SCALAR)
         flag.node->text = value;
     else if (flag.option->shape == OPTION_LIST)
@@ -92,7 +93,7 @@ static bool add_value(const struct parse *parse, struct flag flag, const char *v
         add_child(parse, flag.node, slice_of(value));
     else if (equals)
         add_child(parse, flag.node, slice_of(equals + 1))->key =
-            slice_copy(parse->arena, slice_between(value, equals)).data;
+            slice_copy(parse->arena, slice_trim(slice_between(value, equals))).data;
     else
         return error_at(parse->error, flag.node->place, "expected %s, not \"%s\"",
                         flag.option->placeholder, value);

@@ -13,6 +13,7 @@ struct loader {
     struct names anchors;
     ARRAY(const struct node *) anchored;
     size_t merged_keys;
+    struct secrets *secrets;
     struct arena *arena;
     struct error *error;
 };
@@ -67,6 +68,7 @@ static bool expand(struct loader *loader, struct node *node, const char *text) {
         }
         buffer_add(&expanded, slice_between(text, start));
         buffer_add_string(&expanded, value);
+        secrets_add(loader->secrets, name, value);
     }
     buffer_add_string(&expanded, text);
     node->text = buffer_finish(&expanded, loader->arena);
@@ -220,9 +222,10 @@ static const struct node *read_document(struct loader *loader) {
     return root;
 }
 
-const struct node *yaml_read(struct slice text, const char *origin, struct arena *arena,
-                             struct error *error) {
-    struct loader loader = {.text = text, .origin = origin, .arena = arena, .error = error};
+const struct node *yaml_read(struct slice text, const char *origin, struct secrets *secrets,
+                             struct arena *arena, struct error *error) {
+    struct loader loader = {
+        .text = text, .origin = origin, .secrets = secrets, .arena = arena, .error = error};
     yaml_parser_initialize(&loader.parser);
     yaml_parser_set_input_string(&loader.parser, (const unsigned char *)text.data, text.size);
     const struct node *root = read_document(&loader);

@@ -72,6 +72,37 @@ struct text batch_own_text(struct batch *batch, struct text text) {
     return text.slice.data ? (struct text){slice_copy(&batch->arena, text.slice), text.hash} : text;
 }
 
+static void transfer_texts(struct batch *batch, struct text *texts, struct codec *codec) {
+    for (size_t row = 0; row < batch->rows; row++) {
+        struct text text = codec_is_loading(codec) ? (struct text){0} : texts[row];
+        if (codec_present(codec, text.slice.data)) {
+            CODEC_VALUE(codec, text.hash);
+            text.slice.size = codec_count(codec, text.slice.size);
+            char *bytes = text.slice.data ? (char *)text.slice.data
+                                          : arena_allocate(&batch->arena, text.slice.size + 1);
+            codec_bytes(codec, bytes, text.slice.size);
+            text.slice.data = bytes;
+        }
+        texts[row] = text;
+    }
+}
+
+void batch_transfer(struct batch *batch, const struct schema *schema, struct codec *codec) {
+    size_t rows = codec_count(codec, batch->rows);
+    batch_reserve(batch, schema, rows - batch->rows);
+    batch->rows = rows;
+    codec_bytes(codec, batch->times, rows * sizeof *batch->times);
+    codec_bytes(codec, batch->standings, rows * sizeof *batch->standings);
+    if (schema->key.count > 0)
+        transfer_texts(batch, batch->keys, codec);
+    for (size_t column = 0; column < schema->columns.count; column++) {
+        if (column_is_numeric(&schema->columns.items[column]))
+            codec_bytes(codec, batch->columns.items[column].numbers, rows * sizeof(double));
+        else if (column_is_text(&schema->columns.items[column]))
+            transfer_texts(batch, batch->columns.items[column].texts, codec);
+    }
+}
+
 size_t batch_copy_row(struct batch *into, const struct batch *from, const struct schema *schema,
                       size_t row) {
     size_t copy = batch_add_row(into, schema, from->times[row]);

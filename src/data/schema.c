@@ -57,6 +57,19 @@ bool schema_same(const struct schema *a, const struct schema *b) {
     return true;
 }
 
+void schema_transfer(struct schema *schema, struct codec *codec) {
+    names_transfer(&schema->names, codec);
+    CODEC_ARRAY(codec, &schema->columns);
+    CODEC_ARRAY(codec, &schema->key);
+    CODEC_ARRAY(codec, &schema->time);
+    CODEC_VALUE(codec, schema->time_basis);
+    CODEC_VALUE(codec, schema->is_open);
+    CODEC_VALUE(codec, schema->version);
+    CODEC_VALUE(codec, schema->missing_marks);
+    for (uint32_t column = 0; column < schema->columns.count; column++)
+        schema->columns.items[column].name = names_get(&schema->names, column).data;
+}
+
 void schema_free(struct schema *schema) {
     ARRAY_FREE(&schema->columns);
     ARRAY_FREE(&schema->key);

@@ -89,11 +89,20 @@ static bool read_window(const struct node *node, void *field, struct arena *aren
                         struct error *error) {
     if (!node_expect_scalar(node, error))
         return false;
-    return window_spec_parse(slice_of(node->text), field) ||
+    struct window_spec *window = field;
+    if (!window_spec_parse(slice_of(node->text), window))
+        return error_at(
+            error, node->place,
+            "\"%s\" is not a window; write a length such as 10s, 5m, 1h, 1d, 1w or 1mo, or \"100 "
+            "rows\", \"1h every 5m\", \"100 rows every 1\", \"session 5m\" or all",
+            node->text);
+    if (window->step > window->size)
+        return error_at(error, node->place,
+                        "the step is longer than the window, so rows would fall between windows");
+    return window->size / MAX(window_spec_pane(*window).size, 1) <= SLIDING_PANE_LIMIT ||
            error_at(error, node->place,
-                    "\"%s\" is not a window; write a length such as 10s, 5m, 1h, 1d, 1w or 1mo, or "
-                    "\"100 rows\", or all",
-                    node->text);
+                    "a sliding window may have at most 10,000 steps; take a longer step that "
+                    "divides it, or derive a column such as mean(x, 1d)");
 }
 
 bool option_read_moment(const struct node *node, void *field, struct arena *arena,
@@ -147,11 +156,26 @@ static bool read_sensitivity(const struct node *node, void *field, struct arena 
     return true;
 }
 
+static bool read_hold(const struct node *node, void *field, struct arena *arena,
+                      struct error *error) {
+    struct window_spec *hold = field;
+    timestamp duration;
+    if (!node_expect_scalar(node, error))
+        return false;
+    if (duration_parse(slice_of(node->text), &duration) && duration == 0)
+        return true;
+    return (window_spec_parse(slice_of(node->text), hold) && hold->step == 0 &&
+            hold->kind <= WINDOW_ROWS) ||
+           error_at(error, node->place, "expected a duration such as 5m, or \"3 rows\", not \"%s\"",
+                    node->text);
+}
+
 #define FEED(field) offsetof(struct feed_settings, field)
 
 /* clang-format off */
 static const struct option feed_rows[] = {
     {"source", OPTION_REPEATED, FEED(sources), option_read_words, NULL, NULL, 0},
+    {"from",        OPTION_SCALAR,   FEED(from),        option_read_word,     NULL, NULL, 0},
     {"format", OPTION_SCALAR, FEED(format), option_read_word, "NAME",
      "csv, columns, json, logfmt, access, syslog, lines or regex", 0},
     {"pattern", OPTION_SCALAR, FEED(pattern), option_read_word, "REGEX",
@@ -176,10 +200,16 @@ static const struct option feed_rows[] = {
      "iso, epoch, or a pattern such as '%d/%m/%Y %H:%M'", 0},
     {"zone", OPTION_SCALAR, FEED(zone), read_zone, "NAME",
      "for times with no offset (default UTC)", 0},
-    {"key", OPTION_LIST, FEED(key), option_read_names, "NAMES",
-     "the column or columns that name a device, or none", 0},
+    {"rename",      OPTION_MAP,      FEED(rename),      option_read_pairs,    "OLD=NEW",   "gives a column another name", 0},
+    {"explode",     OPTION_DEFINITIONS, FEED(explode),  option_read_pairs,    "NAME=EXPR", "makes a row for each item of a list", 0},
+    {"key",         OPTION_LIST,     FEED(key),         option_read_names,    "NAMES",     "the column or columns that name a device, or none", 0},
+    {"pivot",       OPTION_MAP,      FEED(pivot),       option_read_pairs,    "NAME=VALUE", "a column for each metric, as in metric=value", 0},
+    {"dedupe",      OPTION_SCALAR,   FEED(dedupe),      option_read_duration, "SPAN",      "drops a row that repeats the last within this time", 0},
+    {"where",       OPTION_SCALAR,   FEED(where),       option_read_word,     "EXPR",      "keeps the rows for which this is true", 0},
+    {"derive",      OPTION_DEFINITIONS, FEED(derive),   option_read_pairs,    "NAME=EXPR", "adds a column, such as 'avg=mean(temp, 5m)'", 0},
+    {"keep",        OPTION_LIST,     FEED(keep),        option_read_names,    "NAMES",     "the columns that go on (default all)", 0},
     {"window", OPTION_SCALAR, FEED(window), read_window, "SIZE",
-     "such as 5m, 1d, '100 rows' or all", 0},
+     "such as 5m, 1d, '100 rows', '1h every 5m', 'session 5m' or all", 0},
     {"align", OPTION_SCALAR, FEED(align), read_instant, "TIME",
      "a time at which a window starts", 0},
     {"lateness", OPTION_SCALAR, FEED(lateness), option_read_duration, "SPAN",
@@ -192,6 +222,7 @@ static const struct option feed_rows[] = {
      "the device table's columns, such as rate,temp.p95", 0},
     {"sort", OPTION_SCALAR, FEED(sort), option_read_word, "FIGURE",
      "the device table's order, such as -temp.p95", 0},
+    {"sinks",       OPTION_LIST,     FEED(sinks),       option_read_names,    NULL, NULL, 0},
 };
 
 #define ALERT(field) offsetof(struct alert_settings, field)
@@ -199,6 +230,8 @@ static const struct option feed_rows[] = {
 static const struct option alert_rows[] = {
     {"feed", OPTION_SCALAR, ALERT(feed), option_read_word, NULL, NULL, 0},
     {"when", OPTION_SCALAR, ALERT(when), option_read_word, NULL, NULL, 0},
+    {"for",         OPTION_SCALAR, ALERT(hold),        read_hold,            NULL, NULL, 0},
+    {"notify",      OPTION_LIST,   ALERT(notify),      option_read_names,    NULL, NULL, 0},
     {"clear", OPTION_SCALAR, ALERT(clear), option_read_word, NULL, NULL, 0},
     {"severity", OPTION_SCALAR, ALERT(severity), option_read_severity, NULL, NULL, 0},
     {"message", OPTION_SCALAR, ALERT(message), option_read_word, NULL, NULL, 0},
@@ -219,5 +252,7 @@ timestamp moment_instant(struct moment moment, const struct zone *zone) {
 void settings_free(struct settings *settings) {
     ARRAY_FREE(&settings->feeds);
     ARRAY_FREE(&settings->alerts);
+    ARRAY_FREE(&settings->sinks);
+    secrets_free(&settings->secrets);
     arena_free(&settings->arena);
 }

@@ -1,3 +1,4 @@
+#include "feedtop/pattern/steps.h"
 #include "viewer.h"
 
 #include <errno.h>
@@ -15,6 +16,8 @@ struct engine {
     struct engine_plan plan;
     struct pool *pool;
     ARRAY(struct feed) feeds;
+    struct post *post;
+    ARRAY(uint64_t) reported_changes; /* by sink */
     struct viewer viewer;
     struct doorbell bell;
     atomic_bool is_stopping;
@@ -30,20 +33,28 @@ static bool open_feeds(struct engine *engine, struct error *error) {
         (engine->rejects_descriptor =
              open(plan->rejects_path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666)) < 0)
         return error_set(error, "%s: %s", plan->rejects_path, strerror(errno));
-    ARRAY_RESIZE(&engine->feeds, plan->settings->feeds.count);
-    for (size_t i = 0; i < engine->feeds.count; i++) {
-        engine->feeds.items[i] = (struct feed){.plan = plan,
-                                               .settings = &plan->settings->feeds.items[i],
-                                               .pool = engine->pool,
-                                               .rejects_descriptor = engine->rejects_descriptor};
-        if (!feed_open(&engine->feeds.items[i], error))
+    if (!(engine->post = post_new(plan->settings, &engine->bell, error)))
+        return false;
+    ARRAY_RESIZE(&engine->reported_changes, post_sink_count(engine->post));
+    ARRAY_EACH (settings, &plan->settings->feeds)
+        if (!settings->from.text)
+            *ARRAY_PUSH(&engine->feeds) =
+                (struct feed){.plan = plan,
+                              .settings = settings,
+                              .pool = engine->pool,
+                              .rejects_descriptor = engine->rejects_descriptor,
+                              .family = {plan, engine->post}};
+    ARRAY_EACH (feed, &engine->feeds)
+        if (!feed_open(feed, error))
             return false;
-    }
     return viewer_open(&engine->viewer, engine->feeds.items, engine->feeds.count, error);
 }
 
 struct engine *engine_new(struct engine_plan plan, struct error *error) {
     struct doorbell bell;
+    ARRAY_EACH (feed, &plan.settings->feeds)
+        if (!steps_check_settings(feed, error))
+            return NULL;
     if (!alerts_check_settings(plan.settings, error) || !doorbell_open(&bell, error))
         return NULL;
     struct engine *engine = NEW(struct engine);
@@ -60,17 +71,18 @@ struct engine *engine_new(struct engine_plan plan, struct error *error) {
 
 /* A rule from a flag is for whichever feeds can serve it, and there has to be one. */
 static bool check_shared_rules(struct engine *engine, struct error *error) {
+    const struct settings *settings = engine->plan.settings;
+    if (engine->has_checked_shared_rules)
+        return true;
     ARRAY_EACH (feed, &engine->feeds)
-        if (!feed->reader || feed->reader->schema.is_open || engine->has_checked_shared_rules)
+        if (!feed->pipeline)
             return true;
     engine->has_checked_shared_rules = true;
-    ARRAY_EACH (alert, &engine->plan.settings->alerts) {
+    ARRAY_EACH (alert, &settings->alerts) {
         bool is_served = !alert->is_from_flag;
-        ARRAY_EACH (feed, &engine->feeds)
-            is_served =
-                is_served ||
-                alerts_check_rule(
-                    alert, (struct scope){&feed->reader->schema, feed->reader->zone, true}, error);
+        ARRAY_EACH (feed, &settings->feeds)
+            is_served = is_served || (!feed->is_hidden &&
+                                      alerts_check_rule(alert, engine_scope(engine, feed), error));
         if (!is_served)
             return false;
     }
@@ -82,7 +94,8 @@ static void report_progress(struct engine *engine, const struct feed *feed, time
     bool is_loading = (state == FEED_READING || state == FEED_SORTING) && !feed->is_committed;
     if (is_loading && now >= engine->progress_at) {
         struct arena arena = {0};
-        struct feed_view view = feed_describe(feed, feed->pipeline, &arena);
+        struct feed_view view =
+            feed_describe(feed, feed->family.members.items, feed->pipeline, &arena);
         engine->plan.on_progress(&view);
         arena_free(&arena);
         engine->progress_at = now + PROGRESS_STEP;
@@ -115,6 +128,21 @@ static void sleep_until(struct engine *engine, timestamp wake_at) {
         doorbell_answer(&engine->bell);
 }
 
+/* The screen shows the sinks' state for itself. */
+static void report_sinks(struct engine *engine) {
+    for (size_t i = 0; i < engine->reported_changes.count; i++) {
+        struct sink_status status = post_status(engine->post, i);
+        if (status.changes == engine->reported_changes.items[i])
+            continue;
+        engine->reported_changes.items[i] = status.changes;
+        engine->viewer.due_at = 0;
+        struct arena arena = {0};
+        if (engine->plan.output)
+            feed_notify(engine->feeds.items, sink_describe_trouble(status, &arena));
+        arena_free(&arena);
+    }
+}
+
 /* Gives each feed a step. When printing, files go one after another, so that the order is fixed. */
 static enum feed_step step_feeds(struct engine *engine, bool *is_over, struct error *error) {
     enum feed_step outcome = STEP_WAITS;
@@ -122,6 +150,7 @@ static enum feed_step step_feeds(struct engine *engine, bool *is_over, struct er
     bool is_flush_due = now >= engine->flush_at;
     engine->flush_at = is_flush_due ? now + FLUSH_INTERVAL : engine->flush_at;
     *is_over = true;
+    report_sinks(engine);
     ARRAY_EACH (feed, &engine->feeds) {
         bool waits_its_turn = outcome == STEP_WORKED && engine->plan.output && feed->has_inferred &&
                               feed->phase != PHASE_OVER &&
@@ -163,7 +192,14 @@ bool engine_run(struct engine *engine, struct error *error) {
     if (engine->plan.on_progress)
         report_progress(engine, NULL, 0);
     viewer_announce_stop(&engine->viewer);
-    return step != STEP_FAILED && stop_feeds(engine, error);
+    bool has_run = step != STEP_FAILED && stop_feeds(engine, error);
+    struct error undelivered;
+    if (post_finish(engine->post, outlives_input ? &(atomic_bool){true} : &engine->is_stopping,
+                    &undelivered))
+        return has_run;
+    struct error first = *error;
+    return has_run ? error_set(error, "%s", undelivered.message)
+                   : error_set(error, "%s; %s", first.message, undelivered.message);
 }
 
 void engine_stop(struct engine *engine) {
@@ -175,14 +211,28 @@ struct engine_outcome engine_outcome(const struct engine *engine) {
     struct engine_outcome outcome = {.was_cut_short = engine->was_cut_short};
     ARRAY_EACH (feed, &engine->feeds) {
         outcome.rejected += feed->rejects.count;
-        if (feed->pipeline)
-            outcome.worst_alert = MAX(outcome.worst_alert, pipeline_totals(feed->pipeline).worst);
+        ARRAY_EACH (member, &feed->family.members)
+            if (member->pipeline)
+                outcome.worst_alert =
+                    MAX(outcome.worst_alert, pipeline_totals(member->pipeline).worst);
     }
     return outcome;
 }
 
-const struct reader *engine_reader(const struct engine *engine, size_t feed) {
-    return engine->feeds.items[feed].reader;
+const struct reader *engine_reader(const struct engine *engine,
+                                   const struct feed_settings *settings) {
+    ARRAY_EACH (feed, &engine->feeds)
+        if (feed->settings == settings)
+            return feed->reader;
+    return NULL;
+}
+
+struct scope engine_scope(const struct engine *engine, const struct feed_settings *settings) {
+    ARRAY_EACH (feed, &engine->feeds)
+        ARRAY_EACH (member, &feed->family.members)
+            if (member->settings == settings && member->pipeline)
+                return pipeline_scope(member->pipeline);
+    return (struct scope){0};
 }
 
 void engine_request_view(struct engine *engine, const struct view_request *request) {
@@ -216,6 +266,8 @@ void engine_free(struct engine *engine) {
         feed_close(feed);
     ARRAY_FREE(&engine->feeds);
     ARRAY_FREE(&engine->polled);
+    ARRAY_FREE(&engine->reported_changes);
+    post_free(engine->post);
     pool_free(engine->pool);
     doorbell_close(&engine->bell);
     if (engine->rejects_descriptor >= 0)

@@ -9,8 +9,7 @@ enum { IMMEDIATE_CORRECTIONS = 3 };
 bool feed_open(struct feed *feed, struct error *error) {
     feed->opened_at = steady_clock();
     feed->pacer.replay = feed->plan->replay;
-    feed->printer = (struct printer){
-        .output = feed->plan->output, .feed = feed->settings->name, .spool.is_held = true};
+    family_open(&feed->family, feed->settings);
     feed->rejects.warnings.is_held = feed->rejects.saved.is_held = true;
     feed->excerpt.bounds = feed->plan->bounds;
     feed->follows = feed->plan->follows && bounds_reach_the_future(feed->plan->bounds);
@@ -23,27 +22,23 @@ void feed_renew_pipeline(struct feed *feed) {
     bool expects_live_rows = feed->follows;
     ARRAY_EACH (input, &feed->inputs.all)
         expects_live_rows |= input->source->modified == TIME_NONE;
-    pipeline_free(feed->pipeline);
-    printer_reset(&feed->printer);
     pacer_restart(&feed->pacer);
-    feed->printer.schema = &reader->schema;
     feed->paced = NULL;
     feed->restarts++;
-    feed->pipeline = pipeline_new((struct pipeline_plan){
-        .settings = plan->settings,
-        .feed = feed->settings,
-        .schema = &reader->schema,
-        .zone = reader->zone,
-        .window = reader->window,
-        .natural_window = reader->natural_window,
-        .printer = plan->output ? &feed->printer : NULL,
-        .is_shown = plan->is_shown,
-        .checks_alerts = plan->checks_alerts,
-        .expects_live_rows = expects_live_rows,
-        .measures_pace = reader->is_window_a_guess,
-        .memory = plan->memory / plan->settings->feeds.count,
-        .pool = feed->pool,
-    });
+    family_renew(&feed->family, (struct pipeline_plan){
+                                    .settings = plan->settings,
+                                    .feed = feed->settings,
+                                    .schema = &reader->schema,
+                                    .zone = reader->zone,
+                                    .window = reader->window,
+                                    .natural_window = reader->natural_window,
+
+                                    .expects_live_rows = expects_live_rows,
+                                    .measures_pace = reader->is_window_a_guess,
+                                    .memory = plan->memory / plan->settings->feeds.count,
+                                    .pool = feed->pool,
+                                });
+    feed->pipeline = feed->family.members.items[0].pipeline;
 }
 
 static void drop_sorter(struct feed *feed) {
@@ -93,7 +88,10 @@ static bool check_window(struct feed *feed, bool is_over, struct error *error) {
 }
 
 static void apply(struct feed *feed, struct batch *batch, bool is_live) {
-    pipeline_apply(feed->pipeline, batch, is_live);
+    if (batch->rows == 0)
+        return;
+    feed_choose_audience(feed, is_live);
+    family_apply(&feed->family, batch, is_live);
     if (pipeline_totals(feed->pipeline).has_thinned && !feed->has_warned_of_memory) {
         feed->has_warned_of_memory = true;
         feed_notify(feed, "at the --memory limit: old history is thinned, and the longest idle "
@@ -117,7 +115,7 @@ static enum feed_step step_paced(struct feed *feed) {
     timestamp now = steady_clock(), wait;
     size_t count = pacer_admit(&feed->pacer, feed->paced, feed->paced_rows, now, &wait);
     if (count == 0) {
-        feed->wake_at = now + wait;
+        feed->wake_at = MIN(now + wait, family_keep_up(&feed->family));
         return STEP_WAITS;
     }
     batch_borrow(&feed->admitted,
@@ -181,6 +179,9 @@ static void go_live(struct feed *feed) {
     drop_sorter(feed);
     feed->phase = PHASE_LIVE;
     feed->inputs.is_caught_up = true;
+    if (inputs_rest_size(&feed->inputs) > 0 || !feed->settings->has_replaced_source)
+        feed_choose_audience(feed, false);
+    family_catch_up(&feed->family);
 }
 
 static bool catch_up(struct feed *feed, struct error *error) {
@@ -220,17 +221,14 @@ static bool finish(struct feed *feed, struct error *error) {
         return feed->restarts != restarts;
     feed_commit(feed);
     feed_pass_on_remarks(feed);
-    pipeline_finish(feed->pipeline);
-    struct pipeline_totals totals = pipeline_totals(feed->pipeline);
-    if (feed->plan->output && (feed->plan->output->emitted & EMIT_SUMMARY))
-        print_summary(&feed->printer, (struct feed_counts){.rows = totals.rows,
-                                                           .rejected = feed->rejects.count,
-                                                           .late = totals.late});
+    family_finish(&feed->family, feed->rejects.count);
     if (feed->plan->output)
         rejects_conclude(&feed->rejects, feed->settings->name);
     feed->phase = PHASE_OVER;
     return feed_flush(feed, true, error) && feed_check_how_sources_ended(feed, error) &&
-           feed_check_some_row_was_read(feed, error);
+           feed_check_some_row_was_read(feed, error) && family_check_faults(&feed->family, error) &&
+           (!feed->family.has_pivot || feed->plan->only_infers ||
+            family_check(&feed->family, feed->intake.rows > 0, true, error));
 }
 
 /* The dashboard shows a file that has not grown as it was, and does not age it. */
@@ -241,11 +239,11 @@ static bool runs_on_when_idle(const struct feed *feed) {
 static enum feed_step wait_for_input(struct feed *feed) {
     timestamp now = steady_clock(), idle = feed_idle_time(feed, now), due = SETTLING_PAUSE;
     if (idle >= SETTLING_PAUSE)
-        due = feed->pipeline && runs_on_when_idle(feed) ? pipeline_idle(feed->pipeline, idle)
+        due = feed->pipeline && runs_on_when_idle(feed) ? family_idle(&feed->family, idle)
                                                         : TIME_NEVER;
-    feed->wake_at = now + (due - idle);
+    feed->wake_at = MIN(now + (due - idle), family_keep_up(&feed->family));
     if (intake_has_unfinished(&feed->intake) ||
-        (!feed->is_settled && !spool_is_empty(&feed->printer.spool)))
+        (!feed->is_settled && family_has_news(&feed->family)))
         feed->wake_at = MIN(feed->wake_at, now + SOURCE_RETRY);
     return STEP_WAITS;
 }
@@ -267,6 +265,8 @@ enum feed_step feed_step(struct feed *feed, struct error *error) {
         return STEP_FAILED;
     if (!feed->pipeline)
         return feed->has_gathered ? wait_for_input(feed) : STEP_WORKED;
+    if (!family_check_faults(&feed->family, error))
+        return STEP_FAILED;
     if (feed->paced)
         return step_paced(feed);
     if (!feed_commit_when_ready(feed, error))
@@ -310,18 +310,18 @@ bool feed_flush(struct feed *feed, bool is_urgent, struct error *error) {
     return spool_flush(&feed->remarks, STDERR_FILENO, true, error) &&
            spool_flush(&feed->rejects.warnings, STDERR_FILENO, true, error) &&
            spool_flush(&feed->rejects.saved, feed->rejects_descriptor, is_urgent, error) &&
-           (!feed->plan->output || printer_flush(&feed->printer, is_urgent, error));
+           family_flush(&feed->family, is_urgent, error);
 }
 
 void feed_close(struct feed *feed) {
     intake_end(&feed->intake);
     drop_sorter(feed);
-    pipeline_free(feed->pipeline);
+    family_close(&feed->family);
     reader_free(feed->reader);
     inputs_close(&feed->inputs);
     time_index_free(&feed->index);
     ARRAY_FREE(&feed->admitted.columns);
-    printer_free(&feed->printer);
+
     rejects_free(&feed->rejects);
     buffer_free(&feed->notice);
     spool_discard(&feed->remarks);

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "excerpt.h"
+#include "family.h"
 #include "feedtop/engine/engine.h"
 #include "feedtop/engine/pipeline.h"
 #include "feedtop/order/sorter.h"
@@ -48,12 +49,12 @@ struct feed {
     bool is_paced_live;
     struct batch admitted;
 
-    struct pipeline *pipeline;
-    struct printer printer;
+    struct family family;
+    struct pipeline *pipeline; /* the first member's */
     struct rejects rejects;
     struct buffer notice;
     struct spool remarks; /* notices on their way to standard error */
-    bool has_warned_of_memory;
+    bool has_warned_of_memory, has_warned_of_sinks;
     timestamp wake_at; /* on the steady clock, when it waits */
 };
 
@@ -84,6 +85,8 @@ void feed_notify(struct feed *feed, const char *message);
 void feed_pass_on_remarks(struct feed *feed);
 /* Takes a live row that has no offset, and says once which --zone would put such rows right. */
 void feed_check_zone(struct feed *feed, timestamp time, timestamp arrival);
+/* Tells the family who hears of the rows that come next, and the user if that is not everyone. */
+void feed_choose_audience(struct feed *feed, bool is_live);
 bool feed_check_how_sources_ended(struct feed *feed, struct error *error);
 
 static inline bool feed_is_replay(const struct feed *feed) {
@@ -100,11 +103,12 @@ static inline timestamp feed_idle_time(const struct feed *feed, timestamp now) {
 }
 
 enum feed_state feed_state(const struct feed *feed);
-/* `pipeline` is the feed's own, a frozen copy of it, or NULL. */
-struct feed_view feed_describe(const struct feed *feed, const struct pipeline *pipeline,
-                               struct arena *arena);
-/* These fill in the parts of a view that come from the feed itself and not from its pipeline. */
-void feed_describe_inference(const struct feed *feed, struct view *view);
-void feed_describe_facts(const struct feed *feed, struct view *view);
+/* `pipeline` is the member's own, a frozen copy of it, or NULL. */
+struct feed_view feed_describe(const struct feed *feed, const struct member *member,
+                               const struct pipeline *pipeline, struct arena *arena);
+/* These fill in the parts of a view that do not come from a query. */
+void feed_describe_inference(const struct feed *feed, const struct member *member,
+                             struct view *view);
+void feed_describe_facts(const struct feed *feed, const struct member *member, struct view *view);
 void feed_describe_raw_rows(struct feed *feed, const struct view_request *request, timestamp until,
                             struct view *view);

@@ -6,11 +6,11 @@
 
 void feed_notify(struct feed *feed, const char *message) {
     feed->notice.size = 0;
-    buffer_add_string(&feed->notice, message);
+    secrets_add_hidden(&feed->plan->settings->secrets, &feed->notice, slice_of(message));
     if (!feed->plan->output)
         return;
     buffer_add_string(&feed->remarks.pending, "feedtop: ");
-    utf8_add_visible(&feed->remarks.pending, slice_of(message));
+    utf8_add_visible(&feed->remarks.pending, buffer_slice(&feed->notice));
     buffer_add_char(&feed->remarks.pending, '\n');
 }
 
@@ -19,7 +19,7 @@ void feed_check_zone(struct feed *feed, timestamp time, timestamp arrival) {
     if (!zone_hint_observe(&feed->zone_hint, zone_to_local(feed->reader->zone, time), time, arrival,
                            &offset))
         return;
-    char message[160];
+    char message[256];
     timestamp error = feed->zone_hint.quarters * 15 * MINUTE;
     snprintf(message, sizeof message,
              "the rows' times are %s %s; if they are local times, pass --zone %c%s",
@@ -39,6 +39,27 @@ void feed_pass_on_remarks(struct feed *feed) {
         buffer_free(&message);
         input->source->remark.size = 0;
     }
+}
+
+static enum audience audience_for(const struct feed *feed, bool is_live) {
+    struct delivery delivery = feed->plan->delivery;
+    bool is_recorded = feed_is_replay(feed) || (!is_live && feed->settings->has_replaced_source);
+    bool has_caught_up = delivery.reach == DELIVER_ONCE_CAUGHT_UP && feed->phase == PHASE_LIVE;
+    if (delivery.reach == DELIVER_NOTHING ||
+        !(is_live || feed_is_replay(feed) || has_caught_up || delivery.reach == DELIVER_EVERYTHING))
+        return AUDIENCE_NOBODY;
+    return is_recorded && !delivery.serves_all ? AUDIENCE_LOCAL : AUDIENCE_EVERYONE;
+}
+
+void feed_choose_audience(struct feed *feed, bool is_live) {
+    enum audience audience = audience_for(feed, is_live);
+    family_set_audience(&feed->family, audience, feed->phase == PHASE_LIVE);
+    if (audience != AUDIENCE_LOCAL || feed->has_warned_of_sinks ||
+        !family_leaves_out(&feed->family, audience))
+        return;
+    feed->has_warned_of_sinks = true;
+    feed_notify(feed, "this is recorded data, so only file and SQLite sinks are served; --deliver "
+                      "serves them all");
 }
 
 /* A screen that has rows to show stays up, and says what went wrong. */

@@ -5,10 +5,14 @@
 /* Guesses at how fast state can grow. They only set how often it is weighed. */
 enum { BYTES_PER_CELL = 48, BYTES_PER_DEVICE = 1024, THINNED_WINDOWS = 4 };
 
+static uint64_t rows_seen(const struct pipeline *pipeline) {
+    return pipeline->state.totals.rows + steps_filtered(pipeline->steps);
+}
+
 static uint64_t weigh(struct pipeline *pipeline) {
     struct codec scale = {.mode = CODEC_MEASURE};
     pipeline_transfer(pipeline, &scale);
-    pipeline->state.weighed_at_rows = pipeline->state.totals.rows;
+    pipeline->state.weighed_at_rows = rows_seen(pipeline);
     pipeline->state.weighed_devices = pipeline->state.devices_version;
     return pipeline->state.weight = scale.bytes_used;
 }
@@ -16,7 +20,10 @@ static uint64_t weigh(struct pipeline *pipeline) {
 static void retire(struct pipeline *pipeline, uint32_t device) {
     if (pipeline->windows)
         profile_forget(pipeline->windows, device);
-    closed_windows_print(&pipeline->closed);
+    pipeline_pass_on_closed(pipeline);
+    window_rows_forget(&pipeline->window_rows, device);
+    steps_forget(pipeline->steps, STAGE_DERIVE, device);
+    trending_columns_forget(&pipeline->trending, device);
     if (pipeline->panes)
         profile_forget(pipeline->panes, device);
     if (pipeline->alerts)
@@ -28,20 +35,30 @@ static void retire(struct pipeline *pipeline, uint32_t device) {
     pipeline->state.devices_version++;
 }
 
-static void retire_longest_idle(struct pipeline *pipeline, double share) {
+static void retire_unfiltered(struct pipeline *pipeline, uint32_t device) {
+    steps_forget(pipeline->steps, STAGE_FILTER, device);
+    clocks_forget(pipeline->unfiltered.clocks, device);
+    names_remove(&pipeline->unfiltered.devices, device);
+}
+
+static void retire_longest_idle(struct pipeline *pipeline, const struct names *devices,
+                                const struct clocks *clocks,
+                                void (*retire_one)(struct pipeline *, uint32_t)) {
+    double share = 1 - 0.6 * (double)pipeline->plan.memory / (double)pipeline->state.weight;
     struct heap idlest = {0};
-    for (uint32_t device = 0; device < pipeline->devices.by_id.count; device++)
-        if (names_get(&pipeline->devices, device).data)
-            heap_push(&idlest, clocks_device_now(pipeline->clocks, device), device);
-    for (size_t count = (size_t)(share * (double)idlest.entries.count); count > 0; count--)
-        retire(pipeline, (uint32_t)heap_pop(&idlest).value);
+    for (uint32_t device = 0; device < devices->by_id.count; device++)
+        if (names_get(devices, device).data)
+            heap_push(&idlest, clocks_device_now(clocks, device), device);
+    /* Rounded up, or a few devices whose functions keep a great deal would never go. */
+    for (size_t count = (size_t)ceil(share * (double)idlest.entries.count); count > 0; count--)
+        retire_one(pipeline, (uint32_t)heap_pop(&idlest).value);
     ARRAY_FREE(&idlest.entries);
 }
 
 void pipeline_limit_memory(struct pipeline *pipeline) {
     uint64_t limit = pipeline->plan.memory;
-    uint64_t cells = (pipeline->state.totals.rows - pipeline->state.weighed_at_rows) *
-                     (pipeline->plan.schema->columns.count + 1);
+    uint64_t cells = (rows_seen(pipeline) - pipeline->state.weighed_at_rows) *
+                     (pipeline->schema->columns.count + 1);
     uint64_t growth =
         cells * BYTES_PER_CELL +
         (pipeline->state.devices_version - pipeline->state.weighed_devices) * BYTES_PER_DEVICE;
@@ -57,6 +74,8 @@ void pipeline_limit_memory(struct pipeline *pipeline) {
         if (weigh(pipeline) < limit / 8 * 7)
             return;
     }
-    retire_longest_idle(pipeline, 1 - 0.6 * (double)limit / (double)pipeline->state.weight);
+    retire_longest_idle(pipeline, &pipeline->devices, pipeline->clocks, retire);
+    retire_longest_idle(pipeline, &pipeline->unfiltered.devices, pipeline->unfiltered.clocks,
+                        retire_unfiltered);
     weigh(pipeline);
 }

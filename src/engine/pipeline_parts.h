@@ -4,12 +4,21 @@
 #include "feedtop/engine/pipeline.h"
 #include "feedtop/order/clocks.h"
 #include "feedtop/order/reorder.h"
+#include "feedtop/pattern/steps.h"
 #include "feedtop/stat/pace.h"
+#include "window_rows.h"
 
 struct pipeline {
     struct pipeline_plan plan;
     struct reorder *reorder; /* or NULL */
     struct batch released;
+    struct steps *steps;
+    const struct schema *schema; /* after them */
+    /* For the functions in a filter, which see every row. Without one, `clocks` is NULL. */
+    struct {
+        struct names devices;
+        struct clocks *clocks;
+    } unfiltered;
     struct names devices;
     struct clocks *clocks;
     struct pace pace;
@@ -17,11 +26,14 @@ struct pipeline {
     struct profile *windows; /* those that are printed, or NULL */
 
     struct closed_windows closed;
+    struct window_rows window_rows;
+    ARRAY(struct pipeline *) heirs;
+    struct courier *courier; /* or NULL */
 
     struct profile *panes; /* these are for the screen */
     size_t panes_per_window;
     struct book book;
-    ARRAY(struct trending_column) trending;
+    struct trending_columns trending;
 
     struct {
         struct pipeline_totals totals;
@@ -31,7 +43,13 @@ struct pipeline {
     } state;
 };
 
-/* Makes the panes and the trending counts. */
+static inline bool pipeline_emits(const struct pipeline *pipeline, enum emitted what) {
+    return pipeline->plan.printer && (pipeline->plan.printer->output->emitted & what);
+}
+
+void pipeline_on_window(void *context, uint32_t device, struct window *window, bool is_kept);
+/* Prints the windows that have closed, and hands them to its heirs. */
+void pipeline_pass_on_closed(struct pipeline *pipeline);
 void pipeline_prepare_screen(struct pipeline *pipeline);
 void pipeline_feed_screen(struct pipeline *pipeline, const struct batch *batch);
 /* Thins history and then retires idle devices, to stay within the plan's memory. */

@@ -2,13 +2,7 @@
  */
 #include "pipeline_parts.h"
 
-enum {
-    PANES_PER_WINDOW = 6,
-    MOST_PANES_PER_WINDOW = 48,
-    MOST_PANES = 1024,
-    FEWEST_PANES = 64,
-    MOST_TRENDING_COLUMNS = 4
-};
+enum { PANES_PER_WINDOW = 6, MOST_PANES_PER_WINDOW = 48, MOST_PANES = 1024, FEWEST_PANES = 64 };
 /* All devices' histories share about this much, down to FEWEST_PANES each. */
 enum { HISTORY_MEMORY = 8 * 1024 * 1024 };
 
@@ -30,37 +24,15 @@ static struct window_spec pane_spec(const struct pipeline_plan *plan, size_t *pe
     return (struct window_spec){WINDOW_TIME, MAX(span / (timestamp)*per_window, 1)};
 }
 
-/* Looked for again as columns appear. A column keeps its place, so that a saved copy lines up. */
-static void find_trending_columns(struct pipeline *pipeline) {
-    const struct pipeline_plan *plan = &pipeline->plan;
-    struct window_spec window =
-        window_spec_span(plan->window) ? plan->window : plan->natural_window;
-    timestamp half_life =
-        (window.kind == WINDOW_ROWS ? window.size * SECOND : window_spec_span(window)) / 2;
-    size_t most = plan->feed->trending.given ? plan->feed->trending.count : MOST_TRENDING_COLUMNS;
-    uint32_t first = pipeline->trending.count ? ARRAY_LAST(&pipeline->trending).column + 1 : 0;
-    for (uint32_t index = first;
-         index < plan->schema->columns.count && pipeline->trending.count < most; index++) {
-        const struct column *column = &plan->schema->columns.items[index];
-        bool is_wanted = plan->feed->trending.given
-                             ? words_find(plan->feed->trending, column->name) != NULL
-                             : column->role == ROLE_VALUE && column->look == LOOK_CATEGORY;
-        if (is_wanted && column_is_text(column))
-            *ARRAY_PUSH(&pipeline->trending) =
-                (struct trending_column){index, trending_new(half_life)};
-    }
-}
-
 void pipeline_prepare_screen(struct pipeline *pipeline) {
     struct window_grid grid = {.spec = pane_spec(&pipeline->plan, &pipeline->panes_per_window),
                                .align = 0};
     struct profile_policy policy = {pipeline->panes_per_window + 1, MOST_PANES, true};
     pipeline->panes = profile_new(grid, policy, (struct window_listener){0});
-    find_trending_columns(pipeline);
 }
 
 void pipeline_feed_screen(struct pipeline *pipeline, const struct batch *batch) {
-    const struct schema *schema = pipeline->plan.schema;
+    const struct schema *schema = pipeline->schema;
     size_t pane_size = sizeof(struct window) + schema->columns.count * sizeof(struct tallied);
     size_t affordable = MOST_PANES;
     while (affordable > FEWEST_PANES &&
@@ -68,20 +40,21 @@ void pipeline_feed_screen(struct pipeline *pipeline, const struct batch *batch) 
         affordable /= 2;
     profile_keep_at_most(pipeline->panes, MAX(affordable, 3 * pipeline->panes_per_window));
     profile_add(pipeline->panes, schema, (struct rows){batch, 0, batch->rows});
-    find_trending_columns(pipeline);
-    ARRAY_EACH (column, &pipeline->trending) {
-        const struct text *texts = batch->columns.items[column->column].texts;
-        for (size_t row = 0; row < batch->rows; row++)
-            if (texts[row].slice.data)
-                trending_add(column->trending, texts[row], batch->standings[row].feed_clock);
-    }
+    trending_columns_add(&pipeline->trending, pipeline->plan.feed, schema, batch,
+                         pipeline_scope(pipeline).half_life);
+}
+
+void pipeline_obey(struct pipeline *pipeline, struct alert_command command) {
+    (command.mutes ? book_toggle_mute : book_toggle_acknowledgement)(&pipeline->book,
+                                                                     command.target);
+    pipeline->state.version++;
 }
 
 struct subject pipeline_subject(const struct pipeline *pipeline) {
     const struct pipeline_plan *plan = &pipeline->plan;
     return (struct subject){
         .settings = plan->feed,
-        .schema = plan->schema,
+        .schema = pipeline->schema,
         .zone = plan->zone,
         .window = plan->window,
         .panes_per_window = pipeline->panes_per_window,
@@ -89,8 +62,8 @@ struct subject pipeline_subject(const struct pipeline *pipeline) {
         .whole = plan->window.kind == WINDOW_ALL ? pipeline->windows : NULL,
         .devices = &pipeline->devices,
         .book = &pipeline->book,
-        .trending = pipeline->trending.items,
-        .trending_count = pipeline->trending.count,
+        .alerts = pipeline->alerts,
+        .trending = &pipeline->trending,
         .first_time = pipeline->state.first_time,
         .now = pipeline->state.now,
         .version = pipeline->state.version,

@@ -4,20 +4,6 @@
 /* A file that is being written settles its own day order: it is the one that gives about now. */
 #define NEAR_NOW (2 * DAY)
 
-static bool check_names(const struct feed *feed, bool is_final, struct error *error) {
-    const struct reader *reader = feed->reader;
-    struct scope scope = {&reader->schema, reader->zone, !is_final};
-    ARRAY_EACH (alert, &feed->plan->settings->alerts) {
-        bool is_shared =
-            alert->is_from_flag && !alert->feed.text && feed->plan->settings->feeds.count > 1;
-        if (alert_is_for_feed(alert, feed->settings) && !is_shared &&
-            !alerts_check_rule(alert, scope, error))
-            return false;
-    }
-    return (reader->schema.is_open && !is_final) ||
-           query_check_settings(feed->settings, &reader->schema, error);
-}
-
 static bool adopt(struct feed *feed, struct reader *reader, struct error *error) {
     if (feed->pipeline && reader_same(reader, feed->reader)) {
         reader_free(reader);
@@ -29,7 +15,7 @@ static bool adopt(struct feed *feed, struct reader *reader, struct error *error)
     feed->sorts = feed->excerpt.is_resolved = false;
     feed_restart(feed);
     return excerpt_check(&feed->excerpt, &feed->inputs, reader, error) &&
-           check_names(feed, false, error);
+           family_check(&feed->family, false, false, error);
 }
 
 static bool infer(struct feed *feed, bool has_ended, bool is_last, struct error *error) {
@@ -54,7 +40,7 @@ static bool is_inference_due(const struct feed *feed, bool is_idle) {
     if (!feed->has_inferred || fresh == 0)
         return !feed->has_inferred;
     return !feed->pipeline || fresh >= feed->reader->sampled_rows ||
-           (is_idle && feed->plan->output);
+           (is_idle && (feed->plan->output || feed->news_since));
 }
 
 bool feed_infer(struct feed *feed, struct error *error) {
@@ -74,8 +60,10 @@ bool feed_infer(struct feed *feed, struct error *error) {
     feed->has_gathered = true;
     feed->commits_after_chunks = feed->inputs.ring.count;
     timestamp now = steady_clock();
-    bool has_news = feed->plan->only_infers || !spool_is_empty(&feed->printer.spool) ||
-                    !spool_is_empty(&feed->rejects.warnings) || feed_is_replay(feed);
+    bool has_news =
+        family_has_news(&feed->family) ||
+        (feed->plan->output && (feed->plan->only_infers ||
+                                !spool_is_empty(&feed->rejects.warnings) || feed_is_replay(feed)));
     if (has_news && feed->pipeline && !feed->news_since)
         feed->news_since = now;
     bool is_idle = feed_idle_time(feed, now) >= SETTLING_PAUSE ||
@@ -84,7 +72,7 @@ bool feed_infer(struct feed *feed, struct error *error) {
     if ((is_last || is_inference_due(feed, is_idle)) &&
         (!feed->pipeline || inputs_can_rewind(&feed->inputs)))
         return infer(feed, status == INPUTS_ENDED, is_last, error);
-    feed->is_settled = feed->pipeline && feed->plan->output && is_idle && has_news;
+    feed->is_settled = feed->pipeline && is_idle && has_news;
     return true;
 }
 
@@ -122,13 +110,13 @@ bool feed_review(struct feed *feed, struct error *error) {
                                                        (!feed->follows || feed->intake.rows > 100)
                                                  : feed->inputs.all.items[0].has_ended;
     return check_day_order(feed, error) &&
-           check_names(feed, is_final && feed->intake.rows > 0, error);
+           family_check(&feed->family, is_final && feed->intake.rows > 0, false, error);
 }
 
 void feed_commit(struct feed *feed) {
     feed->is_committed = feed->inputs.may_forget = true;
-    feed->printer.spool.is_held = feed->rejects.warnings.is_held = feed->rejects.saved.is_held =
-        false;
+    feed->rejects.warnings.is_held = feed->rejects.saved.is_held = false;
+    family_commit(&feed->family);
 }
 
 bool feed_commit_when_ready(struct feed *feed, struct error *error) {

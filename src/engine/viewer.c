@@ -9,11 +9,15 @@
 enum { COST_SHARE = 8 };
 
 bool viewer_open(struct viewer *viewer, struct feed *feeds, size_t count, struct error *error) {
-    *viewer = (struct viewer){.feeds = feeds, .count = count};
+    *viewer = (struct viewer){0};
     pthread_mutex_init(&viewer->lock, NULL);
     if (!doorbell_open(&viewer->bell, error))
         return false;
-    viewer->watched = NEW_ARRAY(struct watched_feed, count);
+    viewer->watched = NEW_ARRAY(struct watched_feed, feeds->plan->settings->feeds.count);
+    for (struct feed *feed = feeds; feed < feeds + count; feed++)
+        ARRAY_EACH (member, &feed->family.members)
+            if (!member->settings->is_hidden)
+                viewer->watched[viewer->count++] = (struct watched_feed){feed, member};
     return true;
 }
 
@@ -22,18 +26,37 @@ static void thaw(struct watched_feed *watched) {
     watched->frozen = NULL;
 }
 
+static void steer_replay(struct watched_feed *watched, const struct view_request *request,
+                         const struct view_request *previous) {
+    struct pacer *pacer = &watched->feed->pacer;
+    pacer->is_held = request->is_paused && watched->state == FEED_REPLAYING;
+    pacer->steps += pacer->is_held ? (uint64_t)(request->turns.step - previous->turns.step) : 0;
+    if (feed_is_replay(watched->feed))
+        pacer->replay.speed =
+            CLAMP(ldexp(pacer->replay.speed, (int)(request->turns.speed - previous->turns.speed)),
+                  1e-3, 1e9);
+}
+
+static void obey_alert_commands(struct watched_feed *watched, const struct view_request *request,
+                                const struct view_request *previous) {
+    uint64_t fresh = MIN(request->command_count - previous->command_count, (uint64_t)VIEW_COMMANDS);
+    for (uint64_t i = request->command_count - fresh;
+         watched->member->pipeline && i < request->command_count; i++) {
+        pipeline_obey(watched->member->pipeline, request->commands[i % VIEW_COMMANDS]);
+        if (watched->frozen)
+            pipeline_obey(watched->frozen, request->commands[i % VIEW_COMMANDS]);
+        family_catch_up(&watched->feed->family); /* with what a mute had kept back */
+    }
+}
+
 /* A replay really stops. A live feed runs on, while the screen looks at a copy. */
-static void follow_commands(struct viewer *viewer, struct feed *feed, struct watched_feed *watched,
+static void follow_commands(struct viewer *viewer, struct watched_feed *watched,
                             const struct view_request *request) {
+    struct feed *feed = watched->feed;
     int64_t steps = request->turns.step - viewer->answered.turns.step;
     bool is_replaying = watched->state == FEED_REPLAYING;
-    feed->pacer.is_held = request->is_paused && is_replaying;
-    feed->pacer.steps += feed->pacer.is_held ? (uint64_t)steps : 0;
-    if (feed_is_replay(feed))
-        feed->pacer.replay.speed =
-            CLAMP(ldexp(feed->pacer.replay.speed,
-                        (int)(request->turns.speed - viewer->answered.turns.speed)),
-                  1e-3, 1e9);
+    if (watched == viewer->watched || watched[-1].feed != feed)
+        steer_replay(watched, request, &viewer->answered);
     if (watched->restarts != feed->restarts) {
         query_free(watched->query);
         watched->query = query_new();
@@ -43,7 +66,7 @@ static void follow_commands(struct viewer *viewer, struct feed *feed, struct wat
     watched->restarts = feed->restarts;
     if (request->is_paused && !is_replaying && !watched->frozen && feed->pipeline &&
         feed->phase != PHASE_OVER)
-        watched->frozen = pipeline_freeze(feed->pipeline);
+        watched->frozen = pipeline_freeze(watched->member->pipeline);
 }
 
 static void measure_rate(struct watched_feed *watched, timestamp now) {
@@ -65,24 +88,27 @@ static void measure_rate(struct watched_feed *watched, timestamp now) {
 struct view *viewer_answer(struct viewer *viewer, const struct view_request *request) {
     struct view *view = NEW(struct view);
     timestamp now = steady_clock();
+    struct watched_feed *shown = &viewer->watched[viewer->current];
+    if (shown->restarts == shown->feed->restarts)
+        obey_alert_commands(shown, request, &viewer->answered);
     int64_t turned = (int64_t)viewer->current + (request->turns.feed - viewer->answered.turns.feed);
     view->serial = request->serial;
     view->feed = viewer->current = (size_t)(turned - round_down(turned, (int64_t)viewer->count));
     view->feeds.items = ARENA_NEW(&view->arena, struct feed_view, viewer->count);
     for (size_t i = 0; i < viewer->count; i++) {
         struct watched_feed *watched = &viewer->watched[i];
-        follow_commands(viewer, &viewer->feeds[i], watched, request);
+        follow_commands(viewer, watched, request);
         measure_rate(watched, now);
         view->feeds.items[i] = feed_describe(
-            &viewer->feeds[i], watched->frozen ? watched->frozen : viewer->feeds[i].pipeline,
-            &view->arena);
+            watched->feed, watched->member,
+            watched->frozen ? watched->frozen : watched->member->pipeline, &view->arena);
         view->feeds.items[view->feeds.count++].rate = request->is_paused ? NAN : watched->rate;
     }
-    struct feed *feed = &viewer->feeds[viewer->current];
     struct watched_feed *watched = &viewer->watched[viewer->current];
-    const struct pipeline *pipeline = watched->frozen ? watched->frozen : feed->pipeline;
+    struct feed *feed = watched->feed;
+    const struct pipeline *pipeline = watched->frozen ? watched->frozen : watched->member->pipeline;
     timestamp until = TIME_NEVER;
-    feed_describe_inference(feed, view);
+    feed_describe_inference(feed, watched->member, view);
     if (pipeline && pipeline_totals(pipeline).rows > 0) {
         struct subject subject = pipeline_subject(pipeline);
         query_answer(watched->query, &subject, request, &viewer->answered, now, view);
@@ -90,7 +116,7 @@ struct view *viewer_answer(struct viewer *viewer, const struct view_request *req
                     request->is_paused || feed_is_replay(feed) ? subject.now : TIME_NEVER);
     }
     if (request->screen == SCREEN_FEEDS)
-        feed_describe_facts(feed, view);
+        feed_describe_facts(feed, watched->member, view);
     if (request->screen == SCREEN_ROWS)
         feed_describe_raw_rows(feed, request, until, view);
     viewer->answered = *request;
@@ -98,10 +124,10 @@ struct view *viewer_answer(struct viewer *viewer, const struct view_request *req
 }
 
 /* How soon after the last view this feed wants another. */
-static timestamp wanted_interval(const struct feed *feed, struct watched_feed *watched,
-                                 timestamp now) {
+static timestamp wanted_interval(struct watched_feed *watched, timestamp now) {
+    const struct feed *feed = watched->feed;
     struct pipeline_totals totals =
-        feed->pipeline ? pipeline_totals(feed->pipeline) : (struct pipeline_totals){0};
+        feed->pipeline ? pipeline_totals(watched->member->pipeline) : (struct pipeline_totals){0};
     enum feed_state state = feed_state(feed);
     bool has_rows = totals.rows != watched->rows,
          is_loading = state == FEED_READING || state == FEED_SORTING;
@@ -130,10 +156,9 @@ timestamp viewer_serve(struct viewer *viewer) {
         return TIME_NEVER;
     timestamp now = steady_clock();
     for (size_t i = 0; i < viewer->count; i++)
-        viewer->due_at = MIN(viewer->due_at,
-                             viewer->answered_at +
-                                 MAX(wanted_interval(&viewer->feeds[i], &viewer->watched[i], now),
-                                     COST_SHARE * viewer->cost));
+        viewer->due_at =
+            MIN(viewer->due_at, viewer->answered_at + MAX(wanted_interval(&viewer->watched[i], now),
+                                                          COST_SHARE * viewer->cost));
     bool is_asked = request.serial != viewer->answered.serial;
     if (!is_asked && now < viewer->due_at)
         return viewer->due_at;

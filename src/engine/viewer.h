@@ -7,6 +7,8 @@
 
 /* What the viewer remembers of one feed. */
 struct watched_feed {
+    struct feed *feed;
+    struct member *member;
     struct query *query;
     struct pipeline *frozen; /* while paused */
     unsigned restarts;
@@ -23,7 +25,6 @@ struct viewer {
     bool has_stopped;
     struct doorbell bell;
 
-    struct feed *feeds;
     size_t count, current;
     struct watched_feed *watched;
     struct view_request answered;

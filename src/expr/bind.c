@@ -1,12 +1,17 @@
 /* Gives names their meaning, and checks the types of each call as the parser meets it. */
 #include "feedtop/base/time_format.h"
+#include "feedtop/stat/reducer.h"
 #include "term.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 
-static const struct function_table *const tables[] = {&operator_functions, &math_functions,
-                                                      &text_functions, &time_functions};
+static const struct function_table *const tables[] = {
+    &operator_functions, &math_functions,  &text_functions, &time_functions,  &history_functions,
+    &window_functions,   &trend_functions, &peer_functions, &sketch_functions};
+
+/* Terms are walked by recursion, and a long chain of operators is as deep as it is long. */
+enum { DEEPEST_TERM = 2000 };
 
 struct place expr_place(struct expr *expr, size_t at) {
     struct place place = expr->source.place;
@@ -59,6 +64,8 @@ static struct term *column_term(struct expr *expr, struct term term) {
     term.type = types[column->type];
     term.is_column = true;
     term.holds_numbers = column->holds_numbers;
+    term.is_key = column->role == ROLE_KEY;
+    term.is_counter = column->is_counter;
     term.evaluate = column->role == ROLE_TIME   ? read_row_time
                     : term.type == TYPE_UNKNOWN ? NULL
                                                 : read_column;
@@ -71,8 +78,10 @@ struct term *term_named(struct expr *expr, struct slice name, bool is_quoted, si
                         size_t end) {
     const struct schema *schema = expr->scope.schema;
     struct term term = {.type = TYPE_UNKNOWN, .number = NAN, .start = start, .end = end};
-    if (!schema)
+    if (!schema) {
+        term.text = name;
         return term_new(expr, term);
+    }
     if (!is_quoted && slice_is(name, "time") && schema->time_basis != TIME_ABSENT)
         return term_new(
             expr, (struct term){
@@ -80,6 +89,7 @@ struct term *term_named(struct expr *expr, struct slice name, bool is_quoted, si
     if (!is_quoted && slice_is(name, "key") && schema->key.count > 0)
         return term_new(expr, (struct term){.type = TYPE_TEXT,
                                             .evaluate = read_key,
+                                            .is_key = true,
                                             .holds_numbers = true,
                                             .start = start,
                                             .end = end});
@@ -98,6 +108,7 @@ static struct term *converted(struct expr *expr, struct term *term, enum value_t
                                         .evaluate = convert,
                                         .arguments = argument,
                                         .argument_count = 1,
+                                        .depth = term->depth,
                                         .start = term->start,
                                         .end = term->end});
 }
@@ -125,7 +136,7 @@ static bool can_be(const struct expr *expr, const struct term *term, enum value_
            (type == TYPE_NUMBER && reads_as_number) || literal_as(expr, term, type, &ignored);
 }
 
-static struct term *coerce(struct expr *expr, struct term *term, enum value_type type) {
+struct term *term_coerce(struct expr *expr, struct term *term, enum value_type type) {
     if (term->type == TYPE_UNKNOWN || literal_as(expr, term, type, &term->number))
         term->type = type;
     if (type_is_textual(term->type) == type_is_textual(type))
@@ -141,8 +152,23 @@ static char wanted_at(const char *signature, size_t index) {
                                             : 0);
 }
 
+static size_t fewest_arguments(const struct function *function) {
+    size_t fixed = strcspn(function->signature, "+:");
+    return fixed - (function->signature[fixed - 1] == 'w');
+}
+
 static bool takes_count(const struct function *function, size_t count) {
-    return count >= strcspn(function->signature, "+:") && wanted_at(function->signature, count - 1);
+    return count >= fewest_arguments(function) && wanted_at(function->signature, count - 1);
+}
+
+static bool suits(const struct expr *expr, const struct term *term, char wanted) {
+    if (wanted == 'w' || term->type == TYPE_WINDOW)
+        return wanted == 'w' && (term->type == TYPE_WINDOW || term->is_duration);
+    if (wanted == 'r' || wanted == 'c')
+        return term->is_literal && term->type == (wanted == 'r' ? TYPE_TEXT : TYPE_NUMBER);
+    if (wanted == 'd' || wanted == 'T')
+        return wanted == 'd' ? term->is_duration : type_is_textual(term->type);
+    return wanted == 's' || wanted == 'a' || can_be(expr, term, (enum value_type)wanted);
 }
 
 /* The first argument that does not suit, with `shared` standing for "x". Returns `count` if all do.
@@ -151,11 +177,7 @@ static size_t first_misfit(const struct expr *expr, const struct function *funct
                            struct term **arguments, size_t count, enum value_type shared) {
     for (size_t i = 0; i < count; i++) {
         char wanted = wanted_at(function->signature, i);
-        bool suits = wanted == 's' ||
-                     (wanted == 'r' ? arguments[i]->is_literal && arguments[i]->type == TYPE_TEXT
-                                    : can_be(expr, arguments[i],
-                                             wanted == 'x' ? shared : (enum value_type)wanted));
-        if (!suits)
+        if (!suits(expr, arguments[i], (char)(wanted == 'x' ? (char)shared : wanted)))
             return i;
     }
     return count;
@@ -167,13 +189,56 @@ static enum value_type shared_type(const struct expr *expr, const struct functio
     enum value_type first = TYPE_UNKNOWN;
     for (size_t i = 0; i < count; i++) {
         enum value_type type = arguments[i]->type;
-        if (wanted_at(function->signature, i) != 'x' || type == TYPE_UNKNOWN)
+        if (!is_one_of(wanted_at(function->signature, i), "xT") || type == TYPE_UNKNOWN ||
+            type == TYPE_WINDOW)
             continue;
         if (first_misfit(expr, function, arguments, count, type) == count)
             return type;
         first = first == TYPE_UNKNOWN ? type : first;
     }
     return first == TYPE_UNKNOWN ? TYPE_NUMBER : first;
+}
+
+static bool check_memory(struct expr *expr, const struct function *function,
+                         const struct term *call) {
+    const struct term *last = call->arguments[call->argument_count - 1];
+    const char *needed = function->check ? function->check(call) : NULL;
+    const struct schema *schema = expr->scope.schema;
+    bool cannot_fade =
+        call->span.kind == SPAN_DECAY && function->reducer && !function->reducer->fade;
+    if (call->arguments[0]->is_duration)
+        return term_fail(expr, call->start,
+                         "%s needs a value before its window, as in count(true, 5m)",
+                         function->name);
+    if (needed)
+        return term_fail(expr, last->start, "%s needs %s", function->name, needed);
+    if (cannot_fade || function->refused_spans & 1U << call->span.kind)
+        return term_fail(
+            expr, last->start,
+            "%s has no meaning over this kind of window; write one such as 5m or 10 rows",
+            function->name);
+    if (call->span.kind == SPAN_TIME && call->span.size == 0)
+        return term_fail(expr, last->start, "a window cannot be empty");
+    if (span_length(call->span) > 0 && schema && schema->time_basis == TIME_ABSENT &&
+        !expr->scope.is_lenient)
+        return term_fail(expr, last->start,
+                         "this feed has no time, so write a window such as 10 rows, or name its "
+                         "time with --time");
+    return true;
+}
+
+static struct term *bind_argument(struct expr *expr, struct term *call, struct term *given,
+                                  char wanted) {
+    call->depth = MAX(call->depth, given->depth + 1);
+    if (wanted == 'w' || wanted == 'd') {
+        call->span = given->is_duration ? (struct span){SPAN_TIME, llround(given->number * 1e6)}
+                                        : given->span;
+        call->unique_by = given->unique_by;
+    }
+    return is_one_of(wanted, "wdacT")
+               ? given
+               : term_coerce(expr, given,
+                             is_one_of(wanted, "sr") ? TYPE_TEXT : (enum value_type)wanted);
 }
 
 static struct term *make_call(struct expr *expr, const struct function *function, struct term call,
@@ -183,15 +248,20 @@ static struct term *make_call(struct expr *expr, const struct function *function
     bool is_known = false;
     for (size_t i = 0; i < call.argument_count; i++) {
         char wanted = wanted_at(function->signature, i);
-        is_known |= wanted == 'x' && given[i]->type != TYPE_UNKNOWN;
-        call.arguments[i] = coerce(expr, given[i],
-                                   wanted == 'x'             ? shared
-                                   : is_one_of(wanted, "sr") ? TYPE_TEXT
-                                                             : (enum value_type)wanted);
+        is_known |= is_one_of(wanted, "xT") && given[i]->type != TYPE_UNKNOWN;
+        call.arguments[i] =
+            bind_argument(expr, &call, given[i], (char)(wanted == 'x' ? (char)shared : wanted));
         if (wanted == 'r' && !(call.regex = regex_new(
                                    given[i]->text, expr_place(expr, given[i]->start), expr->error)))
             return NULL;
     }
+    if (call.depth > DEEPEST_TERM)
+        return term_fail(expr, call.start,
+                         "the expression has more than %d operators in a chain; for many values, "
+                         "write x in [1, 2]",
+                         DEEPEST_TERM);
+    if (function->memory && !check_memory(expr, function, &call))
+        return NULL;
     char result = strchr(function->signature, ':')[1];
     if (result == 'x' && !is_known)
         return term_new(
@@ -200,14 +270,21 @@ static struct term *make_call(struct expr *expr, const struct function *function
     call.type = result == 'x' ? shared : (enum value_type)result;
     call.function = function;
     call.evaluate = function->evaluate;
-    call.holds_numbers = call.type == TYPE_TEXT;
+    call.holds_numbers = call.type == TYPE_TEXT && !function->labels;
     return term_new(expr, call);
 }
 
 static const char *type_phrase(char type) {
-    static const char letters[] = "nbmtlr";
-    static const char *const phrases[] = {"a number", "a condition", "a time",
-                                          "text",     "a list",      "a pattern in quotes"};
+    static const char letters[] = "nbmtlrwcd";
+    static const char *const phrases[] = {"a number",
+                                          "a condition",
+                                          "a time",
+                                          "text",
+                                          "a list",
+                                          "a pattern in quotes",
+                                          "a window such as 5m or 10 rows",
+                                          "a plain number",
+                                          "a duration such as 5m"};
     return is_one_of(type, letters) ? phrases[strchr(letters, type) - letters] : "a value";
 }
 
@@ -225,11 +302,12 @@ static struct term *refuse_name(struct expr *expr, struct slice name, size_t sta
 
 static struct term *refuse_types(struct expr *expr, const struct function *function,
                                  struct term call) {
-    size_t count = call.argument_count, least = strcspn(function->signature, "+:");
+    size_t count = call.argument_count, least = fewest_arguments(function);
     if (!takes_count(function, count))
-        return term_fail(expr, call.start, "%s takes %s%zu value%s, not %zu", function->name,
+        return term_fail(expr, call.start, "%s takes %s%zu value%s%s, not %zu", function->name,
                          strchr(function->signature, '+') ? "at least " : "", least,
-                         least == 1 ? "" : "s", count);
+                         least == 1 ? "" : "s",
+                         strstr(function->signature, "w:") ? " and a window" : "", count);
     enum value_type shared = shared_type(expr, function, call.arguments, count);
     size_t index = first_misfit(expr, function, call.arguments, count, shared);
     const struct term *misfit = call.arguments[index];
@@ -237,7 +315,7 @@ static struct term *refuse_types(struct expr *expr, const struct function *funct
     return term_fail(expr, misfit->start, "%s needs %s here, but %.*s is %s", function->name,
                      type_phrase((char)(wanted == 'x' ? (char)shared : wanted)),
                      (int)(misfit->end - misfit->start), expr->source.text + misfit->start,
-                     type_phrase((char)misfit->type));
+                     misfit->type == TYPE_WINDOW ? "a window" : type_phrase((char)misfit->type));
 }
 
 struct term *term_call(struct expr *expr, struct slice name, struct term **arguments, size_t count,
@@ -253,7 +331,9 @@ struct term *term_call(struct expr *expr, struct slice name, struct term **argum
              function < (*table)->functions + (*table)->count; function++) {
             if (!slice_among(name, function->name))
                 continue;
-            if (!closest || (takes_count(function, count) && !takes_count(closest, count)))
+            if (!closest ||
+                (takes_count(function, count) &&
+                 (!takes_count(closest, count) || strcmp(function->name, "count") == 0)))
                 closest = function;
             enum value_type shared = shared_type(expr, function, arguments, count);
             if (!takes_count(function, count) ||

@@ -1,18 +1,127 @@
-#include "term.h"
+#include "memory.h"
 
-struct expr *expr_compile_condition(struct word source, struct scope scope, struct error *error) {
-    struct expr *expr = NEW(struct expr);
-    *expr = (struct expr){
-        .source = source, .scope = scope, .error = error, .evaluation.zone = scope.zone};
-    expr->root = expr_parse(expr);
-    if (expr->root && expr->root->type != TYPE_BOOL && expr->root->type != TYPE_UNKNOWN)
-        expr->root = term_fail(
+static struct term *fit_to_use(struct expr *expr, struct term *root) {
+    enum value_type type = root->type;
+    if (expr->use == EXPR_CONDITION && type != TYPE_BOOL && type != TYPE_UNKNOWN)
+        return term_fail(
             expr, 0, "this is a value, not a condition; compare it with something, as in %.60s %s",
-            source.text, type_is_textual(expr->root->type) ? "== \"x\"" : "> 0");
-    if (expr->root)
-        return expr;
-    expr_free(expr);
-    return NULL;
+            expr->source.text, type_is_textual(type) ? "== \"x\"" : "> 0");
+    ARRAY_EACH (term, &expr->terms)
+        if ((*term)->function && (*term)->function->memory && expr->use >= EXPR_ROW_VALUE)
+            return term_fail(expr, (*term)->start,
+                             "%s looks at a device's other rows, and here rows have no device yet; "
+                             "use it in a feed made from this one",
+                             (*term)->function->name);
+    return expr->use == EXPR_ROW_ITEMS ? term_coerce(expr, root, TYPE_TEXT) : root;
+}
+
+static bool compile(struct expr *expr, struct error *error) {
+    expr->error = error;
+    expr->root = expr_parse(expr);
+    expr->root = expr->root ? fit_to_use(expr, expr->root) : NULL;
+    return expr->root;
+}
+
+static void release_terms(struct expr *expr) {
+    ARRAY_EACH (term, &expr->terms) {
+        free((*term)->own.numbers);
+        free((*term)->own.texts);
+        regex_free((*term)->regex);
+        regex_match_free(&(*term)->match);
+        memory_release((*term)->memory);
+    }
+    ARRAY_FREE(&expr->terms);
+    ARRAY_FREE(&expr->columns);
+    arena_free(&expr->arena);
+}
+
+bool expr_check(struct word source, enum expr_use use, struct scope scope, struct error *error) {
+    struct expr expr = {.source = source, .use = use, .scope = scope};
+    bool is_fine = compile(&expr, error);
+    release_terms(&expr);
+    return is_fine;
+}
+
+bool expr_mentions(struct word source, const char *column) {
+    struct expr expr = {.source = source, .use = EXPR_VALUE};
+    struct error ignored;
+    bool is_mentioned = false;
+    compile(&expr, &ignored);
+    ARRAY_EACH (term, &expr.terms)
+        is_mentioned |= !(*term)->is_literal && slice_is((*term)->text, column);
+    release_terms(&expr);
+    return is_mentioned;
+}
+
+static struct memory *inherit_memory(const struct term *term, struct expr *old) {
+    ARRAY_EACH (former, &old->terms) {
+        struct memory *memory = (*former)->memory;
+        if (memory && (*former)->start == term->start && memory->kind == term->function->memory) {
+            (*former)->memory = NULL;
+            return memory;
+        }
+    }
+    return memory_for(term);
+}
+
+static void follow_schema(struct expr *expr) {
+    if (expr->root && expr->schema_version == expr->scope.schema->version)
+        return;
+    struct expr old = *expr;
+    struct error ignored;
+    *expr = (struct expr){.source = old.source,
+                          .use = old.use,
+                          .scope = old.scope,
+                          .evaluation = old.evaluation,
+                          .schema_version = old.scope.schema->version};
+    if (!compile(expr, &ignored)) {
+        release_terms(expr);
+        expr->root = term_new(
+            expr, (struct term){.type = expr->use == EXPR_ROW_ITEMS ? TYPE_TEXT : TYPE_UNKNOWN,
+                                .number = NAN});
+    }
+    ARRAY_EACH (term, &expr->terms) {
+        if ((*term)->function && (*term)->function->memory)
+            (*term)->memory = inherit_memory(*term, &old);
+        expr->remembers |= (*term)->memory != NULL;
+    }
+    release_terms(&old);
+}
+
+struct expr *expr_new(struct word source, enum expr_use use, struct scope scope) {
+    struct expr *expr = NEW(struct expr);
+    scope.is_lenient = true;
+    *expr = (struct expr){.source = source,
+                          .use = use,
+                          .scope = scope,
+                          .evaluation = {.zone = scope.zone,
+                                         .half_life = scope.half_life,
+                                         .align = moment_instant(scope.align, scope.zone)}};
+    return expr;
+}
+
+struct column expr_describe(struct expr *expr) {
+    follow_schema(expr);
+    const struct term *root = expr->root;
+    if (root->is_column && root->type != TYPE_TIME)
+        return expr->scope.schema->columns.items[root->column];
+    if (type_is_textual(root->type))
+        return (struct column){.type = COLUMN_TEXT, .look = LOOK_CATEGORY, .holds_numbers = true};
+    if (root->type == TYPE_BOOL)
+        return (struct column){.type = COLUMN_BOOL, .look = LOOK_FLAG};
+    return (struct column){.type = root->type == TYPE_NUMBER ? COLUMN_NUMBER
+                                   : root->type == TYPE_TIME ? COLUMN_TIME
+                                                             : COLUMN_UNTYPED};
+}
+
+bool expr_is_list(struct expr *expr) {
+    follow_schema(expr);
+    return expr->root->type == TYPE_LIST;
+}
+
+const struct column_list *expr_columns(struct expr *expr) {
+    follow_schema(expr);
+    return &expr->columns;
 }
 
 /* A term with nothing to evaluate is a constant, and is filled in only here. */
@@ -20,7 +129,7 @@ static void make_room(struct term *term, size_t rows) {
     term->room = MAX(rows, 2 * term->room);
     if (type_is_textual(term->type))
         term->own.texts = memory_resize(term->own.texts, term->room, sizeof(struct text));
-    else
+    if (!type_is_textual(term->type) || term->memory)
         term->own.numbers = memory_resize(term->own.numbers, term->room, sizeof(double));
     term->values = term->own;
     for (size_t row = 0; row < term->room && !term->evaluate; row++) {
@@ -31,65 +140,73 @@ static void make_room(struct term *term, size_t rows) {
     }
 }
 
-const double *expr_test(struct expr *expr, const struct batch *batch) {
-    expr->evaluation.batch = batch;
-    expr->evaluation.rows = batch->rows;
-    arena_reset(&expr->evaluation.arena);
+static struct vector evaluate(struct expr *expr, const struct batch *batch, bool is_tick) {
+    struct evaluation *evaluation = &expr->evaluation;
+    follow_schema(expr);
+    evaluation->batch = batch;
+    evaluation->rows = batch->rows;
+    evaluation->is_tick = is_tick;
+    arena_reset(&evaluation->arena);
+    uint32_t last_device = 0;
+    for (size_t row = 0; expr->remembers && row < batch->rows; row++)
+        last_device = MAX(last_device, batch->standings[row].device);
+    evaluation->devices = (size_t)last_device + 1;
     ARRAY_EACH (term, &expr->terms) {
         if ((*term)->room < batch->rows)
             make_room(*term, batch->rows);
+        if ((*term)->memory)
+            memory_meet_devices((*term)->memory, evaluation);
         if ((*term)->evaluate)
-            (*term)->evaluate(*term, &expr->evaluation);
+            (*term)->evaluate(*term, evaluation);
     }
-    return expr->root->values.numbers;
+    return expr->root->values;
 }
 
-const struct column_list *expr_columns(const struct expr *expr) {
-    return &expr->columns;
+struct vector expr_evaluate(struct expr *expr, const struct batch *batch) {
+    return evaluate(expr, batch, false);
+}
+struct vector expr_tick(struct expr *expr, const struct batch *batch) {
+    return evaluate(expr, batch, true);
 }
 
-static void explain_cell(const struct expr *expr, const struct term *term,
-                         const struct batch *batch, size_t row, struct buffer *out) {
-    const struct column *column = &expr->scope.schema->columns.items[term->column];
-    if (column->role == ROLE_TIME || !batch_has_value(batch, expr->scope.schema, term->column, row))
-        return;
-    buffer_add_char(out, ' ');
-    if (column->type == COLUMN_NUMBER)
-        buffer_printf(out, "%.7g", batch->columns.items[term->column].numbers[row]);
-    else if (column->type == COLUMN_TEXT)
-        buffer_printf(
-            out, "\"%.*s\"",
-            SLICE_ARGS(slice_first(batch->columns.items[term->column].texts[row].slice, 200)));
-    else
-        batch_print_cell(batch, expr->scope.schema, term->column, row, out);
+timestamp expr_shortest_span(struct expr *expr) {
+    timestamp shortest = TIME_NEVER;
+    follow_schema(expr);
+    ARRAY_EACH (term, &expr->terms)
+        if ((*term)->memory && (*term)->memory->kind->next_change && span_length((*term)->span) > 0)
+            shortest = MIN(shortest, span_length((*term)->span));
+    return shortest == TIME_NEVER ? 0 : shortest;
 }
 
-void expr_explain(const struct expr *expr, const struct batch *batch, size_t row,
-                  struct buffer *out) {
-    const char *copied = expr->source.text;
+timestamp expr_next_change(const struct expr *expr, uint32_t device, timestamp after) {
+    timestamp next = TIME_NEVER;
     ARRAY_EACH (term, &expr->terms) {
-        if (!(*term)->is_column)
-            continue;
-        buffer_add(out, slice_between(copied, expr->source.text + (*term)->end));
-        copied = expr->source.text + (*term)->end;
-        explain_cell(expr, *term, batch, row, out);
+        const struct memory *memory = (*term)->memory;
+        if (memory && memory->kind->next_change && device < memory->devices)
+            next =
+                MIN(next, memory->kind->next_change(memory, memory_state(memory, device), after));
     }
-    buffer_add_string(out, copied);
+    return MAX(next, after + 1);
+}
+
+void expr_forget(struct expr *expr, uint32_t device) {
+    ARRAY_EACH (term, &expr->terms)
+        if ((*term)->memory)
+            memory_forget((*term)->memory, device);
+}
+
+void expr_transfer(struct expr *expr, struct codec *codec) {
+    follow_schema(expr);
+    ARRAY_EACH (term, &expr->terms)
+        if ((*term)->memory)
+            memory_transfer((*term)->memory, codec);
 }
 
 void expr_free(struct expr *expr) {
     if (!expr)
         return;
-    ARRAY_EACH (term, &expr->terms) {
-        free((*term)->own.numbers);
-        free((*term)->own.texts);
-        regex_free((*term)->regex);
-        regex_match_free(&(*term)->match);
-    }
-    ARRAY_FREE(&expr->terms);
-    ARRAY_FREE(&expr->columns);
+    release_terms(expr);
     arena_free(&expr->evaluation.arena);
     buffer_free(&expr->evaluation.scratch);
-    arena_free(&expr->arena);
     free(expr);
 }

@@ -49,7 +49,7 @@ static double invert(double truth) {
 }
 
 /* A double holds a time only to a quarter of a microsecond, and that noise is rounded away. */
-static double time_between(double later, double earlier) {
+double time_between(double later, double earlier) {
     return round((later - earlier) * 1e6) / 1e6;
 }
 

@@ -86,11 +86,13 @@ static struct term *unexpected(struct cursor *cursor, const char *expected) {
 
 static struct term *parse_level(struct cursor *cursor, int level);
 
+static struct term *parse_argument(struct cursor *cursor);
+
 static bool parse_list(struct cursor *cursor, const char *closer, struct term_list *list) {
     if (accept(cursor, closer))
         return true;
     do {
-        struct term *item = parse_level(cursor, LEVEL_OR);
+        struct term *item = parse_argument(cursor);
         if (!item)
             return false;
         *ARRAY_PUSH(list) = item;
@@ -130,6 +132,7 @@ static struct term *parse_number(struct cursor *cursor) {
                          "that starts with a digit goes in backticks",
                          SLICE_ARGS(text));
     literal.number = seconds_of(duration);
+    literal.is_duration = true;
     return term_literal(cursor->expr, literal);
 }
 
@@ -189,6 +192,56 @@ static struct term *parse_operand(struct cursor *cursor) {
     if (is_digit(first) || (first == '.' && is_digit(cursor->rest.data[1])))
         return parse_number(cursor);
     return is_name_char(first) ? parse_name(cursor) : unexpected(cursor, "a value");
+}
+
+/* What is left of an argument, read as a size such as 5m, 1mo or 10 rows. */
+static bool take_size(struct cursor *cursor, struct window_spec *size) {
+    struct slice text = slice_first(cursor->rest, strcspn(cursor->rest.data, ",)"));
+    if (!window_spec_parse(text, size) || size->step > 0 || size->kind == WINDOW_ALL ||
+        size->kind == WINDOW_SESSION)
+        return false;
+    cursor->rest = slice_from(cursor->rest, slice_trim(text).size + strspn(text.data, " \t"));
+    return true;
+}
+
+/* These words start a window only where no column of that name could stand. */
+static bool accept_window_word(struct cursor *cursor, const char *word) {
+    struct cursor ahead = *cursor;
+    if (!accept(&ahead, word))
+        return false;
+    skip_space(&ahead);
+    TABLE_EACH (infix, infixes)
+        if (looks_at(&ahead, infix->spelling))
+            return false;
+    return (is_name_char(ahead.rest.data[0]) || ahead.rest.data[0] == '`') && accept(cursor, word);
+}
+
+static struct term *parse_argument(struct cursor *cursor) {
+    skip_space(cursor);
+    struct term window = {.type = TYPE_WINDOW, .start = position(cursor)};
+    struct window_spec size = {0};
+    struct cursor ahead = *cursor;
+    enum span_kind kind = accept_window_word(cursor, "this")     ? SPAN_THIS
+                          : accept_window_word(cursor, "decay")  ? SPAN_DECAY
+                          : accept_window_word(cursor, "unique") ? SPAN_UNIQUE
+                                                                 : SPAN_ROWS;
+    if (kind == SPAN_ROWS && !(take_size(&ahead, &size) && size.kind == WINDOW_ROWS))
+        return parse_level(cursor, LEVEL_OR);
+    if (kind == SPAN_UNIQUE) {
+        struct term *names = parse_level(cursor, LEVEL_NEGATE);
+        if (!names)
+            return NULL;
+        window.unique_by = term_coerce(cursor->expr, names, TYPE_TEXT);
+    }
+    bool is_open_ended = kind == SPAN_UNIQUE && (looks_at(cursor, ")") || looks_at(cursor, ","));
+    if (!is_open_ended && (!take_size(cursor, &size) ||
+                           (size.kind == WINDOW_ROWS && kind != SPAN_ROWS && kind != SPAN_THIS)))
+        return term_fail(cursor->expr, window.start,
+                         "write this window as one of 5m, 10 rows, this 1d, decay 10m, unique "
+                         "COLUMN or unique COLUMN 15m");
+    window.span = (struct span){kind, kind == SPAN_ROWS ? size.size : window_spec_span(size), size};
+    window.end = position(cursor);
+    return term_new(cursor->expr, window);
 }
 
 static struct term *parse_infix(struct cursor *cursor, struct term *left,

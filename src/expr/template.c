@@ -1,10 +1,12 @@
 #include "feedtop/expr/template.h"
 
-static const char *const names[TEMPLATE_NAMES] = {"rule", "feed", "key", "state", "severity"};
+static const char *const names[TEMPLATE_NAMES] = {"rule",     "feed",    "key",   "state",
+                                                  "severity", "message", "detail"};
 
 struct piece {
     enum { PIECE_TEXT, PIECE_NAMED, PIECE_TIME, PIECE_COLUMN } kind;
     struct slice text; /* or a field's format, which ends in a NUL */
+    struct slice name; /* of a column */
     uint32_t index;
     int precision;
     char style; /* f, e, g or %, or 0 for the cell as it is */
@@ -13,6 +15,7 @@ struct piece {
 struct template {
     ARRAY(struct piece) pieces;
     struct scope scope;
+    struct buffer field;
     struct arena arena;
 };
 
@@ -55,11 +58,13 @@ static bool add_field(struct template *template, struct slice field, struct plac
                         piece->text.data);
     const struct schema *schema = template->scope.schema;
     struct word word = {.text = slice_copy(&template->arena, name).data, .place = place};
+    piece->name = slice_of(word.text);
+    piece->index = NO_ID;
     return !schema || schema_require(schema, word, &piece->index, error) ||
            (template->scope.is_lenient && schema->is_open);
 }
 
-struct template *template_compile(struct word source, struct scope scope, struct error *error) {
+static struct template *compile(struct word source, struct scope scope, struct error *error) {
     struct template *template = NEW(struct template);
     template->scope = scope;
     for (struct slice rest = slice_of(source.text); rest.size > 0;) {
@@ -84,6 +89,29 @@ struct template *template_compile(struct word source, struct scope scope, struct
     return template;
 }
 
+bool template_check(struct word source, struct scope scope, struct error *error) {
+    struct template *template = compile(source, scope, error);
+    template_free(template);
+    return template;
+}
+
+struct template *template_new(struct word source, struct scope scope) {
+    struct error ignored;
+    struct template *template = compile(source, (struct scope){0}, &ignored);
+    template->scope = scope;
+    return template;
+}
+
+struct template_values template_values_of(const char *feed, struct slice key,
+                                          const struct alert_event *event) {
+    return (struct template_values){
+        {slice_of(event->rule), slice_of(feed), key, slice_of(event_state(event)),
+         slice_of(severity_names[event->severity]), slice_of(event->message ? event->message : "")},
+        event->time,
+        event->batch,
+        event->cells_row};
+}
+
 static void render_column(const struct piece *piece, const struct schema *schema,
                           const struct batch *batch, size_t row, struct buffer *out) {
     if (!piece->style || schema->columns.items[piece->index].type != COLUMN_NUMBER ||
@@ -102,22 +130,34 @@ static void render_column(const struct piece *piece, const struct schema *schema
                       piece->precision, value);
 }
 
-void template_render(const struct template *template, const struct batch *batch, size_t row,
-                     const struct slice named[TEMPLATE_NAMES], struct buffer *out) {
+static void render_field(const struct template *template, struct piece *piece,
+                         const struct template_values *values, struct buffer *out) {
     const struct schema *schema = template->scope.schema;
+    bool is_timed = piece->kind == PIECE_TIME && (!schema || schema->time_basis != TIME_ABSENT);
+    if (piece->kind == PIECE_COLUMN && piece->index == NO_ID && schema)
+        piece->index = schema_find(schema, piece->name);
+    if (piece->kind == PIECE_NAMED)
+        buffer_add(out, values->named[piece->index]);
+    else if (is_timed && piece->text.size > 0)
+        buffer_add_string(out, timestamp_label(zone_to_local(template->scope.zone, values->time),
+                                               piece->text.data)
+                                   .text);
+    else if (is_timed)
+        timestamp_print(out, values->time);
+    else if (piece->kind == PIECE_COLUMN && piece->index != NO_ID && schema && values->batch)
+        render_column(piece, schema, values->batch, values->row, out);
+}
+
+void template_render(struct template *template, const struct template_values *values,
+                     text_adder *add_text, struct buffer *out) {
     ARRAY_EACH (piece, &template->pieces) {
-        bool is_timed = piece->kind == PIECE_TIME && schema->time_basis != TIME_ABSENT;
-        if (piece->kind == PIECE_TEXT || piece->kind == PIECE_NAMED)
-            buffer_add(out, piece->kind == PIECE_TEXT ? piece->text : named[piece->index]);
-        else if (is_timed && piece->text.size > 0)
-            buffer_add_string(
-                out, timestamp_label(zone_to_local(template->scope.zone, batch->times[row]),
-                                     piece->text.data)
-                         .text);
-        else if (is_timed)
-            timestamp_print(out, batch->times[row]);
-        else if (piece->kind == PIECE_COLUMN && piece->index != NO_ID)
-            render_column(piece, schema, batch, row, out);
+        template->field.size = 0;
+        if (piece->kind == PIECE_TEXT) {
+            buffer_add(out, piece->text);
+        } else {
+            render_field(template, piece, values, &template->field);
+            add_text(out, buffer_slice(&template->field));
+        }
     }
 }
 
@@ -125,6 +165,7 @@ void template_free(struct template *template) {
     if (!template)
         return;
     ARRAY_FREE(&template->pieces);
+    buffer_free(&template->field);
     arena_free(&template->arena);
     free(template);
 }

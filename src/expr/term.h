@@ -12,31 +12,68 @@ enum value_type {
     TYPE_TIME = 'm',
     TYPE_TEXT = 't',
     TYPE_LIST = 'l', /* text, with LIST_SEPARATOR after each item */
+    TYPE_WINDOW = 'w',
 };
 
-#define LIST_SEPARATOR '\x1F'
+enum span_kind { SPAN_ALL, SPAN_TIME, SPAN_ROWS, SPAN_THIS, SPAN_DECAY, SPAN_UNIQUE };
+
+/* A function's window. */
+struct span {
+    enum span_kind kind;
+    int64_t size; /* a length, a half-life or a number of rows; 0 for `unique` with no limit */
+    struct window_spec calendar; /* for `this` */
+};
+
+/* 0 for one that time does not move. */
+static inline timestamp span_length(struct span span) {
+    return span.kind == SPAN_THIS   ? window_spec_span(span.calendar)
+           : span.kind == SPAN_ROWS ? 0
+                                    : span.size;
+}
 
 struct evaluation {
     const struct batch *batch;
-    size_t rows;
+    size_t rows, devices; /* every device's id is below `devices` */
+    bool is_tick;
     const struct zone *zone;
+    timestamp half_life, align;
     struct arena arena;
     struct buffer scratch;
 };
 
 struct term;
+struct reading;
 typedef void evaluator(struct term *term, struct evaluation *evaluation);
+
+/* Builds one row's text in `out`, from arguments that are all present. False makes it missing. */
+typedef bool text_builder(struct term *term, size_t row, struct buffer *out);
 
 struct function {
     const char *name;
     /*
-     * Argument types, then ":" and the result. "s" is any value shown as text, "r" a literal
-     * regular expression, "x" any one type throughout. "+" repeats the last type.
+     * Argument types, then ":" and the result. "s" is any value shown as text, "a" any value as it
+     * is, "x" any one type throughout, and "T" an "x" that is text. "r" is a literal regular
+     * expression, "c" a literal number and "d" a literal duration. "+" repeats the last type. A "w"
+     * at the end may be left out.
      */
     const char *signature;
     evaluator *evaluate;
     double (*of_one)(double);
     double (*of_two)(double, double);
+    text_builder *build;
+    /* Optional: returns what the function needs in place of its last arguments, or NULL. */
+    const char *(*check)(const struct term *term);
+    bool gives_seconds;
+
+    const struct memory_kind *memory;
+    /* The rest is for functions over a window. */
+    const struct reducer *reducer, *lasting_reducer; /* the second, if any, where nothing leaves */
+    double (*prepare)(const struct term *argument, size_t row);
+    double (*result)(void *state, const struct reading *reading);
+    const char *const *labels; /* if the result is an index among them */
+    size_t extra_size;
+    unsigned refused_spans;
+    bool looks_before;
 };
 
 struct term {
@@ -47,8 +84,11 @@ struct term {
     struct term **arguments;
     size_t argument_count;
     int depth;
+    struct span span;
+    const struct term *unique_by;
+    struct memory *memory;
 
-    bool is_literal, is_column, holds_numbers;
+    bool is_literal, is_duration, is_column, is_key, is_counter, holds_numbers;
     uint32_t column;
     double number;
     struct slice text;
@@ -62,7 +102,10 @@ struct term {
 
 struct expr {
     struct word source;
+    enum expr_use use;
     struct scope scope;
+    uint32_t schema_version;
+    bool remembers;
     struct term *root;
     ARRAY(struct term *) terms; /* arguments come before the terms that use them */
     struct column_list columns;
@@ -77,7 +120,8 @@ struct function_table {
 };
 
 extern const struct function_table operator_functions, math_functions, text_functions,
-    time_functions;
+    time_functions, history_functions, window_functions, trend_functions, peer_functions,
+    sketch_functions;
 
 /* These return NULL after setting the expression's error. */
 struct term *expr_parse(struct expr *expr);
@@ -88,10 +132,13 @@ struct term *term_named(struct expr *expr, struct slice name, bool is_quoted, si
                         size_t end);
 struct term *term_call(struct expr *expr, struct slice name, struct term **arguments, size_t count,
                        size_t start, size_t end);
+struct term *term_coerce(struct expr *expr, struct term *term, enum value_type type);
 struct term *term_new(struct expr *expr, struct term term);
 struct place expr_place(struct expr *expr, size_t at);
 
-evaluator evaluate_of_one, evaluate_of_two, evaluate_as_number, evaluate_as_text;
+evaluator evaluate_of_one, evaluate_of_two, evaluate_as_number, evaluate_as_text, evaluate_window;
+double time_between(double later, double earlier);
+timestamp decay_next_change(timestamp half_life, timestamp newest, timestamp after);
 
 static inline bool type_is_textual(enum value_type type) {
     return type == TYPE_TEXT || type == TYPE_LIST;
@@ -103,6 +150,10 @@ static inline const double *numbers_of(const struct term *term, size_t argument)
 
 static inline struct slice text_at(const struct term *term, size_t argument, size_t row) {
     return term->arguments[argument]->values.texts[row].slice;
+}
+
+static inline struct text hashed_text_at(const struct term *term, size_t row) {
+    return term->is_column ? term->values.texts[row] : text_of(term->values.texts[row].slice);
 }
 
 static inline bool is_missing_at(const struct term *term, size_t row) {

@@ -1,17 +1,15 @@
 /* Row functions of text. */
+#include "feedtop/base/prose.h"
 #include "feedtop/base/utf8.h"
 #include "term.h"
 
-/* Builds one row's text in `out`, from arguments that are all present. False makes it missing. */
-typedef bool text_builder(struct term *term, size_t row, struct buffer *out);
-
-static void build_texts(struct term *term, struct evaluation *evaluation, text_builder *build) {
+static void build_texts(struct term *term, struct evaluation *evaluation, text_builder *builder) {
     for (size_t row = 0; row < evaluation->rows; row++) {
         bool is_present = true;
         for (size_t i = 0; i < term->argument_count; i++)
             is_present &= !is_missing_at(term->arguments[i], row);
         evaluation->scratch.size = 0;
-        is_present = is_present && build(term, row, &evaluation->scratch);
+        is_present = is_present && builder(term, row, &evaluation->scratch);
         term->own.texts[row].slice =
             is_present ? slice_copy(&evaluation->arena, buffer_slice(&evaluation->scratch))
                        : (struct slice){0};
@@ -89,28 +87,34 @@ static bool build_extract_all(struct term *term, size_t row, struct buffer *out)
     return true;
 }
 
-#define TEXT_EVALUATOR(name, build)                                                                \
-    void name(struct term *term, struct evaluation *evaluation) {                                  \
-        build_texts(term, evaluation, build);                                                      \
+static bool build_words(struct term *term, size_t row, struct buffer *out) {
+    struct buffer word = {0};
+    for (struct slice rest = text_at(term, 0, row); prose_take_word(&rest, &word);) {
+        buffer_add(out, buffer_slice(&word));
+        buffer_add_char(out, LIST_SEPARATOR);
     }
+    buffer_free(&word);
+    return true;
+}
 
-TEXT_EVALUATOR(evaluate_as_text, build_shown)
-static TEXT_EVALUATOR(lower, build_lower) static TEXT_EVALUATOR(upper, build_upper) static TEXT_EVALUATOR(
-    concat,
-    build_concat) static TEXT_EVALUATOR(split,
-                                        build_split) static TEXT_EVALUATOR(extract,
-                                                                           build_extract) static TEXT_EVALUATOR(extract_all,
-                                                                                                                build_extract_all)
+void evaluate_as_text(struct term *term, struct evaluation *evaluation) {
+    build_texts(term, evaluation, build_shown);
+}
 
-    /* clang-format off */
+static void build(struct term *term, struct evaluation *evaluation) {
+    build_texts(term, evaluation, term->function->build);
+}
+
+/* clang-format off */
 static const struct function functions[] = {
-    {"lower", "s:t", .evaluate = lower},
-    {"upper", "s:t", .evaluate = upper},
-    {"concat", "s+:t", .evaluate = concat},
-    {"split", "st:l", .evaluate = split},
-    {"split", "stn:t", .evaluate = split},
-    {"extract", "sr:t", .evaluate = extract},
-    {"extract_all", "sr:l", .evaluate = extract_all},
+    {"lower",       "s:t",   build, .build = build_lower},
+    {"upper",       "s:t",   build, .build = build_upper},
+    {"concat",      "s+:t",  build, .build = build_concat},
+    {"split",       "st:l",  build, .build = build_split},
+    {"split",       "stn:t", build, .build = build_split},
+    {"extract",     "sr:t",  build, .build = build_extract},
+    {"extract_all", "sr:l",  build, .build = build_extract_all},
+    {"words",       "s:l",   build, .build = build_words},
 };
 /* clang-format on */
 

@@ -4,6 +4,7 @@
  */
 #include "keys.h"
 
+#include "feedtop/data/lineage.h"
 #include "types.h"
 #include "vocabulary.h"
 
@@ -71,11 +72,30 @@ static bool is_measurement(const struct schema *schema, uint32_t column, enum me
     return meaning == MEANS_METRIC || (name_is_of_a_level(name) && !name_has_word(name, "id"));
 }
 
+/* The column of names that `pivot` takes, or that of values. NO_ID if there is none. */
+static uint32_t pivoted(const struct reader *reader, bool wants_values) {
+    const struct words *pivot = &reader->settings->pivot;
+    if (pivot->count == 0)
+        return NO_ID;
+    return schema_find(
+        &reader->schema,
+        slice_of(feed_source_column(reader->settings,
+                                    wants_values ? word_value(pivot->items[0]) : pivot->items[0])
+                     .text));
+}
+
+/* The rows of a long layout are told apart by their metric, even where that is to be pivoted. */
+static uint64_t *hash_metric(const struct reader *reader, const struct sample *sample) {
+    uint32_t metric = pivoted(reader, false);
+    return metric == NO_ID ? NEW_ARRAY(uint64_t, sample->rows.count) : hash_column(sample, metric);
+}
+
 static bool could_be_key(const struct reader *reader, uint32_t column, enum meaning meaning) {
     const struct column *described = &reader->schema.columns.items[column];
     const struct tally *tally = &reader->tallies.items[column];
     const struct word *declared = words_find(reader->settings->types, described->name);
-    if (described->role != ROLE_VALUE || tally_values(tally) == 0 ||
+    if (described->role != ROLE_VALUE || column == pivoted(reader, false) ||
+        column == pivoted(reader, true) || tally_values(tally) == 0 ||
         (declared && !slice_among(slice_of(declared->value), "text")))
         return false;
     if (tally->kinds[CELL_TEXT] == 0 && is_measurement(&reader->schema, column, meaning))
@@ -200,7 +220,7 @@ static bool has_value_column(const struct schema *schema) {
 }
 
 static void choose_metric(struct search *search) {
-    if (!has_value_column(&search->reader->schema))
+    if (!has_value_column(&search->reader->schema) || search->reader->settings->pivot.count > 0)
         return;
     ARRAY_EACH (candidate, &search->candidates) {
         struct slice name = slice_of(search->reader->schema.columns.items[candidate->column].name);
@@ -255,7 +275,8 @@ static void choose_pair(struct search *search) {
             return;
         candidate->is_chosen = false;
         search->chosen_count = 0;
-        memset(search->chosen, 0, search->sample->rows.count * sizeof *search->chosen);
+        free(search->chosen);
+        search->chosen = hash_metric(search->reader, search->sample);
     }
 }
 
@@ -266,7 +287,7 @@ static void search_key(struct reader *reader, const struct sample *sample,
                             sample,
                             time_order,
                             {0},
-                            NEW_ARRAY(uint64_t, rows),
+                            hash_metric(reader, sample),
                             NEW_ARRAY(uint64_t, rows),
                             NEW_ARRAY(uint64_t, rows),
                             0};
@@ -301,7 +322,10 @@ bool infer_key(struct reader *reader, struct sample *sample, const uint32_t *tim
                struct error *error) {
     struct schema *schema = &reader->schema;
     ARRAY_EACH (name, &reader->settings->key) {
-        if (!schema_require(schema, *name, ARRAY_PUSH(&schema->key), error))
+        if (feed_makes_column(reader->settings, name->text))
+            continue;
+        if (!schema_require(schema, feed_source_column(reader->settings, *name),
+                            ARRAY_PUSH(&schema->key), error))
             return false;
         if (schema->columns.items[ARRAY_LAST(&schema->key)].role == ROLE_TIME)
             return error_at(
@@ -313,7 +337,9 @@ bool infer_key(struct reader *reader, struct sample *sample, const uint32_t *tim
     if (!reader->settings->key.given && !(kind && kind->has_no_devices))
         search_key(reader, sample, time_order);
 
-    uint64_t *devices = NEW_ARRAY(uint64_t, sample->rows.count);
+    if (pivoted(reader, false) != NO_ID)
+        schema->columns.items[pivoted(reader, false)].is_code = true;
+    uint64_t *devices = hash_metric(reader, sample);
     ARRAY_EACH (column, &schema->key) {
         schema->columns.items[*column].role = ROLE_KEY;
         for (size_t row = 0; row < sample->rows.count; row++)

@@ -96,7 +96,8 @@ static bool declare_type(struct column *column, const struct words *types) {
     TABLE_EACH (entry, declarable)
         if (slice_among(slice_of(declared->value), entry->name))
             column->type = entry->type;
-    if (slice_among(slice_of(declared->value), "counter"))
+    column->is_counter = slice_among(slice_of(declared->value), "counter");
+    if (column->is_counter)
         column->look = LOOK_COUNTER;
     return true;
 }

@@ -111,7 +111,8 @@ static bool take_old_row(struct clocks *clocks, uint32_t id, timestamp time) {
     return false;
 }
 
-static inline bool take_row(struct clocks *clocks, uint32_t id, timestamp time) {
+__attribute__((always_inline)) static inline bool take_row(struct clocks *clocks, uint32_t id,
+                                                           timestamp time) {
     struct device_clock *device = &clocks->devices.items[id];
     if (!device->is_set) {
         *device = (struct device_clock){.now = time, .jump = TIME_NONE, .is_set = true};
@@ -133,19 +134,31 @@ static inline bool take_row(struct clocks *clocks, uint32_t id, timestamp time) 
     return false;
 }
 
-size_t clocks_advance(struct clocks *clocks, struct batch *batch) {
+__attribute__((always_inline)) static inline size_t take_rows(struct clocks *clocks,
+                                                              struct batch *batch, bool follows) {
     size_t late = 0;
     for (size_t row = 0; row < batch->rows; row++) {
         struct standing *standing = &batch->standings[row];
         if (standing->device >= clocks->devices.count)
             ARRAY_RESIZE(&clocks->devices, (size_t)standing->device + 1);
+        if (follows)
+            clocks->feed.now = standing->feed_clock;
         standing->is_late = take_row(clocks, standing->device, batch->times[row]);
         standing->device_clock = clocks->devices.items[standing->device].now;
+        if (follows)
+            clocks->feed.now = standing->feed_clock;
         standing->feed_clock = clocks->feed.now;
         clocks->feed.expected = TIME_NONE;
         late += standing->is_late;
     }
     return late;
+}
+
+size_t clocks_advance(struct clocks *clocks, struct batch *batch) {
+    return take_rows(clocks, batch, false);
+}
+size_t clocks_follow(struct clocks *clocks, struct batch *batch) {
+    return take_rows(clocks, batch, true);
 }
 
 timestamp clocks_now(const struct clocks *clocks) {

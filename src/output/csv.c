@@ -41,8 +41,12 @@ struct line {
     enum group next;
 };
 
+static bool is_wide(const struct output *output) {
+    return output->emitted == EMIT_ROWS && !output->names_feeds;
+}
+
 static void csv_begin(const struct output *output, struct buffer *out) {
-    if (output->emitted == EMIT_ROWS)
+    if (is_wide(output))
         return;
     buffer_add_string(out, "type,feed,key");
     TABLE_EACH (group, groups)
@@ -58,8 +62,7 @@ static bool is_plain(struct slice text) {
     return text.size == 0 || !is_one_of(text.data[0], "=-@");
 }
 
-static void add_text(struct buffer *out, struct slice text) {
-    buffer_add_char(out, ',');
+void print_csv_text(struct buffer *out, struct slice text) {
     if (is_plain(text)) {
         buffer_add(out, text);
         return;
@@ -78,6 +81,11 @@ static void add_text(struct buffer *out, struct slice text) {
     size_t room = 2 * safe.size + 2;
     out->size += csv_write(buffer_reserve(out, room), room, safe.data, safe.size);
     buffer_free(&safe);
+}
+
+static void add_text(struct buffer *out, struct slice text) {
+    buffer_add_char(out, ',');
+    print_csv_text(out, text);
 }
 
 static void add_number(struct buffer *out, double value) {
@@ -167,7 +175,7 @@ static void csv_window(struct printer *printer, struct slice key, const struct w
 }
 
 static void csv_alert(struct printer *printer, struct slice key, const struct alert_event *event,
-                      const struct batch *batch, struct buffer *out) {
+                      struct buffer *out) {
     struct line line = begin_line(printer, "alert", key, out);
     skip_to(&line, GROUP_TIME);
     add_time(printer, out, event->time);
@@ -191,7 +199,15 @@ static void add_cell(struct buffer *out, const struct schema *schema, uint32_t c
 }
 
 static bool has_own_field(const struct column *column) {
-    return column->role != ROLE_TIME && !(column->is_optional && column->type == COLUMN_UNTYPED);
+    return column->role <= ROLE_KEY && !(column->is_optional && column->type == COLUMN_UNTYPED);
+}
+
+void print_csv_names(struct buffer *out, const struct schema *schema) {
+    buffer_add_string(out, "time");
+    ARRAY_EACH (column, &schema->columns)
+        if (has_own_field(column))
+            add_text(out, slice_of(column->name));
+    buffer_add_char(out, '\n');
 }
 
 static void wide_row(struct printer *printer, const struct batch *batch, size_t row,
@@ -200,14 +216,9 @@ static void wide_row(struct printer *printer, const struct batch *batch, size_t 
     size_t count = 1;
     ARRAY_EACH (column, &schema->columns)
         count += has_own_field(column);
-    if (printer->headed_columns != count) {
-        printer->headed_columns = count;
-        buffer_add_string(out, "time");
-        ARRAY_EACH (column, &schema->columns)
-            if (has_own_field(column))
-                add_text(out, slice_of(column->name));
-        buffer_add_char(out, '\n');
-    }
+    if (printer->headed_columns != count && !printer->omits_headings)
+        print_csv_names(out, schema);
+    printer->headed_columns = count;
     if (is_timed(printer))
         timestamp_print(out, batch->times[row]);
     for (uint32_t column = 0; column < schema->columns.count; column++)
@@ -218,7 +229,7 @@ static void wide_row(struct printer *printer, const struct batch *batch, size_t 
 
 static void csv_row(struct printer *printer, struct slice key, const struct batch *batch,
                     size_t row, struct buffer *out) {
-    if (printer->output->emitted == EMIT_ROWS) {
+    if (is_wide(printer->output)) {
         wide_row(printer, batch, row, out);
         return;
     }

@@ -153,8 +153,16 @@ static void add_cell(struct buffer *out, const struct schema *schema, uint32_t c
     }
 }
 
+void print_alert_values(struct buffer *out, const struct schema *schema,
+                        const struct alert_event *event) {
+    buffer_add_char(out, '{');
+    for (size_t i = 0; i < event->column_count; i++)
+        add_cell(out, schema, event->columns[i], event->batch, event->cells_row);
+    buffer_add_char(out, '}');
+}
+
 static void json_alert(struct printer *printer, struct slice key, const struct alert_event *event,
-                       const struct batch *batch, struct buffer *out) {
+                       struct buffer *out) {
     begin_line("alert", out);
     add_text(out, "rule", slice_of(event->rule));
     add_text(out, "feed", slice_of(printer->feed));
@@ -163,10 +171,9 @@ static void json_alert(struct printer *printer, struct slice key, const struct a
     add_text(out, "severity", slice_of(severity_names[event->severity]));
     add_time(out, "time", event->time, is_timed(printer));
     add_text(out, "message", slice_of(event->message));
-    buffer_add_string(out, ",\"values\":{");
-    for (size_t i = 0; i < event->column_count; i++)
-        add_cell(out, printer->schema, event->columns[i], batch, event->row);
-    buffer_add_string(out, "}}\n");
+    add_name(out, "values");
+    print_alert_values(out, printer->schema, event);
+    buffer_add_string(out, "}\n");
 }
 
 static void json_row(struct printer *printer, struct slice key, const struct batch *batch,

@@ -2,27 +2,6 @@
 
 static const struct output_style *const styles[] = {&output_table, &output_json, &output_csv};
 
-const char *const number_figure_names[NUMBER_FIGURES] = {"min", "max",  "last", "sum", "mean",
-                                                         "sd",  "skew", "p50",  "p95", "p99"};
-
-void number_figures_of(const struct figures *figures, double values[NUMBER_FIGURES]) {
-    const struct moments *moments = &figures->moments;
-    bool any = figures->count > 0;
-    double all[NUMBER_FIGURES] = {
-        any ? moments->min : NAN,
-        any ? moments->max : NAN,
-        any ? moments->last : NAN,
-        moments_sum(moments),
-        moments_mean(moments),
-        moments_sd(moments),
-        moments_skew(moments),
-        figures->p50,
-        figures->p95,
-        figures->p99,
-    };
-    memcpy(values, all, sizeof all);
-}
-
 bool option_read_output_style(const struct node *node, void *field, struct arena *arena,
                               struct error *error) {
     int index;
@@ -54,9 +33,8 @@ void print_window(struct printer *printer, struct slice key, const struct window
     printer->output->style->window(printer, key, window, &printer->spool.pending);
 }
 
-void print_alert(struct printer *printer, struct slice key, const struct alert_event *event,
-                 const struct batch *batch) {
-    printer->output->style->alert(printer, key, event, batch, &printer->spool.pending);
+void print_alert(struct printer *printer, struct slice key, const struct alert_event *event) {
+    printer->output->style->alert(printer, key, event, &printer->spool.pending);
 }
 
 void print_row(struct printer *printer, struct slice key, const struct batch *batch, size_t row) {
@@ -67,12 +45,17 @@ void print_summary(struct printer *printer, struct feed_counts counts) {
     printer->output->style->summary(printer, counts, &printer->spool.pending);
 }
 
+void print_heading(const struct output *output, struct buffer *out) {
+    if (output->style->begin)
+        output->style->begin(output, out);
+}
+
 static bool flush(struct printer *printer, bool is_urgent, struct error *error) {
     struct output *output = printer->output;
-    if (!output->has_begun && !printer->spool.is_held && output->style->begin) {
+    if (!output->has_begun && !printer->spool.is_held) {
         struct spool heading = {0};
         output->has_begun = true;
-        output->style->begin(output, &heading.pending);
+        print_heading(output, &heading.pending);
         bool is_written = spool_flush(&heading, output->descriptor, true, error);
         spool_discard(&heading);
         if (!is_written)
@@ -81,12 +64,16 @@ static bool flush(struct printer *printer, bool is_urgent, struct error *error) 
     return spool_flush(&printer->spool, output->descriptor, is_urgent, error);
 }
 
-bool printer_flush(struct printer *printer, bool is_urgent, struct error *error) {
-    struct error *failure = &printer->output->failure;
-    if (failure->status == EXIT_DONE && flush(printer, is_urgent, failure))
-        return true;
-    *error = *failure;
-    return false;
+void printer_flush(struct printer *printer, bool is_urgent) {
+    if (printer->output->failure.status == EXIT_DONE)
+        flush(printer, is_urgent, &printer->output->failure);
+}
+
+void printer_take_over(struct printer *printer, struct printer *other) {
+    printer_flush(printer, false);
+    if (printer->output->failure.status == EXIT_DONE)
+        spool_take_over(&printer->spool, &other->spool, printer->output->descriptor,
+                        &printer->output->failure);
 }
 
 void printer_reset(struct printer *printer) {

@@ -34,6 +34,18 @@ bool spool_flush(struct spool *spool, int descriptor, bool is_urgent, struct err
     return is_kept;
 }
 
+bool spool_take_over(struct spool *spool, struct spool *other, int descriptor,
+                     struct error *error) {
+    for (uint64_t offset = 0; offset < other->overflow.size; offset += WRITE_SIZE)
+        if (!scratch_read(&other->overflow, offset, WRITE_SIZE, &spool->pending, error) ||
+            !spool_flush(spool, descriptor, false, error))
+            return false;
+    buffer_add(&spool->pending, buffer_slice(&other->pending));
+    scratch_close(&other->overflow);
+    other->pending.size = 0;
+    return true;
+}
+
 void spool_discard(struct spool *spool) {
     buffer_free(&spool->pending);
     scratch_close(&spool->overflow);

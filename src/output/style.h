@@ -10,33 +10,19 @@ struct output_style {
     void (*window)(struct printer *printer, struct slice key, const struct window *window,
                    struct buffer *out);
     void (*alert)(struct printer *printer, struct slice key, const struct alert_event *event,
-                  const struct batch *batch, struct buffer *out);
+                  struct buffer *out);
     void (*row)(struct printer *printer, struct slice key, const struct batch *batch, size_t row,
                 struct buffer *out);
     void (*summary)(struct printer *printer, struct feed_counts counts, struct buffer *out);
 };
 
-/* A number column's figures, in the order in which they are printed. NaN is undefined. */
-enum { NUMBER_FIGURES = 10 };
-extern const char *const number_figure_names[NUMBER_FIGURES];
-void number_figures_of(const struct figures *figures, double values[NUMBER_FIGURES]);
-
-static inline bool is_in_window(const struct column *column, const struct figures *figures) {
-    return column->role == ROLE_VALUE &&
-           (!column->is_optional || figures->count + figures->invalid > 0);
-}
-
 static inline bool is_in_row(const struct schema *schema, uint32_t column,
                              const struct batch *batch, size_t row) {
     const struct column *described = &schema->columns.items[column];
-    return described->role != ROLE_TIME &&
+    return described->role <= ROLE_KEY &&
            (!described->is_optional || batch_has_value(batch, schema, column, row));
 }
 
 static inline bool is_timed(const struct printer *printer) {
     return printer->schema->time_basis != TIME_ABSENT;
-}
-
-static inline const char *event_state(const struct alert_event *event) {
-    return event->is_firing ? "firing" : "resolved";
 }

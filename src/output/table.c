@@ -11,7 +11,10 @@ static void add_padded(struct buffer *out, struct slice text, size_t width) {
 }
 
 static void add_subject(const struct printer *printer, struct slice key, struct buffer *out) {
-    utf8_add_visible(out, key.data ? key : slice_of(printer->feed));
+    if (!key.data || printer->output->names_feeds)
+        utf8_add_visible(out, slice_of(printer->feed));
+    buffer_add_string(out, key.data && printer->output->names_feeds ? ": " : "");
+    utf8_add_visible(out, key);
 }
 
 static void add_time(const struct printer *printer, timestamp time, struct buffer *out) {
@@ -77,7 +80,7 @@ static void table_window(struct printer *printer, struct slice key, const struct
 }
 
 static void table_alert(struct printer *printer, struct slice key, const struct alert_event *event,
-                        const struct batch *batch, struct buffer *out) {
+                        struct buffer *out) {
     buffer_printf(out, "%-9s", event->is_firing ? "FIRING" : "resolved");
     add_time(printer, event->time, out);
     buffer_printf(out, "  %-8s  ", severity_names[event->severity]);
@@ -99,6 +102,10 @@ static void table_row(struct printer *printer, struct slice key, const struct ba
         }
     }
     add_time(printer, batch->times[row], out);
+    if (printer->output->names_feeds) {
+        buffer_add_string(out, "  ");
+        add_subject(printer, (struct slice){0}, out);
+    }
     utf8_add_visible(out, buffer_slice(&cells));
     buffer_add_char(out, '\n');
     buffer_free(&cells);

@@ -1,5 +1,5 @@
 #include "feedtop/base/deadlines.h"
-#include "history.h"
+#include "panes.h"
 
 /* With more open at once, rows are coming in no order, and the earliest window is let go. */
 enum { MOST_OPEN_WINDOWS = 256 };
@@ -8,20 +8,22 @@ enum { ROWS_AHEAD = 12 };
 #define QUIET_GRACE MINUTE
 
 struct device {
-    struct window *current; /* the open window of the last row, or NULL */
+    struct window *current; /* the open window or the pane of the last row, or NULL */
     struct {
         timestamp clock, heard;
         timestamp first_end; /* of its open windows */
         timestamp forgotten_until;
+        uint64_t pane_rows; /* under a sliding window of rows */
         uint32_t open_count;
         bool is_known;
     } state;
-    struct history history;
+    struct history history, panes;
 };
 
 struct profile {
     struct window_grid grid;
     timestamp span; /* 0 where time does not cut the windows */
+    int64_t pane_size;
     struct profile_policy policy;
     struct window_listener listener;
 
@@ -38,6 +40,7 @@ struct profile *profile_new(struct window_grid grid, struct profile_policy polic
     struct profile *profile = NEW(struct profile);
     *profile = (struct profile){.grid = grid,
                                 .span = window_spec_span(grid.spec),
+                                .pane_size = window_spec_pane(grid.spec).size,
                                 .policy = policy,
                                 .listener = listener,
                                 .retired_until = TIME_NONE};
@@ -58,9 +61,17 @@ static void close_window(struct profile *profile, uint32_t id, struct window *wi
     window->was_closed = true;
     device->state.open_count--;
     device->current = NULL;
+    uint64_t step = (uint64_t)profile->grid.spec.step;
+    if (step > 0 && profile->span)
+        panes_fill_timed(&device->panes, window);
+    if (step > 0 && !profile->span)
+        panes_fill_counted(&device->panes, window, step);
+    device->state.pane_rows -= MIN(step, device->state.pane_rows);
     if (profile->listener.on_close)
         profile->listener.on_close(profile->listener.context, id, window,
-                                   profile->policy.kept_windows > 0);
+                                   profile->policy.kept_windows > 0 && step == 0);
+    if (step > 0)
+        summary_free(&window->summary);
     if (window->summary.has_lost_estimates)
         summary_compact(&window->summary);
 }
@@ -69,6 +80,14 @@ static void age(struct profile *profile, struct device *device) {
     timestamp dropped_until =
         history_age(&device->history, profile->policy, profile->span ? profile->span : SECOND);
     device->state.forgotten_until = MAX(device->state.forgotten_until, dropped_until);
+    if (profile->grid.spec.step > 0 && profile->span) {
+        const struct history *history = &device->history;
+        size_t first_open = history_search(history, device->state.first_end - 1),
+               first_whole = first_open - MIN(first_open, profile->policy.whole_windows);
+        panes_age(&device->panes, history->count ? history->items[0].period.start : TIME_NEVER,
+                  first_whole < history->count ? history->items[first_whole].period.start
+                                               : TIME_NEVER);
+    }
     device->current = NULL;
 }
 
@@ -114,20 +133,9 @@ timestamp profile_next_due(const struct profile *profile) {
     return deadlines_next(&profile->quiet);
 }
 
-static struct window *open_timed_window(struct profile *profile, uint32_t id, timestamp time) {
+static struct window *mark_open(struct profile *profile, uint32_t id, size_t index) {
     struct device *device = &profile->devices.items[id];
-    struct history *history = &device->history;
-    if (device->state.open_count >= MOST_OPEN_WINDOWS)
-        close_until(profile, id, device->state.first_end);
-    size_t index = history_search(history, time);
-    if (index == history->count || history->items[index].period.start > time) {
-        struct period period = window_grid_period(&profile->grid, time);
-        history_insert(history, index,
-                       (struct window){.period = period,
-                                       .first_row = profile->rows,
-                                       .is_partial = period.start < device->state.forgotten_until});
-    }
-    struct window *window = &history->items[index];
+    struct window *window = &device->history.items[index];
     device->state.open_count += !window->is_open;
     device->state.first_end = MIN(device->state.first_end, window->period.end);
     window->is_open = true;
@@ -135,31 +143,97 @@ static struct window *open_timed_window(struct profile *profile, uint32_t id, ti
     return window;
 }
 
+static void insert_window(struct profile *profile, struct device *device, size_t index,
+                          struct period period) {
+    timestamp forgotten = device->state.forgotten_until;
+    history_insert(&device->history, index,
+                   (struct window){.period = period,
+                                   .first_row = profile->rows,
+                                   .is_partial = profile->grid.spec.step
+                                                     ? period.end <= forgotten
+                                                     : period.start < forgotten});
+}
+
+static struct window *open_tumbling(struct profile *profile, uint32_t id, timestamp time) {
+    struct device *device = &profile->devices.items[id];
+    size_t index = history_search(&device->history, time);
+    if (index == device->history.count || device->history.items[index].period.start > time)
+        insert_window(profile, device, index, window_grid_period(&profile->grid, time));
+    return mark_open(profile, id, index);
+}
+
+/* Opens every window that holds `time`, and returns their pane. */
+static struct window *open_sliding(struct profile *profile, uint32_t id, timestamp time) {
+    struct device *device = &profile->devices.items[id];
+    for (struct period period = window_grid_sliding(&profile->grid, time); period.end > time;
+         period = window_grid_sliding(&profile->grid, period.start - 1)) {
+        size_t index = history_search(&device->history, period.end - 1);
+        if (index == device->history.count || device->history.items[index].period.end != period.end)
+            insert_window(profile, device, index, period);
+        mark_open(profile, id, index);
+    }
+    return panes_at(&device->panes, &profile->grid, time, profile->rows);
+}
+
+/* A late row can move a session's start back, or join two into one. */
+static struct window *open_session(struct profile *profile, uint32_t id, timestamp time) {
+    struct device *device = &profile->devices.items[id];
+    struct history *history = &device->history;
+    struct period own = {time, time + profile->span};
+    size_t index = history_search(history, time);
+    if (index == history->count || history->items[index].period.start >= own.end)
+        insert_window(profile, device, index, own);
+    struct window *session = &history->items[index], *next = session + 1;
+    session->period =
+        (struct period){MIN(session->period.start, own.start), MAX(session->period.end, own.end)};
+    if (index + 1 < history->count && next->period.start < session->period.end) {
+        summary_merge(&session->summary, &next->summary);
+        summary_free(&next->summary);
+        session->period.end = next->period.end;
+        device->state.open_count -= next->is_open;
+        ARRAY_REMOVE(history, index + 1, 1);
+    }
+    return mark_open(profile, id, index);
+}
+
+static struct window *open_timed_window(struct profile *profile, uint32_t id, timestamp time) {
+    struct device *device = &profile->devices.items[id];
+    struct window_spec spec = profile->grid.spec;
+    if (device->state.open_count >= MOST_OPEN_WINDOWS + (spec.step ? 2 * spec.size / spec.step : 0))
+        close_until(profile, id, device->state.first_end);
+    return (spec.kind == WINDOW_SESSION ? open_session
+            : spec.step                 ? open_sliding
+                                        : open_tumbling)(profile, id, time);
+}
+
 static inline void add_timed(struct profile *profile, uint32_t id, size_t row, timestamp time) {
     struct device *device = &profile->devices.items[id];
     if (!device->current || time < device->current->period.start ||
-        time >= device->current->period.end)
+        time >= device->current->period.end || profile->grid.spec.kind == WINDOW_SESSION)
         device->current = open_timed_window(profile, id, time);
     summary_add_row(&device->current->summary, &profile->vectors, row, time);
 }
 
 static void add_counted(struct profile *profile, uint32_t id, size_t row, timestamp time) {
     struct device *device = &profile->devices.items[id];
+    struct window_spec spec = profile->grid.spec;
+    struct window opened = {.period = {time, time}, .first_row = profile->rows};
+    if (spec.step > 0 && device->state.pane_rows++ % (uint64_t)profile->pane_size == 0)
+        history_insert(&device->panes, device->panes.count, opened);
     if (device->state.open_count == 0) {
-        struct window opened = {
-            .period = {time, time}, .first_row = profile->rows, .is_open = true};
-        opened.is_partial =
-            profile->grid.spec.kind == WINDOW_ALL && device->state.forgotten_until != TIME_NONE;
+        opened.is_open = true;
+        opened.is_partial = spec.kind == WINDOW_ALL && device->state.forgotten_until != TIME_NONE;
         history_insert(&device->history, device->history.count, opened);
         device->state.open_count = 1;
     }
-    struct window *window = &ARRAY_LAST(&device->history);
+    struct window *window =
+        spec.step > 0 ? &ARRAY_LAST(&device->panes) : &ARRAY_LAST(&device->history);
     window->period =
         (struct period){MIN(window->period.start, time), MAX(window->period.end, time)};
     summary_add_row(&window->summary, &profile->vectors, row, time);
-    if (profile->grid.spec.kind == WINDOW_ROWS &&
-        window->summary.rows == (uint64_t)profile->grid.spec.size) {
-        close_window(profile, id, window);
+    if (spec.kind == WINDOW_ROWS &&
+        (spec.step > 0 ? device->state.pane_rows : window->summary.rows) == (uint64_t)spec.size) {
+        close_window(profile, id, &ARRAY_LAST(&device->history));
         age(profile, device);
     }
 }
@@ -248,6 +322,7 @@ void profile_forget(struct profile *profile, uint32_t id) {
         profile->retired_until = MAX(profile->retired_until, window->period.end);
     }
     history_free(&device->history);
+    history_free(&device->panes);
     *device = (struct device){0};
 }
 
@@ -268,14 +343,17 @@ void profile_transfer(struct profile *profile, struct codec *codec) {
     ARRAY_EACH (device, &profile->devices) {
         CODEC_VALUE(codec, device->state);
         history_transfer(&device->history, codec);
+        history_transfer(&device->panes, codec);
     }
 }
 
 void profile_free(struct profile *profile) {
     if (!profile)
         return;
-    ARRAY_EACH (device, &profile->devices)
+    ARRAY_EACH (device, &profile->devices) {
         history_free(&device->history);
+        history_free(&device->panes);
+    }
     ARRAY_FREE(&profile->devices);
     ARRAY_FREE(&profile->vectors.numbers);
     ARRAY_FREE(&profile->vectors.texts);

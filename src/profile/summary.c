@@ -311,3 +311,24 @@ uint64_t summary_value_count(const struct summary *summary) {
         count += summary->texts[slot].count;
     return count;
 }
+
+const char *const number_figure_names[NUMBER_FIGURES] = {"min", "max",  "last", "sum", "mean",
+                                                         "sd",  "skew", "p50",  "p95", "p99"};
+
+void number_figures_of(const struct figures *figures, double values[NUMBER_FIGURES]) {
+    const struct moments *moments = &figures->moments;
+    bool any = figures->count > 0;
+    double all[NUMBER_FIGURES] = {
+        any ? moments->min : NAN,
+        any ? moments->max : NAN,
+        any ? moments->last : NAN,
+        moments_sum(moments),
+        moments_mean(moments),
+        moments_sd(moments),
+        moments_skew(moments),
+        figures->p50,
+        figures->p95,
+        figures->p99,
+    };
+    memcpy(values, all, sizeof all);
+}

@@ -19,13 +19,22 @@ static enum severity worst_severity(const struct subject *subject, uint32_t devi
     return worst;
 }
 
+static bool needs_attention(const struct subject *subject, uint32_t device) {
+    struct booked_alerts firing = book_firing(subject->book, device);
+    ARRAY_EACH (alert, &firing)
+        if (!alert->is_acknowledged &&
+            !book_is_muted(subject->book, alert->rule, slice_of(alert->key ? alert->key : "")))
+            return true;
+    return false;
+}
+
 /* Alerts, and then missing values in coarse steps, so that healthy devices keep their places. */
 static double badness(struct reckoning *reckoning) {
     double missing = recent_missing(reckoning->subject, &reckoning->recent, ROW_RATE);
     size_t alerts = book_firing(reckoning->subject->book, reckoning->device).count;
     double severity = worst_severity(reckoning->subject, reckoning->device);
-    return 1e4 * severity + 100 * (double)MIN(alerts, 99) +
-           (isnan(missing) ? -1 : floor(missing * 10));
+    return 1e5 * needs_attention(reckoning->subject, reckoning->device) + 1e4 * severity +
+           100 * (double)MIN(alerts, 99) + (isnan(missing) ? -1 : floor(missing * 10));
 }
 
 static double rank_of(const struct answer *answer, uint32_t device) {

@@ -45,16 +45,6 @@ static struct moments raw_moments(const struct subject *subject, const struct wi
         .moments;
 }
 
-static struct moments single(double value, double time) {
-    return (struct moments){.count = 1,
-                            .origin = value,
-                            .min = value,
-                            .max = value,
-                            .last = value,
-                            .last_time = time,
-                            .mean_time = time};
-}
-
 static struct moments pane_moments(const struct subject *subject, const struct timeline *timeline,
                                    size_t index, uint32_t column) {
     struct moments own = raw_moments(subject, &timeline->windows[index], column);
@@ -63,8 +53,8 @@ static struct moments pane_moments(const struct subject *subject, const struct t
     for (size_t earlier = index; earlier-- > 0 && index - earlier < PANES_SEARCHED;) {
         struct moments before = raw_moments(subject, &timeline->windows[earlier], column);
         if (before.count > 0 && own.last >= before.last && own.last_time > before.last_time)
-            return single((own.last - before.last) / (own.last_time - before.last_time),
-                          own.last_time);
+            return moments_of_one((own.last - before.last) / (own.last_time - before.last_time),
+                                  own.last_time);
         if (before.count > 0)
             break;
     }

@@ -180,20 +180,28 @@ static void answer_chart(const struct answer *answer, uint32_t device) {
                                     answer->request->room.chart_points, &answer->view->arena);
 }
 
-static void answer_trending(const struct answer *answer) {
+static void answer_trending(const struct answer *answer, uint32_t device) {
     const struct subject *subject = answer->subject;
     struct view *view = answer->view;
-    if (subject->trending_count == 0)
+    if (subject->trending->count == 0)
         return;
     answer->query->trending =
-        turn_round(answer->query->trending, TURNS(answer, trending), subject->trending_count);
-    const struct trending_column *shown = &subject->trending[answer->query->trending];
+        turn_round(answer->query->trending, TURNS(answer, trending), subject->trending->count);
+    const struct trending_column *shown = &subject->trending->items[answer->query->trending];
+    bool is_of_device = answer->request->turns.trending_scope % 2 && device != NO_ID &&
+                        subject->schema->key.count > 0;
+    const struct trending *trending = !is_of_device ? &shown->feed
+                                      : device < shown->devices.count
+                                          ? &shown->devices.items[device]
+                                          : &(struct trending){0};
     size_t most = (size_t)answer->request->room.trending;
     struct trend_item *top = ARENA_NEW(&view->arena, struct trend_item, most);
     view->trending_column =
-        arena_printf(&view->arena, "%s", subject->schema->columns.items[shown->column].name);
+        arena_printf(&view->arena, "%s%s%s%s", shown->counts_words ? "words in " : "",
+                     subject->schema->columns.items[shown->column].name, is_of_device ? " of " : "",
+                     is_of_device ? view->selected : "");
     VIEW_RESERVE(view, trending, most);
-    for (size_t i = 0, count = trending_top(shown->trending, top, most); i < count; i++) {
+    for (size_t i = 0, count = trending_top(trending, top, most); i < count; i++) {
         enum direction direction = trend_item_is_rising(&top[i])    ? DIRECTION_UP
                                    : trend_item_is_falling(&top[i]) ? DIRECTION_DOWN
                                                                     : DIRECTION_FLAT;
@@ -216,11 +224,12 @@ void query_answer(struct query *query, const struct subject *subject,
     list_figures(&answer);
     uint32_t device = answer_order(&answer);
     query->has_begun = true;
+    view->selected_device = device;
     if (device != NO_ID)
         view->selected = device_name(subject, device, &view->arena);
     if (request->screen == SCREEN_OVERVIEW) {
         answer_devices(&answer);
-        answer_trending(&answer);
+        answer_trending(&answer, device);
     }
     if (device != NO_ID)
         answer_columns(&answer, device,

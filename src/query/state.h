@@ -30,7 +30,7 @@ struct query {
     size_t longest_name;
     timestamp moved_at;
     bool has_moved;
-    size_t cursor, first_device, first_column;
+    size_t cursor, first_device, first_column, first_alert;
 
     int zoom;
     timestamp until; /* of the charts, or TIME_NEVER */

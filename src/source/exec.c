@@ -46,6 +46,7 @@ static enum source_status exec_read(struct source *source, size_t most, struct b
     bool has_complained = process_take_complaint(&command->process, &command->complaint);
     source->fault.size = 0;
     if (status == SOURCE_ENDED && process_describe_failure(&command->process, &source->fault)) {
+        source->remark.size = 0;
         if (command->complaint.size > 0)
             buffer_printf(&source->fault, ": %s", buffer_string(&command->complaint));
     } else if (has_complained) {

@@ -10,10 +10,12 @@
 
 enum { HIGHEST_RANK = 64 - DISTINCT_INDEX_BITS + 1 };
 
-void distinct_add(struct distinct *distinct, uint64_t hash) {
+bool distinct_add(struct distinct *distinct, uint64_t hash) {
     uint8_t *held = &distinct->registers[hash >> (64 - DISTINCT_INDEX_BITS)];
     uint8_t rank = (uint8_t)(__builtin_ctzll(hash | (uint64_t)1 << (HIGHEST_RANK - 1)) + 1);
+    bool is_record = rank > *held;
     *held = (uint8_t)MAX(*held, rank);
+    return is_record;
 }
 
 void distinct_merge(struct distinct *into, const struct distinct *other) {

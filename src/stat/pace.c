@@ -58,6 +58,10 @@ timestamp pace_window(const struct pace *pace) {
     return choice < WINDOW_CHOICES ? windows[choice] : 0;
 }
 
+timestamp pace_window_holding(timestamp run) {
+    return windows[window_holding(run)];
+}
+
 void pace_transfer(struct pace *pace, struct codec *codec) {
     CODEC_ARRAY(codec, &pace->devices);
     CODEC_VALUE(codec, pace->rows);

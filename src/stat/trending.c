@@ -10,28 +10,14 @@
 
 enum { TRACKED_ITEMS = 1024, TRACKED_ITEM_SIZE = 200, STEPS_PER_HALF_LIFE = 8 };
 
-struct decayed {
-    double quick, slow;
-};
-
-struct trending {
-    timestamp half_life, decayed_at;
-    struct names names;
-    ARRAY(struct decayed) counts; /* by the name's id */
-    struct decayed total;
-};
-
-struct trending *trending_new(timestamp half_life) {
-    struct trending *trending = NEW(struct trending);
-    trending->half_life = MAX(half_life, STEPS_PER_HALF_LIFE);
-    trending->decayed_at = TIME_NONE;
-    return trending;
+static uint32_t most_items(const struct trending *trending) {
+    return trending->most_items ? (uint32_t)trending->most_items : TRACKED_ITEMS;
 }
 
-static void decay(struct trending *trending, timestamp now) {
+static void decay(struct trending *trending, timestamp now, timestamp half_life) {
     /* An outage counts as a short wait, or it would wipe out what is usual. */
     double half_lives =
-        CLAMP((double)(now - trending->decayed_at) / (double)trending->half_life, 0, 8);
+        CLAMP((double)(now - trending->decayed_at) / (double)MAX(half_life, 1), 0, 8);
     double quick = exp2(-half_lives), slow = exp2(-half_lives / TRENDING_MEMORY);
     ARRAY_EACH (count, &trending->counts) {
         count->quick = count->quick > 1e-9 ? count->quick * quick : 0;
@@ -43,7 +29,7 @@ static void decay(struct trending *trending, timestamp now) {
 }
 
 static double importance(const struct trending *trending, uint32_t id) {
-    struct decayed count = trending->counts.items[id];
+    struct trending_count count = trending->counts.items[id];
     return count.quick / trending->total.quick + count.slow / trending->total.slow;
 }
 
@@ -51,17 +37,17 @@ static double importance(const struct trending *trending, uint32_t id) {
 static void drop_unimportant(struct trending *trending) {
     for (uint32_t id = 0; id < trending->counts.count; id++) {
         if (names_get(&trending->names, id).data &&
-            importance(trending, id) < 4.0 / TRACKED_ITEMS) {
+            importance(trending, id) < 4.0 / most_items(trending)) {
             names_remove(&trending->names, id);
-            trending->counts.items[id] = (struct decayed){0};
+            trending->counts.items[id] = (struct trending_count){0};
         }
     }
 }
 
-void trending_add(struct trending *trending, struct text item, timestamp now) {
-    if (llabs(now - trending->decayed_at) >= trending->half_life / STEPS_PER_HALF_LIFE)
-        decay(trending, now);
-    if (names_count(&trending->names) == TRACKED_ITEMS)
+void trending_add(struct trending *trending, struct text item, timestamp now, timestamp half_life) {
+    if (llabs(now - trending->decayed_at) >= half_life / STEPS_PER_HALF_LIFE)
+        decay(trending, now, half_life);
+    if (names_count(&trending->names) == most_items(trending))
         drop_unimportant(trending);
     item.slice = utf8_first(item.slice, TRACKED_ITEM_SIZE);
     uint32_t id = names_add(&trending->names, item);
@@ -74,7 +60,7 @@ void trending_add(struct trending *trending, struct text item, timestamp now) {
 }
 
 static struct trend_item describe(const struct trending *trending, uint32_t id) {
-    struct decayed count = trending->counts.items[id], total = trending->total;
+    struct trending_count count = trending->counts.items[id], total = trending->total;
     double share = count.quick / total.quick, past = total.slow - total.quick;
     double usual_share = past >= 1 ? (count.slow - count.quick) / past : share;
     double expected = usual_share * total.quick;
@@ -87,6 +73,12 @@ static struct trend_item describe(const struct trending *trending, uint32_t id) 
         .lift = (count.quick + 0.5) / (expected + 0.5),
         .surprise = (count.quick - expected) / sqrt(variance),
     };
+}
+
+double trending_lift(const struct trending *trending, struct text item) {
+    item.slice = utf8_first(item.slice, TRACKED_ITEM_SIZE);
+    uint32_t id = names_find(&trending->names, item);
+    return id == NO_ID ? NAN : describe(trending, id).lift;
 }
 
 static int compare_items(const void *a, const void *b) {
@@ -122,5 +114,5 @@ void trending_transfer(struct trending *trending, struct codec *codec) {
 void trending_free(struct trending *trending) {
     names_free(&trending->names);
     ARRAY_FREE(&trending->counts);
-    free(trending);
+    *trending = (struct trending){0};
 }

@@ -11,9 +11,15 @@ void alert_pane_draw(const struct frame *frame, struct area area, bool has_focus
     snprintf(text, sizeof text, "%s firing",
              view->firing ? count_label(view->firing).text : "none");
     box_subtitle(&box, view->firing ? STYLE_WARNING : STYLE_GOOD, text);
-    snprintf(text, sizeof text, "%s past", count_label(view->past).text);
-    if (view->past)
-        box_subtitle(&box, STYLE_FAINT, text);
+    const struct {
+        uint64_t count;
+        const char *what;
+    } others[] = {{view->pending, "pending"}, {view->muted, "muted"}, {view->past, "past"}};
+    TABLE_EACH (other, others) {
+        snprintf(text, sizeof text, "%s %s", count_label(other->count).text, other->what);
+        if (other->count > 0)
+            box_subtitle(&box, STYLE_FAINT, text);
+    }
     box_show_range(&box, view->first_alert, view->alerts.count, view->alert_count);
 
     int time_width = 0, key_width = 0, rule_width = 0;
@@ -26,15 +32,31 @@ void alert_pane_draw(const struct frame *frame, struct area area, bool has_focus
     }
     for (int row = 0; row < (int)view->alerts.count; row++) {
         const struct alert_view *alert = &view->alerts.items[row];
-        enum style style = alert->is_firing ? severity_style(alert->severity) : STYLE_FAINT,
-                   plain = alert->is_firing ? STYLE_PLAIN : STYLE_FAINT;
+        bool is_loud = alert->state == ALERT_FIRING && !alert->is_muted;
+        bool is_selected = (has_focus || frame->ui->request.screen == SCREEN_ALERTS) &&
+                           view->first_alert + (size_t)row == view->alert_cursor;
+        enum style style = is_loud ? severity_style(alert->severity) : STYLE_FAINT,
+                   plain = is_loud ? STYLE_PLAIN : STYLE_FAINT;
         struct pen pen = pen_on(frame->canvas, box.inside, row);
-        pen_left(&pen, 1, 1, style, alert->is_firing ? severity_mark(alert->severity) : "✓");
+        if (is_selected)
+            pen_text(&(struct pen){frame->canvas, pen.x - 1, pen.y, pen.x}, STYLE_ACCENT, "›");
+        pen_left(&pen, 1, 1, style,
+                 alert->state == ALERT_OVER      ? "✓"
+                 : alert->state == ALERT_PENDING ? "○"
+                                                 : severity_mark(alert->severity));
         pen_left(&pen, time_width, 2, STYLE_FAINT, clock_label(view, alert->since).text);
         pen_left(&pen, rule_width, 2, style, alert->rule);
-        pen_left(&pen, key_width, 2, plain, alert->key);
+        pen_left(&pen, key_width, 2, is_selected ? STYLE_SELECTED : plain, alert->key);
+        pen_text(&pen, STYLE_ACCENT,
+                 alert->is_muted                      ? "muted  "
+                 : alert->state == ALERT_ACKNOWLEDGED ? "acknowledged  "
+                 : alert->state == ALERT_PENDING      ? "pending  "
+                                                      : "");
         pen_text(&pen, plain, alert->message);
-        snprintf(text, sizeof text, "  %s %s", alert->is_firing ? "for" : "lasted",
+        snprintf(text, sizeof text, "  %s %s",
+                 alert->state == ALERT_OVER      ? "lasted"
+                 : alert->state == ALERT_PENDING ? "so far"
+                                                 : "for",
                  duration_label(round_down(alert->lasted, SECOND)).text);
         if (alert->lasted >= SECOND && view->is_timed && pen_room(&pen) >= (int)strlen(text))
             pen_text(&pen, STYLE_FAINT, text);
@@ -49,5 +71,5 @@ static void alerts_draw(const struct frame *frame) {
     alert_pane_draw(frame, frame->body, false);
 }
 
-const struct screen_kind screen_alerts = {"Alerts",    '3',        true, "/|filter|Esc|back",
-                                          alerts_plan, alerts_draw};
+const struct screen_kind screen_alerts = {
+    "Alerts", '3', true, "a|acknowledge|m|mute|/|filter|Esc|back", alerts_plan, alerts_draw};

@@ -13,7 +13,7 @@ struct press {
 
 static void show_screen(struct ui *ui, enum screen_id screen) {
     ui->request.screen = screen;
-    ui->request.first_alert = ui->scroll = 0;
+    ui->request.alert_cursor = ui->scroll = 0;
 }
 
 static void move_by(const struct press *press, int rows) {
@@ -30,8 +30,7 @@ static void move_by(const struct press *press, int rows) {
     } else if (request->screen == SCREEN_ROWS) {
         request->turns.pan += rows;
     } else if (pane == PANE_ALERTS) {
-        request->first_alert =
-            CLAMP(request->first_alert + rows, 0, (int)view->alert_count - request->room.alerts);
+        request->alert_cursor = CLAMP(request->alert_cursor + rows, 0, (int)view->alert_count - 1);
     } else {
         *(pane == PANE_DEVICES    ? &request->turns.device
           : pane == PANE_TRENDING ? &request->turns.trending
@@ -108,6 +107,25 @@ static void turn_trending(const struct press *press) {
     press->ui->request.turns.trending++;
 }
 
+static void turn_trending_scope(const struct press *press) {
+    press->ui->request.turns.trending_scope++;
+}
+
+/* Among alerts it is for the line under the cursor, and elsewhere for all the selected device's. */
+static void command_alerts(const struct press *press) {
+    struct view_request *request = &press->ui->request;
+    const struct view *view = press->frame.view;
+    bool is_among_alerts = request->screen == SCREEN_ALERTS ||
+                           (request->screen == SCREEN_OVERVIEW && press->ui->pane == PANE_ALERTS);
+    size_t line = MIN((size_t)request->alert_cursor, view->alert_count - 1) - view->first_alert;
+    if (is_among_alerts ? line >= view->alerts.count : !view->selected)
+        return;
+    request->commands[request->command_count++ % VIEW_COMMANDS] = (struct alert_command){
+        press->keystroke.key == 'm', is_among_alerts
+                                         ? view->alerts.items[line].target
+                                         : (struct alert_target){.device = view->selected_device}};
+}
+
 static void turn_feed(const struct press *press) {
     press->ui->request.turns.feed += press->step;
 }
@@ -147,6 +165,8 @@ static void click_pane(const struct press *press, enum pane pane, int row) {
     const struct view *view = press->frame.view;
     struct view_turns *turns = &press->ui->request.turns;
     press->ui->pane = pane;
+    if (pane == PANE_ALERTS && row >= 0 && (size_t)row < view->alerts.count)
+        press->ui->request.alert_cursor = (int)view->first_alert + row;
     if (pane == PANE_DEVICES && row >= 1 && (size_t)row <= view->devices.count) {
         int64_t distance = (int64_t)view->first_device + row - 1 - (int64_t)view->cursor;
         turns->device += distance;
@@ -191,6 +211,8 @@ static const struct action {
     {{'>'}, {'<'}, turn_sort, "< >", "sort by another column"},
     {{'r', 'I'}, {0}, reverse_sort, "r", "reverse the order"},
     {{'t'}, {0}, turn_trending, "t", "the next trending column"},
+    {{'T'},                       {0},                   turn_trending_scope, "T",          "trending for the device, or the whole feed"},
+    {{'a', 'm'},                  {0},                   command_alerts, "a m",             "acknowledge or mute an alert, or a device's"},
     {{'f'}, {'F'}, turn_feed, "f F", "the next or the previous feed"},
     {{' '}, {0}, toggle_pause, "Space", "pause; a live feed is still read meanwhile"},
     {{'.'}, {0}, step_one_row, ".", "one more row of a replay, or a fresh still"},
@@ -256,7 +278,7 @@ void help_draw(const struct frame *frame) {
     area.x += (frame->body.width - area.width) / 2;
     area.y += (frame->body.height - area.height) / 2;
     struct box box = box_draw(frame->canvas, area, "Keys", true);
-    box_remark(&box, "▲ critical  ◆ warning  ● info  ✓ resolved");
+    box_remark(&box, "▲ critical  ◆ warning  ● info  ○ pending  ✓ resolved");
     for (int row = 0; row < box.inside.height && row + frame->ui->scroll < help_line_count();
          row++) {
         struct pen pen = pen_on(frame->canvas, box.inside, row);

@@ -113,13 +113,9 @@ static void compare_with_file(const struct canvas *canvas, const char *name) {
 }
 
 TEST(every_screen_is_as_it_was_reviewed) {
-    static const char *const tour[][2] = {{"overview", ""},
-                                          {"device", "\n"},
-                                          {"alerts", "3"},
-                                          {"rows", "6"},
-                                          {"feeds", "8"},
-                                          {"help", "1?"},
-                                          {"sorted", " >>>>l/p-1\nj"}};
+    static const char *const tour[][2] = {
+        {"overview", ""}, {"device", "\n"}, {"alerts", "3ajm"},         {"rows", "6"},
+        {"feeds", "8"},   {"help", "1?"},   {"sorted", " >>>>l/p-1\nj"}};
     for (int is_small = 0; is_small <= 1; is_small++) {
         struct session session;
         begin_demo(&session, is_small ? 80 : 120, is_small ? 24 : 40, is_small);
@@ -133,22 +129,41 @@ TEST(every_screen_is_as_it_was_reviewed) {
 }
 
 TEST(any_keys_at_any_size_keep_the_cursor_in_view) {
-    static const uint32_t keys[] = {'1',         '1',
-                                    '1',         '2',
-                                    '3',         '6',
-                                    '8',         'j',
-                                    'k',         'h',
-                                    'l',         'G',
-                                    'g',         '/',
-                                    '\n',        '\t',
-                                    0x1B,        '<',
-                                    '>',         'r',
-                                    't',         'f',
-                                    ' ',         '.',
-                                    '+',         '-',
-                                    '[',         ']',
-                                    '?',         INPUT_PAGE_DOWN,
-                                    INPUT_CLICK, INPUT_BACKSPACE};
+    static const uint32_t keys[] = {'1',
+                                    '1',
+                                    '1',
+                                    '2',
+                                    '3',
+                                    '6',
+                                    '8',
+                                    'j',
+                                    'k',
+                                    'h',
+                                    'l',
+                                    'G',
+                                    'g',
+                                    '/',
+                                    '\n',
+                                    '\t',
+                                    0x1B,
+                                    '<',
+                                    '>',
+                                    'r',
+                                    't',
+                                    'T',
+                                    'a',
+                                    'm',
+                                    'f',
+                                    ' ',
+                                    '.',
+                                    '+',
+                                    '-',
+                                    '[',
+                                    ']',
+                                    '?',
+                                    INPUT_PAGE_DOWN,
+                                    INPUT_CLICK,
+                                    INPUT_BACKSPACE};
     struct random random = {1};
     struct session session;
     begin_demo(&session, 80, 24, false);

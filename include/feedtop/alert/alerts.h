@@ -9,6 +9,18 @@ struct alert_events {
     size_t count, capacity;
 };
 
+/* Its condition holds, but not yet for long enough. */
+struct pending_alert {
+    const struct alert_settings *settings;
+    uint32_t device;
+    timestamp since;
+};
+
+struct pending_alerts {
+    struct pending_alert *items;
+    size_t count, capacity;
+};
+
 /* Checks all that can be checked without the data. */
 bool alerts_check_settings(const struct settings *settings, struct error *error);
 /* Whether a rule is one that the schema can serve, as it stands. */
@@ -22,6 +34,7 @@ const struct alert_events *alerts_observe(struct alerts *alerts, const struct ba
 const struct alert_events *alerts_advance(struct alerts *alerts, timestamp feed_clock);
 /* When that next may raise an event. */
 timestamp alerts_next_due(const struct alerts *alerts);
+void alerts_list_pending(const struct alerts *alerts, struct pending_alerts *pending);
 void alerts_forget(struct alerts *alerts, uint32_t device);
 void alerts_transfer(struct alerts *alerts, struct codec *codec);
 void alerts_free(struct alerts *alerts);

@@ -1,6 +1,7 @@
 /* The alerts that are firing, and the latest that are over, for the screen. */
 #pragma once
 
+#include "feedtop/base/names.h"
 #include "feedtop/data/alert_event.h"
 
 struct booked_alert {
@@ -9,6 +10,7 @@ struct booked_alert {
     uint32_t device, part;
     enum severity severity;
     timestamp since, until; /* `until` is TIME_NEVER while it fires */
+    bool is_acknowledged;
 };
 
 struct booked_alerts {
@@ -21,11 +23,18 @@ struct book {
     ARRAY(struct booked_alerts) firing; /* the whole feed's, and then each device's */
     struct booked_alerts past;          /* oldest first */
     uint64_t firing_count, past_count;
+    struct names mutes; /* a rule, and then a key unless all of the rule is muted */
 };
 
 void book_enter(struct book *book, const struct alert_event *event, struct slice key);
 /* `device` may be NO_ID. */
 struct booked_alerts book_firing(const struct book *book, uint32_t device);
+/* An acknowledgement lasts until the alert resolves. */
+void book_toggle_acknowledgement(struct book *book, struct alert_target target);
+/* A mute lasts until it is taken off, and so covers later alerts too. A storm's mutes all its rule.
+ */
+void book_toggle_mute(struct book *book, struct alert_target target);
+bool book_is_muted(const struct book *book, const char *rule, struct slice key);
 void book_forget(struct book *book, uint32_t device);
 void book_transfer(struct book *book, struct codec *codec);
 void book_free(struct book *book);

@@ -17,8 +17,15 @@ struct node {
     struct node *first_child, *next;
 };
 
-/* How a flag's text becomes a node: no text, as it is, split at commas, or NAME=VALUE. */
-enum option_shape { OPTION_SWITCH, OPTION_SCALAR, OPTION_LIST, OPTION_MAP, OPTION_REPEATED };
+/* How a flag's text becomes a node. */
+enum option_shape {
+    OPTION_SWITCH, /* it has none */
+    OPTION_SCALAR,
+    OPTION_LIST, /* split at commas */
+    OPTION_MAP,  /* NAME=VALUE, where the name may hold a = */
+    OPTION_REPEATED,
+    OPTION_DEFINITIONS, /* NAME=VALUE, where the value may */
+};
 
 /* Checks `node` and stores its value in `field`. */
 typedef bool option_reader(const struct node *node, void *field, struct arena *arena,
@@ -63,6 +70,9 @@ struct words {
     bool given; /* tells `none` from "infer it" */
 };
 
+/* Stores a map's entries into the struct that the table describes. */
+bool options_apply(const struct node *map, const struct option_table *table, void *target,
+                   struct arena *arena, struct error *error);
 const struct word *words_find(struct words words, const char *text);
 /* Finds `word` among `names`, which end with NULL, or fails with a hint. */
 bool word_choose(struct word word, const char *what, const char *const *names, int *index,

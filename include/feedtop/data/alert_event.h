@@ -2,11 +2,30 @@
 #pragma once
 
 #include "feedtop/data/batch.h"
+#include "feedtop/data/window_spec.h"
 
 enum severity { SEVERITY_NONE, SEVERITY_INFO, SEVERITY_WARNING, SEVERITY_CRITICAL };
 
 /* By severity, and ending with NULL. */
 extern const char *const severity_names[];
+
+/* One rule's alerts on this many devices, within this time, are a storm. */
+enum { STORM_DEVICES = 5 };
+#define STORM_SPAN MINUTE
+
+/* The alerts on one line of the screen, or all those of a device. */
+struct alert_target {
+    uint64_t rule; /* the hash of its name, or 0 for any */
+    uint32_t device;
+    bool is_storm; /* then it is any device whose alert began in the period, ends included */
+    struct period began;
+};
+
+/* Each is a toggle. */
+struct alert_command {
+    bool mutes; /* or else acknowledges */
+    struct alert_target target;
+};
 
 struct alert_event {
     const char *rule;
@@ -18,8 +37,15 @@ struct alert_event {
     const char *message;
     uint32_t part; /* tells apart one rule's alerts on one device */
 
-    size_t row;              /* the batch row that it comes with, or before */
-    size_t sequence;         /* its order among the events of that row */
+    size_t row;      /* the batch row that it comes with, or before */
+    size_t sequence; /* its order among the events of that row */
+    const struct alert_settings *settings;
+    const struct batch *batch; /* holds the device's row, or is NULL */
+    size_t cells_row;
     const uint32_t *columns; /* the cells of that row to show with it */
     size_t column_count;
 };
+
+static inline const char *event_state(const struct alert_event *event) {
+    return event->is_firing ? "firing" : "resolved";
+}

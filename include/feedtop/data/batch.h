@@ -70,8 +70,15 @@ size_t batch_add_row(struct batch *batch, const struct schema *schema, timestamp
 /* Adds a row of `from`, with text of its own. */
 size_t batch_copy_row(struct batch *into, const struct batch *from, const struct schema *schema,
                       size_t row);
+/* For a batch that owns its text. */
+void batch_transfer(struct batch *batch, const struct schema *schema, struct codec *codec);
 struct text batch_own_text(struct batch *batch, struct text text);
 void batch_free(struct batch *batch);
+
+/* The time that rules and functions take a row to have: jitter does not turn their clock back. */
+static inline timestamp batch_rule_time(const struct batch *batch, size_t row) {
+    return MAX(batch->times[row], batch->standings[row].device_clock);
+}
 
 /* The rows [first, end) of a batch. */
 struct rows {

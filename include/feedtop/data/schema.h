@@ -12,7 +12,8 @@ enum { COLUMN_LIMIT = 4096, RECORD_LIMIT = 1024 * 1024, NESTING_LIMIT = 64 };
 
 /* A column has no type until its first value. */
 enum column_type { COLUMN_UNTYPED, COLUMN_NUMBER, COLUMN_BOOL, COLUMN_TIME, COLUMN_TEXT };
-enum column_role { ROLE_VALUE, ROLE_KEY, ROLE_TIME };
+/* A column that `keep` leaves out is there for rules alone. */
+enum column_role { ROLE_VALUE, ROLE_KEY, ROLE_TIME, ROLE_DROPPED };
 /* How the screen presents a column, in the order in which it lists them. */
 enum column_look {
     LOOK_MEASUREMENT,
@@ -33,6 +34,7 @@ struct column {
     enum column_role role;
     enum column_look look;
     bool is_optional;   /* listed only for the devices that have sent it */
+    bool is_counter;    /* declared so: a drop is a restart from 0 */
     bool is_code;       /* a category, even though it is written in digits */
     bool holds_numbers; /* text that compares as a number, such as an id or a status code */
     char unit[16];      /* what its cells carry after the number */
@@ -82,4 +84,6 @@ void schema_print_names(const struct schema *schema, const struct column_list *c
                         const char *separator, struct buffer *out);
 /* Whether rows mean the same under both. */
 bool schema_same(const struct schema *a, const struct schema *b);
+/* Loads over a schema that has no columns yet. */
+void schema_transfer(struct schema *schema, struct codec *codec);
 void schema_free(struct schema *schema);

@@ -1,6 +1,7 @@
 /* What the user asked for. Whatever is zero is to be inferred, or has its default. */
 #pragma once
 
+#include "feedtop/base/secrets.h"
 #include "feedtop/data/alert_event.h"
 #include "feedtop/data/window_spec.h"
 
@@ -17,6 +18,9 @@ struct feed_settings {
     const char *name;
     struct place place;
     struct words sources;
+    struct word from;
+    bool is_hidden; /* it runs only for the sake of a feed that is made from it */
+    bool has_replaced_source;
 
     struct word format, pattern, encoding;
     char delimiter, decimal;
@@ -27,7 +31,10 @@ struct feed_settings {
     struct word time_format;
     const struct zone *zone;
 
-    struct words key;
+    struct words rename, explode, key, pivot;
+    timestamp dedupe;
+    struct word where;
+    struct words derive, keep;
     struct window_spec window;
     struct moment align;
     timestamp lateness;
@@ -35,6 +42,7 @@ struct feed_settings {
 
     struct words trending, show;
     struct word sort;
+    struct words sinks;
 };
 
 enum sensitivity { SENSITIVITY_NORMAL, SENSITIVITY_LOW, SENSITIVITY_HIGH };
@@ -45,15 +53,25 @@ struct alert_settings {
     struct place place;
     struct word feed, when, clear, message;
 
+    struct window_spec hold; /* `for`: a time or a number of rows */
+    struct words notify;
     enum severity severity;
     bool each, is_off;
     bool is_from_flag;
     enum sensitivity sensitivity;
 };
 
+/* Its keys depend on its kind, so they are read by that. */
+struct sink_entry {
+    const struct node *node;
+    const char *folder; /* of the config, with its slash */
+};
+
 struct settings {
     ARRAY(struct feed_settings) feeds;
     ARRAY(struct alert_settings) alerts;
+    ARRAY(struct sink_entry) sinks;
+    struct secrets secrets;
     struct arena arena;
 };
 

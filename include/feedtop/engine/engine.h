@@ -2,6 +2,7 @@
 #pragma once
 
 #include "feedtop/engine/pacer.h"
+#include "feedtop/expr/expr.h"
 #include "feedtop/format/reader.h"
 #include "feedtop/output/output.h"
 #include "feedtop/view/view.h"
@@ -10,6 +11,17 @@
 struct bounds {
     bool tails; /* none that are at rest */
     struct moment since, until;
+};
+
+/* Looking at recorded data never pages anyone. */
+struct delivery {
+    enum {
+        DELIVER_NOTHING,
+        DELIVER_FROM_FIRST_LIVE_ROW,
+        DELIVER_ONCE_CAUGHT_UP,
+        DELIVER_EVERYTHING,
+    } reach;
+    bool serves_all; /* even in a replay, or from a source that replaces the config's */
 };
 
 struct engine_plan {
@@ -21,6 +33,7 @@ struct engine_plan {
     bool only_infers; /* each feed ends once all that was inferred is final */
     struct replay replay;
     struct bounds bounds;
+    struct delivery delivery;
     uint64_t memory;
     const char *rejects_path;
     int parser_threads;
@@ -41,8 +54,10 @@ bool engine_run(struct engine *engine, struct error *error);
 /* From any thread, or a signal handler. It counts as the end of a live input. */
 void engine_stop(struct engine *engine);
 struct engine_outcome engine_outcome(const struct engine *engine);
-/* What was inferred about a feed. NULL if it never had a line. */
-const struct reader *engine_reader(const struct engine *engine, size_t feed);
+/* What was inferred about a feed. NULL if it has no source. */
+const struct reader *engine_reader(const struct engine *engine, const struct feed_settings *feed);
+/* Its columns as its rules see them. The schema is NULL until they are known. */
+struct scope engine_scope(const struct engine *engine, const struct feed_settings *feed);
 void engine_free(struct engine *engine);
 
 /* The screen's side, for another thread while the engine runs. None of these waits for it. */

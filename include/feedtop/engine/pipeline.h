@@ -4,6 +4,7 @@
 #include "feedtop/alert/alerts.h"
 #include "feedtop/output/output.h"
 #include "feedtop/query/query.h"
+#include "feedtop/sink/courier.h"
 
 struct pipeline_plan {
     const struct settings *settings;
@@ -17,20 +18,35 @@ struct pipeline_plan {
     bool expects_live_rows; /* keeps closed windows, for late rows to revise */
     bool measures_pace;
     uint64_t memory;
-    struct pool *pool; /* or NULL */
+    struct pool *pool;  /* or NULL */
+    bool takes_windows; /* its rows are its parent's closed windows */
+    bool has_window_heirs;
 };
 
 /* What has happened so far. */
 struct pipeline_totals {
-    uint64_t rows, late, retired;
-    uint64_t news; /* counts new devices and alert events */
+    uint64_t rows, filtered, late, retired;
+    const char *fault; /* a limit that its rows have passed, or NULL */
+    uint64_t news;     /* counts new devices and alert events */
     enum severity worst;
     bool has_thinned;
 };
 
 struct pipeline *pipeline_new(struct pipeline_plan plan);
+/* The plan for a feed that is made from `parent`, but for what it prints, shows and checks. */
+struct pipeline_plan pipeline_plan_heir(const struct pipeline *parent,
+                                        const struct feed_settings *feed, bool takes_windows);
+/* From now on it is driven by `parent`, and delivers through `courier`. Either may be NULL. */
+void pipeline_connect(struct pipeline *pipeline, struct pipeline *parent, struct courier *courier);
+/* Its columns as its rules see them. */
+struct scope pipeline_scope(const struct pipeline *pipeline);
+/* Whether its steps suit its input. Its parent has just been checked. */
+bool pipeline_check(struct pipeline *pipeline, bool is_lenient, struct error *error);
+
 /* Live rows first wait out the feed's `lateness`. */
 void pipeline_apply(struct pipeline *pipeline, struct batch *batch, bool is_live);
+/* Brings what has had no row of late, here and in its heirs, up to the time of the last. */
+void pipeline_catch_up(struct pipeline *pipeline);
 /* The live source has had no row for this long. Returns the idle time at which more is due. */
 timestamp pipeline_idle(struct pipeline *pipeline, timestamp idle);
 /* The end of input. */
@@ -41,6 +57,8 @@ struct pipeline_totals pipeline_totals(const struct pipeline *pipeline);
 timestamp pipeline_pace(const struct pipeline *pipeline, bool is_over);
 /* Only `now` and `devices` are set unless the plan is shown. */
 struct subject pipeline_subject(const struct pipeline *pipeline);
+
+void pipeline_obey(struct pipeline *pipeline, struct alert_command command);
 
 /* Loads into a new pipeline of the same plan. */
 void pipeline_transfer(struct pipeline *pipeline, struct codec *codec);

@@ -1,8 +1,11 @@
 /* The expression language. An expression is evaluated a column at a time, over a whole batch. */
 #pragma once
 
+#include "feedtop/base/codec.h"
+#include "feedtop/base/option.h"
 #include "feedtop/base/zone.h"
 #include "feedtop/data/batch.h"
+#include "feedtop/data/settings.h"
 
 struct scope {
     const struct schema *schema; /* NULL checks the syntax alone */
@@ -10,17 +13,49 @@ struct scope {
     /* A column that the schema lacks is missing, and one of the wrong type too, as it may yet
      * change. */
     bool is_lenient;
+    timestamp half_life; /* of what `lift` takes for recent */
+    struct moment align; /* of `this` windows */
 };
 
-struct expr;
+enum expr_use {
+    EXPR_CONDITION,
+    EXPR_VALUE,
+    EXPR_ROW_VALUE, /* before rows have devices, so with no function that remembers */
+    EXPR_ROW_ITEMS, /* the same as text; a list has LIST_SEPARATOR after each item */
+};
 
-/* Returns NULL with an error that points into the source. The source must outlive the result. */
-struct expr *expr_compile_condition(struct word source, struct scope scope, struct error *error);
-/* For each row: 1, 0, or NaN where the answer is missing. Good until the next call. */
-const double *expr_test(struct expr *expr, const struct batch *batch);
+#define LIST_SEPARATOR '\x1F'
+
+/* Fails with an error that points into the source. */
+bool expr_check(struct word source, enum expr_use use, struct scope scope, struct error *error);
+bool expr_mentions(struct word source, const char *column);
+
+/*
+ * It follows the schema as that grows, and keeps what its functions remember. While it does not
+ * suit the schema, it is missing. The source must outlive it.
+ */
+struct expr *expr_new(struct word source, enum expr_use use, struct scope scope);
+/* The type and the look of a column that would hold it. It has no type until what it reads has. */
+struct column expr_describe(struct expr *expr);
+bool expr_is_list(struct expr *expr);
 /* The columns that it reads, each once. */
-const struct column_list *expr_columns(const struct expr *expr);
-/* The source with each column's value after its name: "temp 91.4 > 80". */
-void expr_explain(const struct expr *expr, const struct batch *batch, size_t row,
-                  struct buffer *out);
+const struct column_list *expr_columns(struct expr *expr);
+
+/*
+ * A condition is 1, 0, or NaN where it is missing. Texts have no hashes. The result is good until
+ * the next call. Functions take the rows in, so each is to be given once, with its standing.
+ */
+struct vector expr_evaluate(struct expr *expr, const struct batch *batch);
+/* The same for a device's last row at a later time. Windows move on, and nothing is taken in. */
+struct vector expr_tick(struct expr *expr, const struct batch *batch);
+/* The source with what was last evaluated filled in: "mean(temp, 5m) 91.4 > 80". */
+void expr_explain(const struct expr *expr, size_t row, struct buffer *out);
+
+/* The shortest of its windows that time moves, or 0. */
+timestamp expr_shortest_span(struct expr *expr);
+/* When one of those next changes for the device with no new row, after `after`. */
+timestamp expr_next_change(const struct expr *expr, uint32_t device, timestamp after);
+
+void expr_forget(struct expr *expr, uint32_t device);
+void expr_transfer(struct expr *expr, struct codec *codec);
 void expr_free(struct expr *expr);

@@ -11,6 +11,8 @@ struct clocks *clocks_new(void);
 /* Fills in the clocks of each row's standing, whose device is set. Returns how many rows are late.
  */
 size_t clocks_advance(struct clocks *clocks, struct batch *batch);
+/* The same for rows whose feed clock is set already, by clocks that saw more rows than these do. */
+size_t clocks_follow(struct clocks *clocks, struct batch *batch);
 /* TIME_NONE before the first row. */
 timestamp clocks_now(const struct clocks *clocks);
 timestamp clocks_device_now(const struct clocks *clocks, uint32_t device);

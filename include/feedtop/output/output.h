@@ -13,6 +13,7 @@ struct output {
     const struct output_style *style;
     unsigned emitted;
     int descriptor;
+    bool names_feeds; /* even where the layout would not, since some are made from others */
     bool has_begun;
     struct error failure; /* the first one stays */
 };
@@ -36,6 +37,7 @@ static inline bool spool_is_empty(const struct spool *spool) {
 
 /* Sends all that it may if `is_urgent`, and otherwise only keeps its memory small. */
 bool spool_flush(struct spool *spool, int descriptor, bool is_urgent, struct error *error);
+bool spool_take_over(struct spool *spool, struct spool *other, int descriptor, struct error *error);
 void spool_discard(struct spool *spool);
 
 /* One feed's part of the output. */
@@ -46,21 +48,32 @@ struct printer {
     struct spool spool;
 
     ARRAY(struct figures) figures;
+    bool omits_headings;
     size_t headed_columns; /* how many the last heading of this feed had */
 };
 
 /* `key` has no data in a feed with no key. */
 void print_window(struct printer *printer, struct slice key, const struct window *window,
                   const struct shape *shape);
-/* `batch` holds the event's row, and may be NULL if the event shows no cells. */
-void print_alert(struct printer *printer, struct slice key, const struct alert_event *event,
-                 const struct batch *batch);
+void print_alert(struct printer *printer, struct slice key, const struct alert_event *event);
 void print_row(struct printer *printer, struct slice key, const struct batch *batch, size_t row);
 void print_summary(struct printer *printer, struct feed_counts counts);
-bool printer_flush(struct printer *printer, bool is_urgent, struct error *error);
+/* What comes once, before everything. */
+void print_heading(const struct output *output, struct buffer *out);
+/* A failure is kept in the output, and nothing is written after it. */
+void printer_flush(struct printer *printer, bool is_urgent);
+/* Moves what another printer has made to the end of this one's. */
+void printer_take_over(struct printer *printer, struct printer *other);
 /* Takes back all that is held. */
 void printer_reset(struct printer *printer);
 void printer_free(struct printer *printer);
 
 /* In double quotes, as JSON and YAML both read it. */
 void print_quoted(struct buffer *out, struct slice text);
+/* As a cell that a spreadsheet will not run. */
+void print_csv_text(struct buffer *out, struct slice text);
+/* The heading for rows as CSV. */
+void print_csv_names(struct buffer *out, const struct schema *schema);
+/* The event's cells, as a JSON object. */
+void print_alert_values(struct buffer *out, const struct schema *schema,
+                        const struct alert_event *event);

@@ -94,6 +94,16 @@ struct figures {
     size_t top_count;
 };
 
+/* A number column's figures, in the order in which they are printed. NaN is undefined. */
+enum { NUMBER_FIGURES = 10 };
+extern const char *const number_figure_names[NUMBER_FIGURES];
+void number_figures_of(const struct figures *figures, double values[NUMBER_FIGURES]);
+
+static inline bool is_in_window(const struct column *column, const struct figures *figures) {
+    return column->role == ROLE_VALUE &&
+           (!column->is_optional || figures->count + figures->invalid > 0);
+}
+
 /* Fills in an entry for each column of the schema. */
 void summary_figures(const struct summary *summary, const struct shape *shape,
                      const struct schema *schema, struct figures *by_column);

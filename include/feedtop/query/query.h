@@ -1,16 +1,12 @@
 /* Answers the screen's requests from a feed's state. It costs what the screen shows. */
 #pragma once
 
+#include "feedtop/alert/alerts.h"
 #include "feedtop/alert/book.h"
 #include "feedtop/data/settings.h"
 #include "feedtop/profile/profile.h"
-#include "feedtop/stat/trending.h"
+#include "feedtop/profile/trending_columns.h"
 #include "feedtop/view/view.h"
-
-struct trending_column {
-    uint32_t column;
-    struct trending *trending;
-};
 
 /* All that a query reads. */
 struct subject {
@@ -23,8 +19,8 @@ struct subject {
     const struct profile *whole; /* only for the window `all` */
     const struct names *devices;
     const struct book *book;
-    const struct trending_column *trending;
-    size_t trending_count;
+    const struct alerts *alerts; /* or NULL */
+    const struct trending_columns *trending;
     timestamp first_time, now;
     uint64_t version; /* changes whenever any of it does */
     uint64_t devices_version;

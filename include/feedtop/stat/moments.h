@@ -15,6 +15,16 @@ struct moments {
     double mean_time, time_squares, cross; /* in seconds, for the slope */
 };
 
+static inline struct moments moments_of_one(double value, double time) {
+    return (struct moments){.count = 1,
+                            .origin = value,
+                            .min = value,
+                            .max = value,
+                            .last = value,
+                            .last_time = time,
+                            .mean_time = time};
+}
+
 /* `later` wins `last` at an equal time. After Pébay, Sandia report 2008-6212. */
 void moments_merge(struct moments *into, const struct moments *later);
 

@@ -16,5 +16,7 @@ struct pace {
 void pace_observe(struct pace *pace, uint32_t device, timestamp time);
 /* The smallest of 10s, 1m, 5m, 15m, 1h, 6h, 1d, 1w and MONTH that holds them, or 0 if unknown. */
 timestamp pace_window(const struct pace *pace);
+/* The same for rows of which ten take this long. */
+timestamp pace_window_holding(timestamp run);
 void pace_transfer(struct pace *pace, struct codec *codec);
 void pace_free(struct pace *pace);

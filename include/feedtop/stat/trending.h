@@ -4,7 +4,18 @@
 #include "feedtop/base/names.h"
 #include "feedtop/base/timestamp.h"
 
-struct trending;
+struct trending_count {
+    double quick, slow;
+};
+
+/* Zeroed is empty. */
+struct trending {
+    size_t most_items; /* 0 for 1,024 */
+    timestamp decayed_at;
+    struct names names;
+    ARRAY(struct trending_count) counts; /* by the name's id */
+    struct trending_count total;
+};
 
 struct trend_item {
     struct slice text;
@@ -16,8 +27,9 @@ struct trend_item {
 /* "Of late" has this half-life, and "usual" one TRENDING_MEMORY times as long. */
 enum { TRENDING_MEMORY = 30 };
 
-struct trending *trending_new(timestamp half_life);
-void trending_add(struct trending *trending, struct text item, timestamp now);
+void trending_add(struct trending *trending, struct text item, timestamp now, timestamp half_life);
+/* NaN for an item that is not tracked. */
+double trending_lift(const struct trending *trending, struct text item);
 /* Fills `top` with up to `most` items: those clearly rising, then the commonest. Returns how many.
  */
 size_t trending_top(const struct trending *trending, struct trend_item *top, size_t most);

@@ -16,13 +16,15 @@ enum screen_id {
 
 /* These add up the user's steps. The engine acts on how much they have changed. */
 struct view_turns {
-    int64_t feed, device, column, trending, sort, reverse, zoom, pan, speed, step;
+    int64_t feed, device, column, trending, trending_scope, sort, reverse, zoom, pan, speed, step;
 };
 
 /* What the layout has room for. */
 struct view_room {
     int devices, spark_points, columns, column_points, chart_points, trending, alerts, raw_rows;
 };
+
+enum { VIEW_COMMANDS = 16 };
 
 /* A request is a state, not an event, so a newer one may replace one that was never read. */
 struct view_request {
@@ -31,15 +33,17 @@ struct view_request {
     char filter[128];
     struct view_turns turns;
     struct view_room room;
-    int first_alert;
+    int alert_cursor;
     bool is_paused;
+    uint64_t command_count; /* ever given; the last few are in the ring */
+    struct alert_command commands[VIEW_COMMANDS];
 };
 
 static inline bool view_requests_same(const struct view_request *a, const struct view_request *b) {
     return a->screen == b->screen && strcmp(a->filter, b->filter) == 0 &&
            memcmp(&a->turns, &b->turns, sizeof a->turns) == 0 &&
-           memcmp(&a->room, &b->room, sizeof a->room) == 0 && a->first_alert == b->first_alert &&
-           a->is_paused == b->is_paused;
+           memcmp(&a->room, &b->room, sizeof a->room) == 0 && a->alert_cursor == b->alert_cursor &&
+           a->command_count == b->command_count && a->is_paused == b->is_paused;
 }
 
 enum feed_state {
@@ -119,11 +123,15 @@ struct trending_view {
     enum direction direction;
 };
 
+enum alert_state { ALERT_PENDING, ALERT_FIRING, ALERT_ACKNOWLEDGED, ALERT_OVER };
+
 struct alert_view {
     const char *rule, *key, *message;
     enum severity severity;
     timestamp since, lasted;
-    bool is_firing;
+    enum alert_state state;
+    bool is_muted;
+    struct alert_target target;
 };
 
 struct line_view {
@@ -157,6 +165,7 @@ struct view {
     size_t first_device, cursor, matching;
 
     const char *selected;
+    uint32_t selected_device;
     VIEW_LIST(struct column_view) columns;
     size_t first_column, column_count;
     const char *chart_name;
@@ -167,8 +176,8 @@ struct view {
     const char *trending_column;
     VIEW_LIST(struct trending_view) trending;
     VIEW_LIST(struct alert_view) alerts;
-    size_t first_alert, alert_count;
-    uint64_t firing, past;
+    size_t first_alert, alert_cursor, alert_count;
+    uint64_t firing, pending, past, muted;
 
     VIEW_LIST(struct line_view) raw_rows, rejects, facts;
     struct arena arena;

@@ -28,16 +28,32 @@ static struct pipeline *reloaded(struct pipeline *pipeline) {
 
 static char *run_in_pieces(struct test_feed *feed, struct random *random, uint32_t largest_piece,
                            bool reloads) {
-    struct alert_settings rule = {.name = "high", .when.text = "value > 20"};
-    struct settings settings = {.alerts = {&rule, 1, 1}};
+    struct alert_settings rules[] = {
+        {.name = "high", .when.text = "value > 20"},
+        {.name = "slow",
+         .when.text = "count(true, 20s) < 10",
+         .hold = {WINDOW_TIME, 7 * SECOND},
+         .message.text = "{key} {word} {other}"},
+        {.name = "held", .when.text = "value > -3", .hold = {WINDOW_TIME, 5 * SECOND}},
+        {.name = "mixed",
+         .when.text = "quantile(value, 0.9, 30s) + sd(value, decay 5s) + sum(value, unique word "
+                      "9s) + distinct(word, this 1m) > 70 and prev(word) != word",
+         .clear.text = "max(value, 5 rows) < 5"},
+        {.name = "sketched",
+         .when.text = "dgim(value > 0, 1m) + ams_moment(word, 2) / 99 + flajolet_martin(word) + "
+                      "decayed_count(word, 9s) + lift(word) + quantile(value, 0.5) + "
+                      "distinct(word) > 600 + 99 * peer_zscore(value)"},
+    };
+    struct settings settings = {.alerts = {rules, COUNT_OF(rules), COUNT_OF(rules)}};
     struct output output = {.style = &output_json, .emitted = EMIT_WINDOWS | EMIT_ALERTS};
     struct printer printer = {
         .output = &output, .feed = "test", .schema = &feed->reader->schema, .spool.is_held = true};
     struct window_spec minute = {WINDOW_TIME, MINUTE};
     struct pipeline *pipeline = pipeline_new((struct pipeline_plan){
-        &settings, &feed->settings, printer.schema, NULL, minute, minute, &printer,
+        &settings, &feed->settings, printer.schema, NULL, feed->settings.window, minute, &printer,
         .is_shown = true, .checks_alerts = true, .expects_live_rows = true, .memory = 1U << 30});
     struct batch piece = {0};
+    printer.schema = pipeline_scope(pipeline).schema;
     for (struct rows rows = {&feed->parsed.batch, 0, 0}; rows.end < rows.batch->rows;
          rows.first = rows.end) {
         rows.end += 1 + random_below(random, largest_piece);
@@ -45,6 +61,7 @@ static char *run_in_pieces(struct test_feed *feed, struct random *random, uint32
         batch_borrow(&piece, rows);
         pipeline_apply(pipeline, &piece, true);
         pipeline = reloads ? reloaded(pipeline) : pipeline;
+        printer.schema = pipeline_scope(pipeline).schema;
     }
     pipeline_finish(pipeline);
     assert_int_equal(printer.spool.overflow.size, 0);
@@ -56,16 +73,28 @@ static char *run_in_pieces(struct test_feed *feed, struct random *random, uint32
 }
 
 TEST(output_survives_any_cut_and_any_reload) {
-    for (uint64_t seed = 1; seed <= 4; seed++) {
+    static const struct window_spec windows[] = {
+        {WINDOW_TIME, MINUTE}, {WINDOW_TIME, MINUTE, 40 * SECOND}, {WINDOW_SESSION, 20 * SECOND}};
+    static const struct word derived = {"smooth", "mean(value, 10 rows)"};
+    for (uint64_t seed = 1; seed <= 6; seed++) {
         struct random random = {seed};
         struct buffer text = {0};
         struct test_feed feed = {.settings.lateness = seed % 2 ? 5 * SECOND : 0};
+        feed.settings.name = "test";
+        feed.settings.window = windows[seed % COUNT_OF(windows)];
+        if (seed > 3) {
+            feed.settings.where.text = "abs(zscore(value, 9 rows)) < 3 or missing(other)";
+            feed.settings.dedupe = SECOND;
+            feed.settings.derive = (struct words){&derived, 1, true};
+        }
         write_unruly_feed(&random, &text);
         test_feed_read(&feed, buffer_string(&text));
         char *row_by_row = run_in_pieces(&feed, &random, 1, false),
              *with_reloads = run_in_pieces(&feed, &random, 300, true);
-        static const char *const happenings[] = {"\"revision\":1", "\"rule\":\"silent\"",
-                                                 "\"rule\":\"missing\"", "\"rule\":\"high\""};
+        static const char *const happenings[] = {"\"revision\":1",       "\"rule\":\"silent\"",
+                                                 "\"rule\":\"missing\"", "\"rule\":\"high\"",
+                                                 "\"rule\":\"slow\"",    "\"rule\":\"held\"",
+                                                 "\"rule\":\"mixed\"",   "\"rule\":\"sketched\""};
         TABLE_EACH (happening, happenings)
             assert_non_null(strstr(row_by_row, *happening));
         assert_true(strcmp(row_by_row, with_reloads) == 0);

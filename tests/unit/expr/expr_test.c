@@ -5,9 +5,13 @@ static const char rows[] = "time,device,temp,CO(GT),status,on,gap\n"
                            "2024-02-29T23:30:00Z,007,81.5,2,Hot #a #b,true,\n"
                            "2024-03-01T00:00:00Z,8,,3,,false,1\n";
 
-static struct expr *compile(struct test_feed *feed, const char *source, struct error *error) {
-    return expr_compile_condition((struct word){.text = source, .place = {"f", 1, 1}},
-                                  (struct scope){.schema = &feed->reader->schema}, error);
+static struct word source_of(const char *text) {
+    return (struct word){.text = text, .place = {"f", 1, 1}};
+}
+
+static bool check(struct test_feed *feed, const char *source, struct error *error) {
+    return expr_check(source_of(source), EXPR_CONDITION,
+                      (struct scope){.schema = &feed->reader->schema}, error);
 }
 
 TEST(conditions_give_the_right_truths) {
@@ -42,6 +46,8 @@ TEST(conditions_give_the_right_truths) {
         {"least(3, gap, 2) == 1 and greatest(1, 2) == 2", "?1"},
         {"abs(log(exp(2)) - pow(2, 1)) < 1e-9", "11"},
         {"time - 30m >= '2024-02-29T23:30:00Z'", "01"},
+        {"'#a' in words(status) and 'hot' in words(status) and not '7' in words('the 7 seas')",
+         "1?"},
         {"time + 1h - time == 3600", "11"},
         {"year(time) == 2024 and month(time) == 2 and day(time) == 29 and hour(time) == 23 and "
          "minute(time) == 30",
@@ -52,10 +58,11 @@ TEST(conditions_give_the_right_truths) {
     test_feed_read(&feed, rows);
     TABLE_EACH (example, cases) {
         struct error error;
-        struct expr *expr = compile(&feed, (*example)[0], &error);
-        if (!expr)
+        if (!check(&feed, (*example)[0], &error))
             fail_msg("%s: %s", (*example)[0], error.message);
-        const double *truths = expr_test(expr, &feed.parsed.batch);
+        struct expr *expr = expr_new(source_of((*example)[0]), EXPR_CONDITION,
+                                     (struct scope){.schema = &feed.reader->schema});
+        const double *truths = expr_evaluate(expr, &feed.parsed.batch).numbers;
         for (size_t row = 0; row < 2; row++)
             if ((isnan(truths[row]) ? '?' : '0' + (int)truths[row]) != (*example)[1][row])
                 fail_msg("%s is %g in row %zu", (*example)[0], truths[row], row + 1);
@@ -75,6 +82,20 @@ TEST(mistakes_are_pointed_at) {
         {"abs(status) > 1", "f:1:5: abs needs a number here, but status is text"},
         {"pow(2) > 1", "f:1:1: pow takes 2 values, not 1"},
         {"status matches '('", "f:1:16: in the regular expression"},
+        {"mean(temp, 10) > 1",
+         "f:1:12: mean needs a window such as 5m or 10 rows here, but 10 is a number"},
+        {"mean(status, 5m) > 1", "f:1:6: mean needs a number here, but status is text"},
+        {"count(5m) > 1", "f:1:1: count needs a value before its window"},
+        {"mean(temp, 0s) > 1", "f:1:12: a window cannot be empty"},
+        {"mean(temp, this week) > 1", "f:1:12: write this window as one of"},
+        {"mean(temp, unique meter) > 1", "f:1:19: no column \"meter\""},
+        {"max(temp, decay 5m) > 1", "f:1:11: max has no meaning over this kind of window"},
+        {"quantile(temp, 95, 5m) > 1", "f:1:20: quantile needs a share from 0 to 1"},
+        {"quantile(temp, gap, 5m) > 1", "f:1:16: quantile needs a plain number here"},
+        {"dgim(on) > 1", "f:1:6: dgim needs a sliding window"},
+        {"streak(temp) > 1", "f:1:8: streak needs a condition here"},
+        {"abs(10 rows) > 1", "f:1:5: abs needs a number here, but 10 rows is a window"},
+        {"trend(temp, 5m) > 1", "f:1:19: > needs text here, but 1 is a number"},
         {"temp + 1", "f:1:1: this is a value, not a condition"},
         {"((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((1",
          "f:1:66: the expression is nested more than 64 deep"},
@@ -83,7 +104,7 @@ TEST(mistakes_are_pointed_at) {
     test_feed_read(&feed, rows);
     TABLE_EACH (example, cases) {
         struct error error;
-        assert_null(compile(&feed, (*example)[0], &error));
+        assert_false(check(&feed, (*example)[0], &error));
         if (!slice_starts_with(slice_of(error.message), (*example)[1]))
             fail_msg("%s", error.message);
     }

@@ -97,7 +97,7 @@ TEST(a_common_item_survives_a_flood_of_rare_ones) {
 }
 
 TEST(an_item_trends_when_its_share_rises) {
-    struct trending *trending = trending_new(5 * SECOND);
+    struct trending *trending = &(struct trending){0};
     struct trend_item top[2];
     for (int i = 0; i < 60000; i++) {
         if (i == 59000) {
@@ -105,7 +105,7 @@ TEST(an_item_trends_when_its_share_rises) {
             assert_true(slice_is(top[0].text, "ok") && !trend_item_is_rising(&top[1]));
         }
         trending_add(trending, text_of(slice_of(i % (i < 59000 ? 100 : 5) ? "ok" : "fault")),
-                     10 * MILLISECOND * i);
+                     10 * MILLISECOND * i, 5 * SECOND);
     }
     trending_top(trending, top, 2);
     assert_true(slice_is(top[0].text, "fault") && trend_item_is_rising(&top[0]));

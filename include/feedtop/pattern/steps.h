@@ -1,0 +1,39 @@
+/* What a feed does to its rows before they are profiled. Each step is a batch in and a batch out.
+ */
+#pragma once
+
+#include "feedtop/expr/expr.h"
+
+/* Devices are known only after the first stage, and the last knows only those that passed the
+ * second. */
+enum stage {
+    STAGE_SHAPE,  /* rename, explode, key, pivot */
+    STAGE_FILTER, /* dedupe, where */
+    STAGE_DERIVE, /* derive, keep */
+    STAGE_COUNT
+};
+
+/* Checks all that can be checked without the data. */
+bool steps_check_settings(const struct feed_settings *feed, struct error *error);
+
+struct steps *steps_new(const struct feed_settings *feed, struct scope input);
+/* Whether the steps suit the columns as they now are. */
+bool steps_check(struct steps *steps, bool is_lenient, struct error *error);
+/* Brings the schemas up to date. They stay at the same addresses. */
+void steps_adapt(struct steps *steps);
+const struct schema *steps_schema(const struct steps *steps, enum stage after);
+bool steps_has_stage(const struct steps *steps, enum stage stage);
+
+/* The result is good until the next call. It never shares its standings with another feed's batch.
+ */
+struct batch *steps_run(struct steps *steps, enum stage stage, struct batch *batch);
+/* Whether the first stage holds rows that more may yet be merged into. */
+bool steps_hold_rows(const struct steps *steps);
+struct batch *steps_release_rows(struct steps *steps);
+uint64_t steps_filtered(const struct steps *steps);
+/* A limit that the rows have passed, or NULL. */
+const char *steps_fault(const struct steps *steps);
+
+void steps_forget(struct steps *steps, enum stage stage, uint32_t device);
+void steps_transfer(struct steps *steps, struct codec *codec);
+void steps_free(struct steps *steps);

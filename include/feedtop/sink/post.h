@@ -1,0 +1,32 @@
+/* All the sinks. Each has a queue and a thread, so one that is slow or down holds up nothing else.
+ */
+#pragma once
+
+#include "feedtop/base/file.h"
+#include "feedtop/data/settings.h"
+
+#include <stdatomic.h>
+
+struct sink_status {
+    const char *name, *kind;
+    uint64_t delivered, waiting, lost;
+    uint64_t changes;  /* counts the times that `trouble` has come or gone */
+    bool is_failing;   /* and will be tried again */
+    char trouble[300]; /* the last, if it is failing or has lost anything */
+};
+
+/* Checks the sinks, and all that names one. `bell` is rung when a status changes. */
+struct post *post_new(const struct settings *settings, const struct doorbell *bell,
+                      struct error *error);
+size_t post_sink_count(const struct post *post);
+struct sink_status post_status(const struct post *post, size_t sink);
+/* "sink mail is failing, and 3 wait: Connection refused" */
+const char *sink_describe_trouble(struct sink_status status, struct arena *arena);
+/* Sends a test message through one sink, once, and waits for it. */
+bool post_test(struct post *post, size_t sink, struct error *error);
+/*
+ * Waits for the sinks while they make progress, but only briefly once `is_hurried`. Fails if
+ * anything was not delivered.
+ */
+bool post_finish(struct post *post, const atomic_bool *is_hurried, struct error *error);
+void post_free(struct post *post);

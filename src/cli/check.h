@@ -1,0 +1,12 @@
+/* What the parts of feedtop check share. */
+#pragma once
+
+#include "cli.h"
+
+/* In quotes, where YAML would read it as anything else. */
+void check_add_scalar(struct buffer *out, const char *text);
+/* A config's paths count from its own folder, which is not known yet. */
+const char *check_absolute_path(const char *path, struct arena *arena);
+
+void check_add_sinks(struct buffer *out, struct settings *settings);
+bool check_test_sinks(const struct settings *settings, struct error *error);

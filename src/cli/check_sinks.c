@@ -1,0 +1,89 @@
+/* The sinks' part of feedtop check. */
+#include "check.h"
+#include "feedtop/base/utf8.h"
+#include "feedtop/sink/post.h"
+
+#include <stdio.h>
+
+/* A webhook's path or query is its password, as often as not. */
+static bool is_secret(const struct node *node, const char *key) {
+    if (slice_among(slice_of(key), "password headers slack"))
+        return !node->written;
+    const char *address = strstr(node->text, "://");
+    return !node->written && slice_among(slice_of(key), "smtp webhook alertmanager") && address &&
+           strpbrk(address, "@?");
+}
+
+static void add_value(struct buffer *out, const struct sink_entry *sink, const struct node *node,
+                      const char *key, struct arena *arena) {
+    const char *text = node->written ? node->written : node->text;
+    bool is_path = slice_among(slice_of(key), "file sqlite ca") ||
+                   (strcmp(key, "exec") == 0 && strchr(node->text, '/'));
+    if (is_secret(node, key)) {
+        char *name = arena_printf(arena, "%s_%s", sink->node->key, node->key ? node->key : key);
+        for (char *at = name; *at; at++)
+            *at = (char)(is_letter(*at) ? *at & ~0x20 : is_digit(*at) ? *at : '_');
+        text = arena_printf(arena, "${%s}", name);
+        fprintf(stderr,
+                "feedtop: a secret is written out in the config; it is printed as %s, to be set in "
+                "the environment\n",
+                text);
+    } else if (is_path && node->text[0] != '/') {
+        text = check_absolute_path(arena_printf(arena, "%s%s", sink->folder, text), arena);
+    }
+    check_add_scalar(out, text);
+}
+
+static void add_node(struct buffer *out, const struct sink_entry *sink, const struct node *node,
+                     struct arena *arena) {
+    if (node->kind == NODE_SCALAR) {
+        add_value(out, sink, node, node->key, arena);
+        return;
+    }
+    buffer_add_char(out, node->kind == NODE_LIST ? '[' : '{');
+    for (const struct node *child = node->first_child; child; child = child->next) {
+        if (child->key)
+            check_add_scalar(out, child->key);
+        buffer_add_string(out, child->key ? ": " : "");
+        bool is_argument = strcmp(node->key, "exec") == 0 && child != node->first_child;
+        add_value(out, sink, child, is_argument ? "" : node->key, arena);
+        buffer_add_string(out, child->next ? ", " : "");
+    }
+    buffer_add_char(out, node->kind == NODE_LIST ? ']' : '}');
+}
+
+void check_add_sinks(struct buffer *out, struct settings *settings) {
+    buffer_add_string(out, settings->sinks.count ? "\nsinks:\n" : "");
+    ARRAY_EACH (sink, &settings->sinks) {
+        buffer_add_string(out, "  ");
+        check_add_scalar(out, sink->node->key);
+        buffer_add_string(out, ":\n");
+        for (const struct node *entry = sink->node->first_child; entry; entry = entry->next) {
+            buffer_printf(out, "    %s: ", entry->key);
+            add_node(out, sink, entry, &settings->arena);
+            buffer_add_char(out, '\n');
+        }
+    }
+}
+
+bool check_test_sinks(const struct settings *settings, struct error *error) {
+    struct post *post = post_new(settings, NULL, error);
+    if (!post)
+        return false;
+    size_t failures = 0;
+    for (size_t i = 0; i < post_sink_count(post); i++) {
+        bool is_sent = post_test(post, i, error);
+        failures += !is_sent;
+        struct buffer line = {0};
+        buffer_printf(&line, "sink %s: %s", post_status(post, i).name,
+                      is_sent ? "the test message was delivered" : error->message);
+        print_remark(settings, buffer_string(&line));
+        buffer_free(&line);
+    }
+    post_free(post);
+    if (settings->sinks.count == 0)
+        return error_at(error, (struct place){.origin = "--notify"},
+                        "there is no sink to test; name a config with sinks: by -c");
+    return failures == 0 ||
+           error_set(error, "%zu of %zu sinks failed the test", failures, settings->sinks.count);
+}

@@ -1,0 +1,222 @@
+/*
+ * The members meet after every STRIDE_ROWS rows of the source. Then those whose rows are few catch
+ * up with the clock, and what each has printed is put out in turn. So the output is in the same
+ * order however the input was cut. Rows that come slowly are not kept waiting for that.
+ */
+#include "family.h"
+
+#include "feedtop/data/lineage.h"
+
+enum { STRIDE_ROWS = 4096 };
+#define LONGEST_STRIDE (200 * MILLISECOND)
+
+void family_open(struct family *family, const struct feed_settings *root) {
+    const struct settings *settings = family->plan->settings;
+    ARRAY_PUSH(&family->members)->settings = root;
+    for (size_t parent = 0; parent < family->members.count; parent++) {
+        ARRAY_EACH (feed, &settings->feeds) {
+            bool takes_windows;
+            if (feed_parent(settings, feed, &takes_windows) ==
+                family->members.items[parent].settings)
+                *ARRAY_PUSH(&family->members) = (struct member){feed, parent, takes_windows};
+        }
+    }
+    ARRAY_EACH (member, &family->members) {
+        member->printer = (struct printer){
+            .output = family->plan->output, .feed = member->settings->name, .spool.is_held = true};
+        family->has_pivot |= member->settings->pivot.count > 0;
+    }
+    family->moves_in_strides = family->members.count > 1 || root->where.text || root->dedupe > 0;
+}
+
+static void drop_pipelines(struct family *family) {
+    ARRAY_EACH (member, &family->members) {
+        courier_free(member->courier);
+        pipeline_free(member->pipeline);
+        printer_reset(&member->printer);
+    }
+}
+
+static bool has_window_heirs(const struct family *family, const struct member *parent) {
+    ARRAY_EACH (member, &family->members)
+        if (member->takes_windows && &family->members.items[member->parent] == parent)
+            return true;
+    return false;
+}
+
+static bool is_muted(const void *pipeline, const char *rule, struct slice key) {
+    return book_is_muted(pipeline_subject(pipeline).book, rule, key);
+}
+
+void family_renew(struct family *family, struct pipeline_plan root) {
+    const struct engine_plan *engine = family->plan;
+    drop_pipelines(family);
+    family->rows = 0;
+    family->audience = AUDIENCE_NOBODY;
+    ARRAY_EACH (member, &family->members) {
+        struct pipeline *parent =
+            member == family->members.items ? NULL : family->members.items[member->parent].pipeline;
+        struct pipeline_plan plan =
+            parent ? pipeline_plan_heir(parent, member->settings, member->takes_windows) : root;
+        bool is_wanted = !member->settings->is_hidden;
+        plan.printer = engine->output && is_wanted ? &member->printer : NULL;
+        plan.is_shown = engine->is_shown && is_wanted;
+        plan.checks_alerts = engine->checks_alerts && is_wanted;
+        plan.has_window_heirs = has_window_heirs(family, member);
+        member->pipeline = pipeline_new(plan);
+        struct scope scope = pipeline_scope(member->pipeline);
+        member->printer.schema = scope.schema;
+        member->courier = is_wanted ? courier_new(family->post, member->settings, scope,
+                                                  (struct muting){is_muted, member->pipeline})
+                                    : NULL;
+        pipeline_connect(member->pipeline, parent,
+                         engine->delivery.reach != DELIVER_NOTHING ? member->courier : NULL);
+    }
+}
+
+static bool check_member(const struct family *family, const struct member *member, bool is_lenient,
+                         struct error *error) {
+    const struct settings *settings = family->plan->settings;
+    if (!pipeline_check(member->pipeline, is_lenient, error))
+        return false;
+    struct scope scope = pipeline_scope(member->pipeline);
+    scope.is_lenient = is_lenient;
+    ARRAY_EACH (alert, &settings->alerts) {
+        bool is_shared = alert->is_from_flag && settings->feeds.count > 1;
+        if (alert_is_for_feed(alert, member->settings) && !is_shared &&
+            !alerts_check_rule(alert, scope, error))
+            return false;
+    }
+    return (!member->courier || courier_check(member->courier, is_lenient, error)) &&
+           ((scope.schema->is_open && is_lenient) ||
+            query_check_settings(member->settings, scope.schema, error));
+}
+
+/* A pivot has its last columns only once every row has been through it. */
+bool family_check(struct family *family, bool is_final, bool is_over, struct error *error) {
+    ARRAY_EACH (member, &family->members)
+        if (!check_member(family, member, !is_final || (family->has_pivot && !is_over), error))
+            return false;
+    return true;
+}
+
+bool family_check_faults(const struct family *family, struct error *error) {
+    ARRAY_EACH (member, &family->members)
+        if (member->pipeline && pipeline_totals(member->pipeline).fault)
+            return error_set(error, "%s: %s", member->settings->name,
+                             pipeline_totals(member->pipeline).fault);
+    return true;
+}
+
+void family_set_audience(struct family *family, enum audience audience, bool is_live) {
+    family->has_widened_audience |= audience > family->audience;
+    family->audience = audience;
+    ARRAY_EACH (member, &family->members)
+        if (member->courier)
+            courier_set_audience(member->courier, audience, is_live);
+}
+
+bool family_leaves_out(const struct family *family, enum audience audience) {
+    ARRAY_EACH (member, &family->members)
+        if (member->courier && courier_leaves_out(member->courier, audience))
+            return true;
+    return false;
+}
+
+void family_catch_up(struct family *family) {
+    family->has_widened_audience = false;
+    ARRAY_EACH (member, &family->members)
+        if (member->courier)
+            courier_catch_up(member->courier);
+}
+
+static void gather_output(struct family *family) {
+    for (size_t i = 1; family->plan->output && i < family->members.count; i++)
+        printer_take_over(&family->members.items[0].printer, &family->members.items[i].printer);
+    family->behind_since = 0;
+}
+
+static void meet(struct family *family) {
+    pipeline_catch_up(family->members.items[0].pipeline);
+    gather_output(family);
+}
+
+void family_apply(struct family *family, struct batch *batch, bool is_live) {
+    struct pipeline *root = family->members.items[0].pipeline;
+    if (!family->moves_in_strides)
+        pipeline_apply(root, batch, is_live);
+    for (struct rows rows = {batch, 0, 0}; family->moves_in_strides && rows.end < batch->rows;
+         rows.first = rows.end) {
+        rows.end =
+            MIN(batch->rows, rows.first + STRIDE_ROWS - (size_t)(family->rows % STRIDE_ROWS));
+        batch_borrow(&family->stride, rows);
+        pipeline_apply(root, &family->stride, is_live);
+        family->rows += family->stride.rows;
+        if (family->rows % STRIDE_ROWS == 0)
+            meet(family);
+        else if (!family->behind_since)
+            family->behind_since = steady_clock();
+    }
+    if (family->has_widened_audience)
+        family_catch_up(family);
+}
+
+timestamp family_keep_up(struct family *family) {
+    if (family->behind_since && steady_clock() >= family->behind_since + LONGEST_STRIDE)
+        meet(family);
+    return family->behind_since ? family->behind_since + LONGEST_STRIDE : TIME_NEVER;
+}
+
+timestamp family_idle(struct family *family, timestamp idle) {
+    timestamp due = pipeline_idle(family->members.items[0].pipeline, idle);
+    gather_output(family);
+    return due;
+}
+
+void family_finish(struct family *family, uint64_t rejected) {
+    const struct output *output = family->plan->output;
+    pipeline_finish(family->members.items[0].pipeline);
+    gather_output(family);
+    ARRAY_EACH (member, &family->members) {
+        struct pipeline_totals totals = pipeline_totals(member->pipeline);
+        if (output && (output->emitted & EMIT_SUMMARY) && !member->settings->is_hidden)
+            print_summary(&member->printer,
+                          (struct feed_counts){totals.rows, totals.filtered,
+                                               member == family->members.items ? rejected : 0,
+                                               totals.late});
+    }
+    gather_output(family);
+}
+
+bool family_has_news(const struct family *family) {
+    ARRAY_EACH (member, &family->members)
+        if (!spool_is_empty(&member->printer.spool) ||
+            (member->courier && courier_is_holding(member->courier)))
+            return true;
+    return false;
+}
+
+void family_commit(struct family *family) {
+    family->members.items[0].printer.spool.is_held = false;
+    ARRAY_EACH (member, &family->members)
+        if (member->courier)
+            courier_commit(member->courier);
+}
+
+bool family_flush(struct family *family, bool is_urgent, struct error *error) {
+    const struct output *output = family->plan->output;
+    if (!output)
+        return true;
+    printer_flush(&family->members.items[0].printer, is_urgent);
+    if (output->failure.status != EXIT_DONE)
+        *error = output->failure;
+    return output->failure.status == EXIT_DONE;
+}
+
+void family_close(struct family *family) {
+    drop_pipelines(family);
+    ARRAY_EACH (member, &family->members)
+        printer_free(&member->printer);
+    ARRAY_FREE(&family->members);
+    ARRAY_FREE(&family->stride.columns);
+}

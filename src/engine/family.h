@@ -1,0 +1,58 @@
+/* A feed that has a source, and the feeds that are made from it. They start over and commit as one.
+ */
+#pragma once
+
+#include "feedtop/engine/engine.h"
+#include "feedtop/engine/pipeline.h"
+#include "feedtop/sink/courier.h"
+
+struct member {
+    const struct feed_settings *settings;
+    size_t parent; /* its index */
+    bool takes_windows;
+    struct pipeline *pipeline; /* NULL until the columns are known */
+    struct printer printer;
+    struct courier *courier; /* or NULL */
+};
+
+/* Zeroed but for its first two fields, it has no member. */
+struct family {
+    const struct engine_plan *plan;
+    struct post *post;
+    ARRAY(struct member) members; /* the first has the source, and each comes after its parent */
+    bool has_pivot;
+    enum audience audience;
+    bool has_widened_audience;
+
+    bool moves_in_strides;
+    uint64_t rows;
+    timestamp behind_since; /* on the steady clock: rows have come since the last meeting; or 0 */
+    struct batch stride;
+};
+
+void family_open(struct family *family, const struct feed_settings *root);
+/* Starts the pipelines and the output afresh, from the plan of the first. */
+void family_renew(struct family *family, struct pipeline_plan plan);
+/* Whether every member's steps, rules, figures and sinks suit its columns. */
+bool family_check(struct family *family, bool is_final, bool is_over, struct error *error);
+/* A limit that some member's rows have passed. */
+bool family_check_faults(const struct family *family, struct error *error);
+
+void family_set_audience(struct family *family, enum audience audience, bool is_live);
+/* Whether some sink is beyond that audience. */
+bool family_leaves_out(const struct family *family, enum audience audience);
+/* Tells the sinks of what is still firing and has not reached them. */
+void family_catch_up(struct family *family);
+
+void family_apply(struct family *family, struct batch *batch, bool is_live);
+/* Brings the members up to the first one's clock, if they have been behind it for a moment. */
+timestamp family_keep_up(struct family *family);
+/* As pipeline_idle. */
+timestamp family_idle(struct family *family, timestamp idle);
+void family_finish(struct family *family, uint64_t rejected);
+
+/* Whether anything is waiting to be printed or delivered. */
+bool family_has_news(const struct family *family);
+void family_commit(struct family *family);
+bool family_flush(struct family *family, bool is_urgent, struct error *error);
+void family_close(struct family *family);

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "feedtop/pattern/steps.h"
+
+struct step {
+    const struct step_kind *kind;
+    enum stage stage;
+    const struct feed_settings *feed;
+    struct word entry; /* its line of the config, where it has one of its own */
+    struct scope input;
+    struct expr *expr; /* or NULL */
+    enum expr_use use;
+    void *state;
+    uint64_t filtered;
+    const char *fault;
+
+    /* A step that only drops rows leaves these alone. */
+    struct schema schema;
+    struct column_list origins; /* by column: the input's, or NO_ID for one that is made here */
+    struct column_list places;  /* the other way round */
+    struct {
+        bool is_adapted;
+        uint32_t input_version, made;
+    } layout;
+
+    struct batch own, view;  /* the view borrows its vectors */
+    struct column_list rows; /* of the input, that go on */
+};
+
+/* All but `apply` are optional. */
+struct step_kind {
+    bool only_drops_rows;
+    size_t state_size;
+    bool (*check)(const struct step *step, struct scope scope, struct error *error);
+    /* Changes one of the input's columns as it passes. False leaves it out. */
+    bool (*adjust)(const struct step *step, struct column *column);
+    /* After the input's columns have been passed on. */
+    void (*adapt)(struct step *step);
+    struct batch *(*apply)(struct step *step, struct batch *batch);
+    void (*forget)(struct step *step, uint32_t device);
+    void (*transfer)(struct step *step, struct codec *codec);
+    void (*free)(struct step *step);
+};
+
+extern const struct step_kind step_inherit, step_rename, step_explode, step_key, step_pivot,
+    step_dedupe, step_where, step_derive, step_keep;
+
+void step_adapt(struct step *step);
+/* Sets the column that the entry names, in place of any of the input's by that name. */
+void step_make_column(struct step *step, struct column column);
+/* The batch under the step's schema, but for the columns that are made here. */
+struct batch *step_view(struct step *step, const struct batch *batch);
+/* One of the step's own vectors, with room for `rows`, put in its place in the view. */
+struct vector step_own_vector(struct step *step, uint32_t column, size_t rows);
+/* Passes on the rows that are listed in `rows`. */
+struct batch *step_pass_rows(struct step *step, struct batch *batch);
+/* A column that is still to come is no fault in a lenient scope. `column` is then NO_ID. */
+bool step_require(struct scope scope, struct word name, uint32_t *column, struct error *error);
+/* Fails where the entry would replace a column that others depend on. */
+bool step_check_name(const struct step *step, struct scope scope, struct error *error);
+
+bool pivot_holds_rows(const struct step *step);
+struct batch *pivot_release_rows(struct step *step);

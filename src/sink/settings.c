@@ -1,0 +1,101 @@
+/* A sink's entry in the config. */
+#include "sink.h"
+
+#ifndef WITH_libcurl
+const struct sink_kind sink_smtp = {"smtp", .missing_library = "libcurl"},
+                       sink_webhook = {"webhook", .missing_library = "libcurl"},
+                       sink_slack = {"slack", .missing_library = "libcurl"},
+                       sink_alertmanager = {"alertmanager", .missing_library = "libcurl"};
+#endif
+#ifndef WITH_sqlite3
+const struct sink_kind sink_sqlite = {"sqlite", .missing_library = "SQLite"};
+#endif
+
+static const struct sink_kind *const kinds[] = {&sink_file,    &sink_sqlite, &sink_smtp,
+                                                &sink_webhook, &sink_slack,  &sink_alertmanager,
+                                                &sink_exec};
+
+#define SINK(field) offsetof(struct sink_settings, field)
+/* clang-format off */
+static const struct option rows[] = {
+    {"file",         OPTION_SCALAR, SINK(target),   option_read_word},
+    {"sqlite",       OPTION_SCALAR, SINK(target),   option_read_word},
+    {"smtp",         OPTION_SCALAR, SINK(target),   option_read_word},
+    {"webhook",      OPTION_SCALAR, SINK(target),   option_read_word},
+    {"slack",        OPTION_SCALAR, SINK(target),   option_read_word},
+    {"alertmanager", OPTION_SCALAR, SINK(target),   option_read_word},
+    {"exec",         OPTION_LIST,   SINK(command),  option_read_words},
+    {"line",         OPTION_SCALAR, SINK(line),     option_read_word},
+    {"table",        OPTION_SCALAR, SINK(table),    option_read_word},
+    {"from",         OPTION_SCALAR, SINK(from),     option_read_word},
+    {"to",           OPTION_LIST,   SINK(to),       option_read_words},
+    {"subject",      OPTION_SCALAR, SINK(subject),  option_read_word},
+    {"body",         OPTION_SCALAR, SINK(body),     option_read_word},
+    {"user",         OPTION_SCALAR, SINK(user),     option_read_word},
+    {"password",     OPTION_SCALAR, SINK(password), option_read_word},
+    {"headers",      OPTION_MAP,    SINK(headers),  option_read_pairs},
+    {"ca",           OPTION_SCALAR, SINK(ca),       option_read_word},
+    {"states",       OPTION_LIST,   SINK(states),   option_read_words},
+    {"latest",       OPTION_SCALAR, SINK(latest),   option_read_duration},
+};
+/* clang-format on */
+
+static bool find_kind(struct sink_settings *settings, const struct node *map, struct error *error) {
+    for (const struct node *entry = map->first_child; entry && !settings->kind; entry = entry->next)
+        TABLE_EACH (kind, kinds)
+            if (strcmp(entry->key, (*kind)->name) == 0)
+                settings->kind = *kind;
+    const struct sink_kind *kind = settings->kind;
+    if (!kind)
+        return error_at(
+            error, settings->place,
+            "sink \"%s\" needs one of file, sqlite, smtp, webhook, slack, alertmanager and exec",
+            settings->name);
+    if (kind->missing_library)
+        return error_at(error, settings->place, "this feedtop was built without %s, which %s needs",
+                        kind->missing_library, kind->name);
+    for (const struct node *entry = map->first_child; entry; entry = entry->next) {
+        struct slice key = slice_of(entry->key);
+        if (!slice_is(key, kind->name) && !slice_among(key, "states latest") &&
+            !slice_among(key, kind->keys))
+            return error_at(error, entry->key_place, "%s takes no \"%s\"", kind->name, entry->key);
+    }
+    return true;
+}
+
+static void resolve_path(struct word *path, const char *folder, struct arena *arena) {
+    if (path->text && path->text[0] != '/')
+        path->text = arena_printf(arena, "%s%s", folder, path->text);
+}
+
+bool sink_check_templates(const struct sink_settings *settings, struct scope scope,
+                          struct error *error) {
+    const struct word *templates[] = {&settings->line, &settings->subject, &settings->body};
+    TABLE_EACH (template, templates)
+        if ((*template)->text && !template_check(**template, scope, error))
+            return false;
+    for (size_t i = 1; i < settings->command.count; i++)
+        if (!template_check(settings->command.items[i], scope, error))
+            return false;
+    return true;
+}
+
+bool sink_settings_read(struct sink_settings *settings, struct sink_entry entry,
+                        struct arena *arena, struct error *error) {
+    static const char *const states[] = {"firing", "resolved", NULL};
+    *settings = (struct sink_settings){
+        .name = entry.node->key, .folder = entry.folder, .place = entry.node->key_place};
+    if (!options_apply(entry.node, &(struct option_table){rows, COUNT_OF(rows)}, settings, arena,
+                       error) ||
+        !find_kind(settings, entry.node, error))
+        return false;
+    int index;
+    ARRAY_EACH (state, &settings->states)
+        if (!word_choose(*state, "a state", states, &index, error))
+            return false;
+    resolve_path(&settings->ca, entry.folder, arena);
+    if (settings->kind->is_local)
+        resolve_path(&settings->target, entry.folder, arena);
+    return sink_check_templates(settings, (struct scope){0}, error) &&
+           (!settings->kind->check || settings->kind->check(settings, error));
+}

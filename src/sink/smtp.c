@@ -1,0 +1,190 @@
+/* A plain-text mail for each alert, storm or row. */
+#include "feedtop/base/number.h"
+#include "feedtop/base/random.h"
+#include "feedtop/base/utf8.h"
+#include "sink.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+enum {
+    SUBJECT_SIZE = 200,
+    ENCODED_WORD_SIZE = 48,
+    ENCODED_LINE_SIZE = 72,
+    LONGEST_PLAIN_LINE = 900,
+    BODIES_SHOWN = 50,
+    KEYS_SHOWN = 5000
+};
+
+/* "Ops <ops@example.org>" gives the part in brackets. */
+static struct slice mailbox_of(const char *address) {
+    struct slice rest = slice_of(address);
+    if (!strchr(address, '<'))
+        return slice_trim(rest);
+    slice_cut(&rest, '<');
+    return slice_cut(&rest, '>');
+}
+
+static bool check_address(struct word address, struct error *error) {
+    struct slice mailbox = mailbox_of(address.text);
+    bool is_fine =
+        slice_count(mailbox, '@') == 1 &&
+        slice_count(mailbox, ' ') + slice_count(mailbox, ',') + slice_count(mailbox, '{') == 0 &&
+        !strpbrk(address.text, "\r\n");
+    return is_fine ||
+           error_at(
+               error, address.place,
+               "expected one mail address, such as oncall@example.org; write several as a list");
+}
+
+static bool smtp_check(const struct sink_settings *settings, struct error *error) {
+    if (!settings->from.text || settings->to.count == 0)
+        return error_at(error, settings->place, "sink \"%s\" needs from and to", settings->name);
+    if (!settings->user.text != !settings->password.text)
+        return error_at(error, settings->place, "a login needs both user and password");
+    ARRAY_EACH (to, &settings->to)
+        if (!check_address(*to, error))
+            return false;
+    return check_address(settings->from, error) &&
+           net_check_url(settings->target, "smtp smtps", error);
+}
+
+static void smtp_pack(struct packer *packer) {
+    const struct sink_settings *settings = packer->settings;
+    pack_template(packer, settings->subject.text ? settings->subject.text : packer_subject(packer),
+                  utf8_add_visible);
+    if (settings->body.text || packer->event)
+        pack_template(packer,
+                      settings->body.text
+                          ? settings->body.text
+                          : "{message}\n\nRule:     {rule}\nState:    {state}\nSeverity: "
+                            "{severity}\nFeed:     {feed}\nDevice:   {key}\nTime:     {time}\n",
+                      utf8_add_visible);
+    else
+        pack_printed(packer, &output_table);
+}
+
+static bool is_plain(struct slice text) {
+    for (size_t i = 0, line = 0; i < text.size; i++) {
+        line = text.data[i] == '\n' ? 0 : line + 1;
+        if (line > LONGEST_PLAIN_LINE || (line > 0 && (uint8_t)(text.data[i] - ' ') > '~' - ' '))
+            return false;
+    }
+    return true;
+}
+
+/* As RFC 2047 has it. A subject that only looks encoded is encoded too, so that it reads as
+ * written. */
+static void add_subject(struct buffer *out, struct slice text) {
+    if (is_plain(text) && !memchr(text.data, '\n', text.size) &&
+        !memmem(text.data, text.size, "=?", 2)) {
+        buffer_add(out, text);
+        return;
+    }
+    for (const char *fold = ""; text.size > 0; fold = "\r\n ") {
+        struct slice part = utf8_first(text, ENCODED_WORD_SIZE / 3);
+        part.size = MAX(part.size, 1);
+        text = slice_from(text, part.size);
+        buffer_printf(out, "%s=?utf-8?q?", fold);
+        for (size_t i = 0; i < part.size; i++)
+            buffer_printf(out, is_letter(part.data[i]) || is_digit(part.data[i]) ? "%c" : "=%02X",
+                          part.data[i] == '\n' ? ' ' : (uint8_t)part.data[i]);
+        buffer_add_string(out, "?=");
+    }
+}
+
+/* Quoted-printable, as RFC 2045 has it, unless the text can go as it is. libcurl guards the dots.
+ */
+static void add_body(struct buffer *out, struct slice text) {
+    bool encodes = !is_plain(text);
+    buffer_printf(out, "Content-Transfer-Encoding: %s\r\n\r\n",
+                  encodes ? "quoted-printable" : "7bit");
+    while (text.size > 0) {
+        struct slice line = slice_cut(&text, '\n');
+        for (size_t i = 0, start = out->size; i < line.size; i++) {
+            if (encodes && out->size - start >= ENCODED_LINE_SIZE) {
+                buffer_add_string(out, "=\r\n");
+                start = out->size;
+            }
+            bool is_safe = (uint8_t)(line.data[i] - ' ') <= '~' - ' ' && line.data[i] != '=' &&
+                           (line.data[i] != ' ' || i + 1 < line.size);
+            buffer_printf(out, is_safe || !encodes ? "%c" : "=%02X", (uint8_t)line.data[i]);
+        }
+        buffer_add_string(out, "\r\n");
+    }
+}
+
+static void compose_text(struct parcel_list parcels, struct buffer *subject, struct buffer *body) {
+    buffer_add(subject, utf8_first(parcel_field(parcels.items[0], 0), SUBJECT_SIZE));
+    if (parcels.count > 1) {
+        buffer_printf(subject, " and %s more", count_label(parcels.count - 1).text);
+        buffer_printf(body, "%s devices within a minute:\n", count_label(parcels.count).text);
+    }
+    for (size_t i = 0; parcels.count > 1 && i < MIN(parcels.count, KEYS_SHOWN); i++) {
+        utf8_add_visible(body, parcels.items[i]->key);
+        buffer_add_string(body, i + 1 == KEYS_SHOWN                    ? " ...\n"
+                                : i + 1 == parcels.count || i % 5 == 4 ? "\n"
+                                                                       : ", ");
+    }
+    for (size_t i = 0; i < MIN(parcels.count, BODIES_SHOWN); i++) {
+        buffer_add_string(body, parcels.count > 1 ? "\n" : "");
+        buffer_add(body, parcel_field(parcels.items[i], 1));
+    }
+}
+
+static void compose(const struct sink_settings *settings, struct parcel_list parcels,
+                    struct buffer *out) {
+    struct buffer subject = {0}, body = {0};
+    struct slice domain = mailbox_of(settings->from.text);
+    slice_cut(&domain, '@');
+    compose_text(parcels, &subject, &body);
+    buffer_printf(out, "Date: %s\r\nMessage-ID: <%" PRId64 ".%d.feedtop@%.*s>\r\nFrom: %s\r\n",
+                  timestamp_label(wall_clock(), "%a, %d %b %Y %T +0000").text, wall_clock(),
+                  (int)getpid(), SLICE_ARGS(domain), settings->from.text);
+    ARRAY_EACH (to, &settings->to)
+        buffer_printf(out, "%s %s", to == settings->to.items ? "To:" : ",\r\n", to->text);
+    buffer_add_string(out, "\r\nSubject: ");
+    add_subject(out, buffer_slice(&subject));
+    buffer_add_string(out, "\r\nAuto-Submitted: auto-generated\r\nMIME-Version: "
+                           "1.0\r\nContent-Type: text/plain; charset=utf-8\r\n");
+    add_body(out, buffer_slice(&body));
+    buffer_free(&subject);
+    buffer_free(&body);
+}
+
+static enum net_outcome smtp_send(struct sink *sink, struct parcel_list parcels,
+                                  struct error *error) {
+    const struct sink_settings *settings = &sink->settings;
+    struct arena arena = {0};
+    struct buffer message = {0};
+    struct word *to = ARENA_NEW(&arena, struct word, settings->to.count);
+    for (size_t i = 0; i < settings->to.count; i++)
+        to[i].text = slice_copy(&arena, mailbox_of(settings->to.items[i].text)).data;
+    compose(settings, parcels, &message);
+    enum net_outcome outcome =
+        net_send_mail(&sink->client,
+                      (struct net_mail){settings->target.text,
+                                        settings->user.text,
+                                        settings->password.text,
+                                        slice_copy(&arena, mailbox_of(settings->from.text)).data,
+                                        {to, settings->to.count},
+                                        buffer_slice(&message)},
+                      error);
+    buffer_free(&message);
+    arena_free(&arena);
+    return outcome;
+}
+
+static void smtp_close(struct sink *sink) {
+    net_client_close(&sink->client);
+}
+
+const struct sink_kind sink_smtp = {
+    .name = "smtp",
+    .keys = "from to subject body user password ca",
+    .groups_storms = true,
+    .check = smtp_check,
+    .pack = smtp_pack,
+    .send = smtp_send,
+    .close = smtp_close,
+};
