@@ -1,6 +1,7 @@
 # make            builds build/feedtop
 # make demo       builds it and opens the demo
-# make test       runs every test, also under the sanitizers
+# make test       runs the tests that need no server, also under the sanitizers
+# make test-services  runs those against a mail server, Alertmanager and nginx, on loopback
 # make lint       checks format, clang-tidy, layers and the Python
 # make bench      times it beside DuckDB and Polars
 # Each installs the packages that it lacks, on Debian and Ubuntu.
@@ -38,7 +39,7 @@ TESTS := $(TEST_SOURCES:%.c=$(BUILD)/%)
 C_FILES := $(wildcard src/*/*.[ch] include/feedtop/*/*.h tests/*.[ch] tests/bench/*.c) $(TEST_SOURCES)
 SUBMAKE = $(MAKE) --no-print-directory $(if $(findstring jobserver,$(MAKEFLAGS)),,-j$(JOBS))
 
-.PHONY: all demo test unit lint format bench clean
+.PHONY: all demo test test-services unit lint format bench clean
 .SECONDARY:
 
 all:
@@ -54,6 +55,10 @@ test:
 	@$(SUBMAKE) unit $(BUILD)/sanitized/feedtop $(SANITIZED)
 	FEEDTOP=$(BUILD)/sanitized/feedtop $(PYTHON) -m pytest -q -p no:cacheprovider -m 'not large' tests/e2e
 	FEEDTOP=$(BUILD)/feedtop $(PYTHON) -m pytest -q -p no:cacheprovider tests/e2e
+
+test-services: all
+	@.ci/packages test services
+	FEEDTOP=$(BUILD)/feedtop $(PYTHON) -m pytest -q -p no:cacheprovider tests/services
 
 unit: $(TESTS)
 	@status=0; for test in $(TESTS); do $$test || status=1; done; exit $$status

@@ -1,5 +1,7 @@
 #include "feedtop/alert/book.h"
 
+#include <inttypes.h>
+
 enum { PAST_KEPT = 1000 };
 
 static void alert_free(struct booked_alert *alert) {
@@ -29,6 +31,33 @@ static size_t place_of(uint32_t device) {
     return (uint32_t)(device + 1);
 }
 
+static struct text identity_of(const struct booked_alert *alert, struct buffer *room) {
+    room->size = 0;
+    buffer_printf(room, "%s\n%s\n%u\n%" PRId64, alert->rule, alert->key ? alert->key : "",
+                  alert->part, alert->since);
+    return text_of(buffer_slice(room));
+}
+
+static bool was_acknowledged(const struct book *book, const struct booked_alert *alert) {
+    struct buffer room = {0};
+    bool is_listed = names_count(&book->inherited) > 0 &&
+                     names_find(&book->inherited, identity_of(alert, &room)) != NO_ID;
+    buffer_free(&room);
+    return is_listed;
+}
+
+void book_inherit(struct book *book, const struct book *old) {
+    struct buffer room = {0};
+    ARRAY_EACH (mute, &old->mutes.by_id)
+        if (mute->slice.data)
+            names_add(&book->mutes, *mute);
+    ARRAY_EACH (list, &old->firing)
+        ARRAY_EACH (alert, list)
+            if (alert->is_acknowledged)
+                names_add(&book->inherited, identity_of(alert, &room));
+    buffer_free(&room);
+}
+
 void book_enter(struct book *book, const struct alert_event *event, struct slice key) {
     ARRAY_RESIZE(&book->firing, MAX(book->firing.count, place_of(event->device) + 1));
     struct booked_alerts *firing = &book->firing.items[place_of(event->device)];
@@ -43,6 +72,7 @@ void book_enter(struct book *book, const struct alert_event *event, struct slice
             .since = event->time,
             .until = event->is_single ? event->time : TIME_NEVER,
         };
+        alert.is_acknowledged = was_acknowledged(book, &alert);
         if (event->is_single)
             add_past(book, alert);
         else
@@ -173,4 +203,5 @@ void book_free(struct book *book) {
     ARRAY_FREE(&book->firing);
     list_free(&book->past);
     names_free(&book->mutes);
+    names_free(&book->inherited);
 }

@@ -29,14 +29,6 @@ void family_open(struct family *family, const struct feed_settings *root) {
     family->moves_in_strides = family->members.count > 1 || root->where.text || root->dedupe > 0;
 }
 
-static void drop_pipelines(struct family *family) {
-    ARRAY_EACH (member, &family->members) {
-        courier_free(member->courier);
-        pipeline_free(member->pipeline);
-        printer_reset(&member->printer);
-    }
-}
-
 static bool has_window_heirs(const struct family *family, const struct member *parent) {
     ARRAY_EACH (member, &family->members)
         if (member->takes_windows && &family->members.items[member->parent] == parent)
@@ -50,7 +42,6 @@ static bool is_muted(const void *pipeline, const char *rule, struct slice key) {
 
 void family_renew(struct family *family, struct pipeline_plan root) {
     const struct engine_plan *engine = family->plan;
-    drop_pipelines(family);
     family->rows = 0;
     family->audience = AUDIENCE_NOBODY;
     ARRAY_EACH (member, &family->members) {
@@ -63,7 +54,13 @@ void family_renew(struct family *family, struct pipeline_plan root) {
         plan.is_shown = engine->is_shown && is_wanted;
         plan.checks_alerts = engine->checks_alerts && is_wanted;
         plan.has_window_heirs = has_window_heirs(family, member);
+        struct pipeline *old = member->pipeline;
         member->pipeline = pipeline_new(plan);
+        if (old)
+            pipeline_inherit(member->pipeline, old);
+        pipeline_free(old);
+        courier_free(member->courier);
+        printer_reset(&member->printer);
         struct scope scope = pipeline_scope(member->pipeline);
         member->printer.schema = scope.schema;
         member->courier = is_wanted ? courier_new(family->post, member->settings, scope,
@@ -167,6 +164,12 @@ timestamp family_keep_up(struct family *family) {
     return family->behind_since ? family->behind_since + LONGEST_STRIDE : TIME_NEVER;
 }
 
+void family_rest(struct family *family) {
+    pipeline_release_rows(family->members.items[0].pipeline);
+    if (family->moves_in_strides)
+        meet(family);
+}
+
 timestamp family_idle(struct family *family, timestamp idle) {
     timestamp due = pipeline_idle(family->members.items[0].pipeline, idle);
     gather_output(family);
@@ -214,9 +217,11 @@ bool family_flush(struct family *family, bool is_urgent, struct error *error) {
 }
 
 void family_close(struct family *family) {
-    drop_pipelines(family);
-    ARRAY_EACH (member, &family->members)
+    ARRAY_EACH (member, &family->members) {
+        courier_free(member->courier);
+        pipeline_free(member->pipeline);
         printer_free(&member->printer);
+    }
     ARRAY_FREE(&family->members);
     ARRAY_FREE(&family->stride.columns);
 }

@@ -47,6 +47,8 @@ void family_catch_up(struct family *family);
 void family_apply(struct family *family, struct batch *batch, bool is_live);
 /* Brings the members up to the first one's clock, if they have been behind it for a moment. */
 timestamp family_keep_up(struct family *family);
+/* The end of the part at rest. Nothing that it caused is left for the live rows' audience. */
+void family_rest(struct family *family);
 /* As pipeline_idle. */
 timestamp family_idle(struct family *family, timestamp idle);
 void family_finish(struct family *family, uint64_t rejected);

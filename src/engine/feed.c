@@ -177,6 +177,8 @@ static bool take_batch(struct feed *feed, struct batch *batch, struct chunk *chu
 
 static void go_live(struct feed *feed) {
     drop_sorter(feed);
+    if (feed->follows)
+        family_rest(&feed->family);
     feed->phase = PHASE_LIVE;
     feed->inputs.is_caught_up = true;
     if (inputs_rest_size(&feed->inputs) > 0 || !feed->settings->has_replaced_source)

@@ -227,6 +227,12 @@ static timestamp pass_time(struct pipeline *pipeline, timestamp parent_now, time
     return wait;
 }
 
+void pipeline_release_rows(struct pipeline *pipeline) {
+    release_rows(pipeline, TIME_NEVER);
+    ARRAY_EACH (heir, &pipeline->heirs)
+        pipeline_release_rows(*heir);
+}
+
 void pipeline_catch_up(struct pipeline *pipeline) {
     pass_time(pipeline, TIME_NONE, 0);
 }

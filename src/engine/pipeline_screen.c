@@ -50,6 +50,10 @@ void pipeline_obey(struct pipeline *pipeline, struct alert_command command) {
     pipeline->state.version++;
 }
 
+void pipeline_inherit(struct pipeline *pipeline, const struct pipeline *old) {
+    book_inherit(&pipeline->book, &old->book);
+}
+
 struct subject pipeline_subject(const struct pipeline *pipeline) {
     const struct pipeline_plan *plan = &pipeline->plan;
     return (struct subject){

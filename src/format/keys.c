@@ -104,7 +104,8 @@ static bool could_be_key(const struct reader *reader, uint32_t column, enum mean
         meaning == MEANS_METRIC)
         return 2 * (tally->kinds[CELL_TEXT] + tally->kinds[CELL_INTEGER]) > tally_values(tally) &&
                tally->with_unit == 0;
-    return meaning == MEANS_NOTHING && 2 * tally->kinds[CELL_TEXT] > tally_values(tally);
+    return meaning == MEANS_NOTHING && !tally_has_one_gap_word(tally) &&
+           2 * tally->kinds[CELL_TEXT] > tally_values(tally);
 }
 
 static void gather_candidates(struct search *search) {

@@ -77,8 +77,8 @@ bool reader_audit(struct reader *reader, const struct fit *fits, size_t count) {
         const struct column *column = &reader->schema.columns.items[index];
         struct tally *tally = &reader->tallies.items[index];
         bool is_number = column->type == COLUMN_NUMBER;
-        if (tally->is_declared || column->is_code || fits[index].disagree == 0 ||
-            fits[index].disagree < fits[index].agree + is_number)
+        if (tally->is_declared || column->is_code || tally_has_one_gap_word(tally) ||
+            fits[index].disagree == 0 || fits[index].disagree < fits[index].agree + is_number)
             continue;
         enum column_type before = column->type;
         tally->kinds[is_number ? CELL_TEXT : CELL_INTEGER] +=

@@ -20,14 +20,31 @@ void tally_cell(struct reader *reader, uint32_t column, struct slice cell) {
     enum cell_kind kind = cell_classify(cell, &unit);
     if (kind == CELL_TEXT && find_missing_mark(&reader->schema, cell, &mark))
         kind = CELL_MISSING;
+    uint64_t hash = kind == CELL_TEXT ? text_of(cell).hash : 0;
+    if (kind == CELL_TEXT && tally->kinds[CELL_TEXT] == 0) {
+        tally->first_text_hash = hash;
+        tally->is_first_text_a_code = slice_among(
+            cell,
+            "mm err error fault invalid unknown unavailable offline none nil - -- --- ? * ***");
+    }
+    tally->like_first_text += kind == CELL_TEXT && hash == tally->first_text_hash;
     tally->kinds[kind]++;
     tally->long_integers += kind == CELL_INTEGER && cell.size > EXACT_DIGITS + 1;
     if (unit.size > 0 && kind != CELL_TEXT && tally->with_unit++ == 0)
         snprintf(tally->unit, sizeof tally->unit, "%.*s", SLICE_ARGS(unit));
 }
 
+/* Readings with one word in between are readings, however often the word comes. */
+bool tally_has_one_gap_word(const struct tally *tally) {
+    bool looks_measured =
+        tally->is_first_text_a_code || tally_numbers(tally) > tally->kinds[CELL_INTEGER];
+    return tally_numbers(tally) >= 3 && looks_measured && tally->kinds[CELL_TEXT] > 0 &&
+           tally->like_first_text == tally->kinds[CELL_TEXT];
+}
+
 static bool is_mostly_numbers(const struct tally *tally) {
-    return tally_numbers(tally) > 0 && 2 * tally_numbers(tally) >= tally_values(tally);
+    return (tally_numbers(tally) > 0 && 2 * tally_numbers(tally) >= tally_values(tally)) ||
+           tally_has_one_gap_word(tally);
 }
 
 void tally_decimal(struct reader *reader, struct dialect *dialect, uint32_t column,

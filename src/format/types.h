@@ -8,6 +8,8 @@ struct tally {
     uint64_t kinds[CELL_KINDS];
     uint64_t long_integers; /* with more digits than a double keeps */
     uint64_t with_unit;
+    uint64_t like_first_text, first_text_hash;
+    bool is_first_text_a_code; /* such as MM or ERR, which loggers write for no reading */
     char unit[16];
     bool is_declared;
     bool keeps_point; /* its numbers have a point, in a file whose others have a comma */
@@ -16,6 +18,7 @@ struct tally {
 /* Whether the cell is one of the marks that the user gave for missing values, and which. */
 bool find_missing_mark(const struct schema *schema, struct slice cell, size_t *mark);
 
+bool tally_has_one_gap_word(const struct tally *tally);
 void tally_cell(struct reader *reader, uint32_t column, struct slice cell);
 /* Counts a cell as a witness to its input's decimal mark, if its column is one of numbers. */
 void tally_decimal(struct reader *reader, struct dialect *dialect, uint32_t column,

@@ -60,7 +60,12 @@ static bool vet(struct chunker *chunker, struct slice first, struct error *error
     }
     const char *name = chunker->source->name;
     bool has_mark = slice_starts_with(first, "\xFF\xFE") || slice_starts_with(first, "\xFE\xFF");
-    if (has_mark || (lone_nuls >= 4 && 3 * lone_nuls > first.size && 20 * controls < first.size))
+    bool starts_wide = first.size >= 16;
+    for (size_t i = 0; i < 16 && starts_wide; i += 2)
+        starts_wide =
+            first.data[i + !first.data[0]] >= ' ' && first.data[i + !!first.data[0]] == '\0';
+    if (has_mark || starts_wide ||
+        (lone_nuls >= 4 && 3 * lone_nuls > first.size && 20 * controls < first.size))
         return error_set(error, "%s is not UTF-8 but looks like UTF-16; pass --encoding %s", name,
                          has_mark        ? "utf-16"
                          : first.data[0] ? "utf-16le"

@@ -55,6 +55,13 @@ def feedtop(*arguments, stdin="", status=0, **environment):
     return done
 
 
+def until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
 def run(*arguments, stdin=""):
     output = feedtop("run", *arguments, stdin=stdin).stdout
     return [json.loads(line) for line in output.splitlines()]
@@ -87,10 +94,16 @@ class Follower:
     def temps(self, count):
         return [self.next()["values"]["temp"] for _ in range(count)]
 
-    def stop(self):
+    def has_opened(self, path):
+        """Waits until it has read from the file, and so knows where that ended."""
+        folder = Path(f"/proc/{self.process.pid}")
+        until(lambda: os.path.realpath(path) in map(os.path.realpath, (folder / "fd").iterdir())
+              and "poll" in (folder / "wchan").read_text())
+
+    def stop(self, status=0):
         self.process.send_signal(signal.SIGTERM)
         rest = [json.loads(line) for line in self.process.stdout]
-        assert self.process.wait(PATIENCE) == 0
+        assert self.process.wait(PATIENCE) == status
         return rest
 
 

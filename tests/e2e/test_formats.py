@@ -1,4 +1,5 @@
 """The formats besides delimited text."""
+import csv
 import json
 from pathlib import Path
 
@@ -120,3 +121,24 @@ def test_a_pattern_with_named_groups():
     window = whole(f"at {iso(0)} took 5ms\nnoise\nat {iso(1)} took 7ms\n", *flags)
     assert (window["end"], window["columns"]["ms"]["mean"]) == (iso(1), 6)
     assert "(?<ms>" in feedtop("check", *flags, "feed.csv").stdout
+
+
+@pytest.mark.parametrize("number", ["001", "005", "006", "007", "008", "009", "010"])
+def test_w3c_files_beside_their_right_readings(number):
+    path = shared(f"data/formats/csvw/test{number}.csv")
+    reading = json.loads(Path(path).with_suffix(".json").read_text())
+    rows = run("--emit", "rows", "--time", "none", path)
+    assert [{name: str(cell) for name, cell in row["values"].items() if cell is not None}
+            for row in rows] == [row["describes"][0] for row in reading["tables"][0]["row"]]
+
+
+@pytest.mark.parametrize("name, encoding", [("utf8", ""), ("utf8-bom", ""), ("utf16", "utf-16le"),
+                                            ("utf16-bom", "utf-16")])
+def test_w3c_files_in_each_encoding(name, encoding):
+    path = shared(f"data/formats/csvw/test-{name}.csv")
+    if encoding:
+        assert f"--encoding {encoding}\n" in feedtop("run", path, status=1).stderr
+    rows = run("--emit", "rows", "--time", "none", "--encoding", encoding or "utf-8", path)
+    with open(path, encoding=encoding or "utf-8-sig", newline="") as file:
+        assert [row["values"]["test text"] for row in rows] == [
+            row["test text"] for row in csv.DictReader(file)]

@@ -141,3 +141,50 @@ def test_memory_levels_off_when_every_row_has_a_new_key():
     text = "ts,device,temp\n" + "".join(f"{START + i // 1000},k{i},1\n" for i in range(400_000))
     done = feedtop("run", "--memory", "16M", "--window", "1h", "--as", "csv", save(text))
     assert done.stdout.count("\nwindow,") == 400_000 and "--memory" in done.stderr
+
+
+@pytest.mark.parametrize("text, missing", [("a;b;\n1;2;\n", []), ("a,b,c\n1,2\n", ["c"])])
+def test_a_trailing_separator_and_a_short_row(text, missing):
+    window = whole(text)
+    assert window["rows"] == 1
+    assert [name for name, column in window["columns"].items() if column["missing"]] == missing
+
+
+def test_duplicate_and_blank_names():
+    assert list(whole("t,,t,t\n1,2,3,4\n")["columns"]) == ["t", "c2", "t_2", "t_3"]
+
+
+@pytest.mark.parametrize("cells, figures", [
+    (["1", "ERR", "3"], (2, 1, 2)),
+    (["MM"] * 20 + ["1", "2", "6"], (3, 20, 3)),
+    (["no echo"] * 20 + ["1.5", "2.5", "5"], (3, 20, 3)),
+])
+def test_a_word_among_readings_is_invalid(cells, figures):
+    column = whole(table([(i, "a", cell) for i, cell in enumerate(cells)]))["columns"]["temp"]
+    assert (column["count"], column["invalid"], column["mean"]) == figures
+
+
+def test_long_ids_stay_distinct_and_as_written():
+    ids = ["1234567890123456788", "1234567890123456789"]
+    path = save(table([(i, ids[i % 2], 1) for i in range(8)], "time,device_id,temp"))
+    assert [window["key"] for window in run("--window", "all", path)] == ids
+
+
+def test_offsets_and_epochs_of_any_unit_may_be_mixed():
+    for spellings in (["2020-05-20T18:40:00Z", "2020-05-20T21:40:00+03:00"],
+                      ["1590000000", "1590000000000", "1590000000000000", "1590000000000000000",
+                       "1.59E9"]):
+        window = whole("time,n\n" + "".join(f"{spelling},1\n" for spelling in spellings))
+        assert (window["start"], window["end"], window["rows"]) == (
+            "2020-05-20T18:40:00Z", "2020-05-20T18:40:00Z", len(spellings))
+
+
+def test_one_day_order_serves_the_whole_feed_and_a_skipped_hour_is_no_reject():
+    assert whole("date,n\n30/04/19,1\n01/05/19,1\n")["end"] == "2019-05-01T00:00:00Z"
+    assert whole("time,n\n2024-03-31 02:30:00,1\n", "--zone", "Europe/Rome")["start"] == (
+        "2024-03-31T01:30:00Z")
+
+
+@pytest.mark.parametrize("text", ["", "time,device,temp\n"])
+def test_an_empty_file_is_no_error(text):
+    assert run("--emit", "summary", save(text))[0]["rows"] == 0

@@ -23,7 +23,8 @@ struct book {
     ARRAY(struct booked_alerts) firing; /* the whole feed's, and then each device's */
     struct booked_alerts past;          /* oldest first */
     uint64_t firing_count, past_count;
-    struct names mutes; /* a rule, and then a key unless all of the rule is muted */
+    struct names mutes;     /* a rule, and then a key unless all of the rule is muted */
+    struct names inherited; /* the alerts that were acknowledged before a restart */
 };
 
 void book_enter(struct book *book, const struct alert_event *event, struct slice key);
@@ -35,6 +36,9 @@ void book_toggle_acknowledgement(struct book *book, struct alert_target target);
  */
 void book_toggle_mute(struct book *book, struct alert_target target);
 bool book_is_muted(const struct book *book, const char *rule, struct slice key);
+/* A feed that starts over keeps the user's mutes, and acknowledges the same alerts as they come
+ * again. */
+void book_inherit(struct book *book, const struct book *old);
 void book_forget(struct book *book, uint32_t device);
 void book_transfer(struct book *book, struct codec *codec);
 void book_free(struct book *book);

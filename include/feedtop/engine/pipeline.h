@@ -47,6 +47,8 @@ bool pipeline_check(struct pipeline *pipeline, bool is_lenient, struct error *er
 void pipeline_apply(struct pipeline *pipeline, struct batch *batch, bool is_live);
 /* Brings what has had no row of late, here and in its heirs, up to the time of the last. */
 void pipeline_catch_up(struct pipeline *pipeline);
+/* The end of the part at rest: no row waits for more of its metrics, here or in the heirs. */
+void pipeline_release_rows(struct pipeline *pipeline);
 /* The live source has had no row for this long. Returns the idle time at which more is due. */
 timestamp pipeline_idle(struct pipeline *pipeline, timestamp idle);
 /* The end of input. */
@@ -59,6 +61,8 @@ timestamp pipeline_pace(const struct pipeline *pipeline, bool is_over);
 struct subject pipeline_subject(const struct pipeline *pipeline);
 
 void pipeline_obey(struct pipeline *pipeline, struct alert_command command);
+/* Takes over the mutes and acknowledgements of the one that it replaces. */
+void pipeline_inherit(struct pipeline *pipeline, const struct pipeline *old);
 
 /* Loads into a new pipeline of the same plan. */
 void pipeline_transfer(struct pipeline *pipeline, struct codec *codec);

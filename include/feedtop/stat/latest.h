@@ -10,7 +10,7 @@ struct latest {
     ARRAY(struct latest_value) values; /* by name */
     struct deadlines expiries;
     ARRAY(double)
-        tree; /* of merged states: node n merges 2n and 2n + 1, and the leaves come last */
+    tree; /* of merged states: node n merges 2n and 2n + 1, and the leaves come last */
     size_t leaves;
 };
 

@@ -83,7 +83,8 @@ TEST(output_survives_any_cut_and_any_reload) {
         feed.settings.name = "test";
         feed.settings.window = windows[seed % COUNT_OF(windows)];
         if (seed > 3) {
-            feed.settings.where.text = "abs(zscore(value, 9 rows)) < 3 or missing(other)";
+            feed.settings.where.text =
+                "abs(zscore(value, 9 rows)) < 3 or time < '2023-11-14T22:18:00Z' or missing(other)";
             feed.settings.dedupe = SECOND;
             feed.settings.derive = (struct words){&derived, 1, true};
         }
@@ -96,7 +97,8 @@ TEST(output_survives_any_cut_and_any_reload) {
                                                  "\"rule\":\"slow\"",    "\"rule\":\"held\"",
                                                  "\"rule\":\"mixed\"",   "\"rule\":\"sketched\""};
         TABLE_EACH (happening, happenings)
-            assert_non_null(strstr(row_by_row, *happening));
+            if (!strstr(row_by_row, *happening))
+                fail_msg("seed %d has no %s", (int)seed, *happening);
         assert_true(strcmp(row_by_row, with_reloads) == 0);
         free(row_by_row);
         free(with_reloads);
