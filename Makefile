@@ -21,7 +21,7 @@ LEFT_OUT := $(if $(filter libcurl,$(CONNECTORS)),,src/net/% $(patsubst %,src/sin
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes \
 	-Wformat=2 -Wvla -Wwrite-strings -Wundef -Wno-unused-parameter -Wno-missing-field-initializers
 # No fused multiply-add: results must not depend on the processor.
-LANGUAGE := -std=gnu17 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Iinclude -ffp-contract=off -fno-math-errno \
+LANGUAGE := -std=gnu17 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Iinclude -ffp-contract=off -fno-math-errno -fno-trapping-math -fopenmp-simd \
 	$(CONNECTORS:%=-DWITH_%)
 COMPILE = $(CC) $(LANGUAGE) $(shell pkg-config --cflags $(PACKAGES)) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -pthread
 LIBRARIES = $(shell pkg-config --libs $(filter-out libcurl,$(PACKAGES))) -lcsv -ldl -lm -pthread
@@ -77,7 +77,7 @@ format:
 
 bench: all
 	@$(SUBMAKE) $(BUILD)/generate
-	$(BENCH_PYTHON) tests/bench/bench.py $(BUILD)
+	$(BENCH_PYTHON) tests/bench/bench.py $(BUILD) $(PARTS)
 
 clean:
 	rm -rf $(BUILD)

@@ -4,12 +4,14 @@
 
 static const struct checker_kind *const watches[] = {&watch_silent, &watch_missing};
 
+/* With fewer rows times checkers, waking another thread costs more than it saves. */
+enum { LEAST_SHARED_CHECKS = 2000 };
+
 struct alerts {
     ARRAY(struct checker) checkers;
     struct alert_settings untuned[COUNT_OF(watches)];
     struct alert_events events;
-    struct batch recalled;
-    struct arena arena;
+    const struct batch *batch; /* that is being observed */
 };
 
 static bool find_watch(struct word name, int *index, struct error *error) {
@@ -79,14 +81,7 @@ static void add_checker(struct alerts *alerts, const struct checker_kind *kind,
     if (settings->is_off)
         return;
     struct checker *checker = ARRAY_PUSH(&alerts->checkers);
-    *checker = (struct checker){kind,
-                                settings,
-                                feed,
-                                scope,
-                                memory_zeroed(1, kind->state_size),
-                                &alerts->events,
-                                &alerts->arena,
-                                &alerts->recalled};
+    *checker = (struct checker){kind, settings, feed, scope, memory_zeroed(1, kind->state_size)};
     if (kind->begin)
         kind->begin(checker);
 }
@@ -115,9 +110,8 @@ struct alert_event *checker_raise(struct checker *checker, struct alert_event ev
     event.settings = checker->settings;
     event.rule = checker->settings->name;
     event.severity = checker->settings->severity ? checker->settings->severity : SEVERITY_WARNING;
-    event.sequence = checker->events->count;
-    *ARRAY_PUSH(checker->events) = event;
-    return &ARRAY_LAST(checker->events);
+    *ARRAY_PUSH(&checker->events) = event;
+    return &ARRAY_LAST(&checker->events);
 }
 
 static int compare_events(const void *a, const void *b) {
@@ -125,26 +119,49 @@ static int compare_events(const void *a, const void *b) {
     return x->row != y->row ? COMPARE(x->row, y->row) : COMPARE(x->sequence, y->sequence);
 }
 
-static void clear_events(struct alerts *alerts) {
-    alerts->events.count = 0;
-    arena_reset(&alerts->arena);
-    batch_clear(&alerts->recalled);
+static void clear_events(struct checker *checker) {
+    checker->events.count = 0;
+    arena_reset(&checker->arena);
+    batch_clear(&checker->recalled);
 }
 
-const struct alert_events *alerts_observe(struct alerts *alerts, const struct batch *batch) {
-    clear_events(alerts);
-    ARRAY_EACH (checker, &alerts->checkers)
-        checker->kind->observe(checker, batch);
+static const struct alert_events *gather_events(struct alerts *alerts) {
+    alerts->events.count = 0;
+    ARRAY_EACH (checker, &alerts->checkers) {
+        ARRAY_EACH (event, &checker->events) {
+            event->sequence = alerts->events.count;
+            *ARRAY_PUSH(&alerts->events) = *event;
+        }
+    }
     ARRAY_SORT(&alerts->events, compare_events);
     return &alerts->events;
 }
 
+/* From the last, since the rules take longer than the watches and should start first. */
+static void observe_one(void *context, size_t index) {
+    struct alerts *alerts = context;
+    struct checker *checker = &alerts->checkers.items[alerts->checkers.count - 1 - index];
+    clear_events(checker);
+    checker->kind->observe(checker, alerts->batch);
+}
+
+const struct alert_events *alerts_observe(struct alerts *alerts, const struct batch *batch,
+                                          struct sharing sharing) {
+    bool is_worth_sharing = batch->rows * alerts->checkers.count >= LEAST_SHARED_CHECKS &&
+                            alerts->checkers.count > COUNT_OF(watches);
+    alerts->batch = batch;
+    sharing.share(is_worth_sharing ? sharing.threads : NULL, observe_one, alerts,
+                  alerts->checkers.count);
+    return gather_events(alerts);
+}
+
 const struct alert_events *alerts_advance(struct alerts *alerts, timestamp feed_clock) {
-    clear_events(alerts);
-    ARRAY_EACH (checker, &alerts->checkers)
+    ARRAY_EACH (checker, &alerts->checkers) {
+        clear_events(checker);
         if (checker->kind->advance)
             checker->kind->advance(checker, feed_clock);
-    return &alerts->events;
+    }
+    return gather_events(alerts);
 }
 
 timestamp alerts_next_due(const struct alerts *alerts) {
@@ -177,10 +194,12 @@ void alerts_free(struct alerts *alerts) {
     ARRAY_EACH (checker, &alerts->checkers) {
         checker->kind->free(checker);
         free(checker->state);
+        ARRAY_FREE(&checker->events);
+        arena_free(&checker->arena);
+        batch_free(&checker->recalled);
     }
     ARRAY_FREE(&alerts->checkers);
     ARRAY_FREE(&alerts->events);
-    arena_free(&alerts->arena);
-    batch_free(&alerts->recalled);
+
     free(alerts);
 }

@@ -10,10 +10,10 @@ struct checker {
     struct scope scope;
     void *state;
 
-    struct alert_events *events;
-    /* These last as long as the events. */
-    struct arena *arena;
-    struct batch *recalled; /* the cells of events that no row of the batch caused */
+    /* Its own, so that checkers can run side by side. They last until the next rows or tick. */
+    struct alert_events events;
+    struct arena arena;
+    struct batch recalled; /* the cells of events that no row of the batch caused */
 };
 
 struct checker_kind {

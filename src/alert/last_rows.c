@@ -44,13 +44,13 @@ static void keep_texts(struct last_column *kept, const struct text *texts, struc
     }
 }
 
-void last_rows_keep(struct last_rows *last, const struct schema *schema, struct rows rows,
-                    size_t devices) {
-    ARRAY_RESIZE(&last->keys, devices);
-    for (size_t row = rows.first; schema->key.count > 0 && row < rows.end; row++)
-        if (!last->keys.items[rows.batch->standings[row].device])
-            last->keys.items[rows.batch->standings[row].device] =
-                slice_duplicate(rows.batch->keys[row].slice);
+void last_rows_keep_key(struct last_rows *last, uint32_t device, struct slice key) {
+    ARRAY_RESIZE(&last->keys, MAX(last->keys.count, (size_t)device + 1));
+    last->keys.items[device] = key.data ? slice_duplicate(key) : NULL;
+}
+
+void last_rows_keep(struct last_rows *last, const struct schema *schema, struct rows rows) {
+    size_t devices = rows.batch->devices;
     for (size_t i = 0; i < last->wanted.count; i++) {
         const struct column *column = &schema->columns.items[last->wanted.items[i]];
         struct vector vector = rows.batch->columns.items[last->wanted.items[i]];
@@ -65,6 +65,7 @@ void last_rows_recall(const struct last_rows *last, const struct schema *schema,
                       timestamp time, struct batch *batch) {
     batch_clear(batch);
     batch_add_row(batch, schema, time);
+    batch->devices = (size_t)device + 1;
     batch->standings[0] = (struct standing){device, false, time, time};
     if (last->keys.items[device])
         batch->keys[0].slice = slice_of(last->keys.items[device]);
@@ -106,9 +107,11 @@ void last_rows_transfer(struct last_rows *last, struct codec *codec) {
 }
 
 void last_rows_free(struct last_rows *last) {
-    for (uint32_t device = 0; device < last->keys.count; device++)
-        last_rows_forget(last, device);
+    ARRAY_EACH (key, &last->keys)
+        free(*key);
     ARRAY_EACH (kept, &last->columns) {
+        ARRAY_EACH (text, &kept->texts)
+            buffer_free(&text->text);
         ARRAY_FREE(&kept->numbers);
         ARRAY_FREE(&kept->texts);
     }

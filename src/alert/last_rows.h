@@ -14,9 +14,10 @@ struct last_rows {
 /* Adds `columns` to those that are kept. NULL stands for all. */
 void last_rows_want(struct last_rows *last, const struct schema *schema,
                     const struct column_list *columns);
-/* Every device's id is below `devices`. Late rows are passed over. */
-void last_rows_keep(struct last_rows *last, const struct schema *schema, struct rows rows,
-                    size_t devices);
+/* For a device's first row. */
+void last_rows_keep_key(struct last_rows *last, uint32_t device, struct slice key);
+/* Late rows are passed over. */
+void last_rows_keep(struct last_rows *last, const struct schema *schema, struct rows rows);
 /* Makes `batch` that one row, at `time`. Its text is good until more rows are kept. */
 void last_rows_recall(const struct last_rows *last, const struct schema *schema, uint32_t device,
                       timestamp time, struct batch *batch);

@@ -36,10 +36,19 @@ struct missing {
 /* Marks the rows that lack the column, and returns whether any does. */
 static bool mark_gaps(const struct batch *batch, const struct column *column,
                       const struct vector *vector, bool *has_gap) {
-    bool has_any = false, is_text = column_is_text(column);
-    for (size_t row = 0, rows = batch->rows; row < rows; row++)
-        if (is_text ? !vector->texts[row].slice.data : isnan(vector->numbers[row]))
-            has_any = has_gap[row] = true;
+    bool has_any = false;
+    if (column_is_text(column)) {
+        for (size_t row = 0, rows = batch->rows; row < rows; row++) {
+            has_gap[row] |= !vector->texts[row].slice.data;
+            has_any |= !vector->texts[row].slice.data;
+        }
+        return has_any;
+    }
+    const double *numbers = vector->numbers;
+    for (size_t row = 0, rows = batch->rows; row < rows; row++) {
+        has_gap[row] |= isnan(numbers[row]) != 0;
+        has_any |= isnan(numbers[row]) != 0;
+    }
     return has_any;
 }
 
@@ -106,12 +115,12 @@ static void raise_for_changed(struct checker *checker, const struct batch *batch
                       .device = batch->standings[row].device,
                       .is_firing = is_firing,
                       .time = batch_rule_time(batch, row),
-                      .message = buffer_finish(&message, checker->arena),
+                      .message = buffer_finish(&message, &checker->arena),
                       .part = part,
                       .row = row,
                       .batch = batch,
                       .cells_row = row,
-                      .columns = memcpy(ARENA_NEW(checker->arena, uint32_t, changed->count),
+                      .columns = memcpy(ARENA_NEW(&checker->arena, uint32_t, changed->count),
                                         changed->items, changed->count * sizeof(uint32_t)),
                       .column_count = changed->count,
                   });

@@ -37,7 +37,7 @@ static const char *describe(struct checker *checker, const struct alert_event *e
         expr_explain(event->is_firing || !rule->clear ? rule->when : rule->clear, evaluated_row,
                      &rule->text);
     }
-    return slice_copy(checker->arena, buffer_slice(&rule->text)).data;
+    return slice_copy(&checker->arena, buffer_slice(&rule->text)).data;
 }
 
 static void raise_event(struct checker *checker, const struct verdict *verdict, bool is_firing) {
@@ -52,8 +52,8 @@ static void raise_event(struct checker *checker, const struct verdict *verdict, 
             .time = checker->settings->each ? batch->times[verdict->row]
                                             : batch_rule_time(batch, verdict->row),
             .row = verdict->event_row,
-            .batch = verdict->is_tick ? checker->recalled : batch,
-            .cells_row = verdict->is_tick ? batch_copy_row(checker->recalled, batch,
+            .batch = verdict->is_tick ? &checker->recalled : batch,
+            .cells_row = verdict->is_tick ? batch_copy_row(&checker->recalled, batch,
                                                            checker->scope.schema, verdict->row)
                                           : verdict->row,
             .columns = columns->items,
@@ -108,18 +108,29 @@ static void judge(struct checker *checker, const struct verdict *verdict) {
     }
 }
 
+/* The next row on which the condition holds, or whose device is not calm. Most rows are neither. */
+static inline size_t find_stir(const struct rule *rule, const double *holds, size_t row,
+                               size_t end) {
+    const struct standing *standings = rule->segment.standings;
+    const uint8_t *phases = rule->phases.items;
+    size_t devices = rule->progress.unsettled > 0 ? rule->phases.count : 0;
+    while (row < end && !(holds[row] > 0) &&
+           (devices == 0 || standings[row].device >= devices ||
+            phases[standings[row].device] == PHASE_CALM))
+        row++;
+    return row;
+}
+
 void rule_judge_rows(struct checker *checker, struct rows rows) {
     struct rule *rule = checker->state;
     batch_borrow(&rule->segment, rows);
     const double *holds = expr_evaluate(rule->when, &rule->segment).numbers,
                  *clears = rule->clear ? expr_evaluate(rule->clear, &rule->segment).numbers : NULL;
-    const struct standing *standings = rule->segment.standings;
-    for (size_t i = 0, count = rule->segment.rows; i < count; i++)
-        if (holds[i] == 1 ||
-            (rule->progress.unsettled > 0 && standings[i].device < rule->phases.count &&
-             rule->phases.items[standings[i].device] != PHASE_CALM))
-            judge(checker, &(struct verdict){rows.batch, rows.first + i, i, rows.first + i,
-                                             holds[i], clears ? clears[i] : 1 - holds[i], false});
+
+    for (size_t i = 0, count = rule->segment.rows; (i = find_stir(rule, holds, i, count)) < count;
+         i++)
+        judge(checker, &(struct verdict){rows.batch, rows.first + i, i, rows.first + i, holds[i],
+                                         clears ? clears[i] : 1 - holds[i], false});
 }
 
 void rule_judge_tick(struct checker *checker, uint32_t device, timestamp time, size_t before) {
@@ -173,6 +184,7 @@ static void rule_transfer(struct checker *checker, struct codec *codec) {
     CODEC_ARRAY(codec, &rule->waits);
     CODEC_ARRAY(codec, &rule->devices);
     CODEC_ARRAY(codec, &rule->reporting);
+    CODEC_ARRAY(codec, &rule->waits_in_line);
     CODEC_VALUE(codec, rule->span);
     CODEC_VALUE(codec, rule->progress);
     last_rows_transfer(&rule->last_rows, codec);
@@ -188,6 +200,7 @@ static void rule_free(struct checker *checker) {
     ARRAY_FREE(&rule->waits);
     ARRAY_FREE(&rule->devices);
     ARRAY_FREE(&rule->reporting);
+    ARRAY_FREE(&rule->waits_in_line);
     ARRAY_FREE(&rule->segment.columns);
     last_rows_free(&rule->last_rows);
     deadlines_free(&rule->deadlines);

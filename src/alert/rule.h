@@ -32,11 +32,15 @@ struct rule {
     timestamp hold; /* `for`, if that is a time */
     timestamp span; /* the shortest window that time moves, or 0 */
     struct last_rows last_rows;
-    struct deadlines deadlines;   /* on the feed's clock */
+    struct deadlines deadlines; /* on the feed's clock */
+    /* Most waits end early. So their deadlines first stand in line, which costs less than the heap.
+     */
+    ARRAY(struct heap_entry) waits_in_line;
     struct column_list reporting; /* the devices that are not overdue */
     struct {
         timestamp sweep_at, advanced_to;
         uint64_t segment;
+        size_t waits_served;
         size_t unsettled; /* devices that are pending or firing */
     } progress;
 

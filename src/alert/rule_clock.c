@@ -20,7 +20,7 @@ static inline timestamp patience(const struct rule *rule, const struct timed_dev
 
 static timestamp next_tick(const struct rule *rule, uint32_t id) {
     const struct timed_device *device = &rule->devices.items[id];
-    timestamp after = MAX(device->last_time, device->ticked_at), due = TIME_NEVER;
+    timestamp after = device->ticked_at, due = TIME_NEVER;
     if (is_pending(rule, id) && rule->waits.items[id].since + rule->hold > after)
         due = rule->waits.items[id].since + rule->hold;
     if (device->is_overdue)
@@ -35,9 +35,35 @@ static timestamp on_feed_clock(const struct timed_device *device, timestamp time
 }
 
 void rule_schedule(struct rule *rule, uint32_t device) {
-    if (rule->hold > 0)
-        deadlines_set_if_sooner(&rule->deadlines, device,
-                                rule->waits.items[device].since + rule->hold);
+    timestamp due = rule->waits.items[device].since + rule->hold;
+    if (rule->hold > 0 &&
+        (rule->waits_in_line.count == 0 || ARRAY_LAST(&rule->waits_in_line).time <= due))
+        *ARRAY_PUSH(&rule->waits_in_line) = (struct heap_entry){due, device};
+    else if (rule->hold > 0)
+        deadlines_set_if_sooner(&rule->deadlines, device, due);
+}
+
+static inline timestamp first_in_line(const struct rule *rule) {
+    return rule->waits_in_line.count > 0
+               ? rule->waits_in_line.items[rule->progress.waits_served].time
+               : TIME_NEVER;
+}
+
+static inline timestamp first_deadline(const struct rule *rule) {
+    return MIN(first_in_line(rule), deadlines_next(&rule->deadlines));
+}
+
+static void serve_line(struct rule *rule, timestamp clock) {
+    while (first_in_line(rule) < clock) {
+        struct heap_entry wait = rule->waits_in_line.items[rule->progress.waits_served++];
+        uint32_t id = (uint32_t)wait.value;
+        if (is_pending(rule, id) && rule->waits.items[id].since + rule->hold == wait.time)
+            deadlines_set_if_sooner(&rule->deadlines, id, wait.time);
+        if (2 * rule->progress.waits_served >= rule->waits_in_line.count) {
+            ARRAY_REMOVE(&rule->waits_in_line, 0, rule->progress.waits_served);
+            rule->progress.waits_served = 0;
+        }
+    }
 }
 
 static void tick(struct checker *checker, uint32_t id, timestamp time, size_t before) {
@@ -48,6 +74,7 @@ static void tick(struct checker *checker, uint32_t id, timestamp time, size_t be
 /* Whether some device has a tick before `clock`. It stays queued. */
 static bool find_due(struct rule *rule, timestamp clock, uint32_t *id) {
     timestamp queued;
+    serve_line(rule, clock);
     while (deadlines_take(&rule->deadlines, clock - 1, id, &queued)) {
         timestamp due = on_feed_clock(&rule->devices.items[*id], next_tick(rule, *id));
         deadlines_set(&rule->deadlines, *id, due);
@@ -107,8 +134,7 @@ static void catch_up(struct checker *checker, const struct batch *batch, size_t 
     if (is_sweep_due(rule, standing.feed_clock))
         sweep(rule, standing.feed_clock);
     run_ticks(checker, standing.feed_clock, row);
-    if (standing.is_late || standing.device >= rule->devices.count ||
-        !may_owe_ticks(rule, standing.device, time))
+    if (standing.is_late || !may_owe_ticks(rule, standing.device, time))
         return;
     struct timed_device *device = &rule->devices.items[standing.device];
     device->is_overdue |= rule->span > 0 && time - device->last_time > patience(rule, device);
@@ -116,35 +142,60 @@ static void catch_up(struct checker *checker, const struct batch *batch, size_t 
         tick(checker, standing.device, due, row);
 }
 
-static inline void hear(struct rule *rule, struct standing standing, timestamp time) {
-    struct timed_device *device = &rule->devices.items[standing.device];
+static void list_device(struct checker *checker, const struct batch *batch, size_t row) {
+    struct rule *rule = checker->state;
+    uint32_t id = batch->standings[row].device;
+    struct timed_device *device = &rule->devices.items[id];
+    if (device->segment == 0)
+        last_rows_keep_key(&rule->last_rows, id,
+                           checker->scope.schema->key.count ? batch->keys[row].slice
+                                                            : (struct slice){0});
+    if (!device->is_listed && rule->span > 0)
+        *ARRAY_PUSH(&rule->reporting) = id;
+    device->is_listed = true;
+    device->is_overdue = false;
+}
+
+static inline void hear(struct checker *checker, const struct batch *batch, size_t row,
+                        timestamp time) {
+    struct rule *rule = checker->state;
+    struct timed_device *device = &rule->devices.items[batch->standings[row].device];
     timestamp gap = CLAMP(time - device->last_time, 0, rule->span);
     if (device->segment > 0)
         device->usual_gap += device->usual_gap ? (gap - device->usual_gap) / 8 : gap;
-    if (!device->is_listed && rule->span > 0)
-        *ARRAY_PUSH(&rule->reporting) = standing.device;
-    *device = (struct timed_device){time,          standing.feed_clock,    device->usual_gap,
-                                    TIME_NONE,     rule->progress.segment, false,
-                                    rule->span > 0};
+    if (device->segment == 0 || device->is_overdue || !device->is_listed)
+        list_device(checker, batch, row);
+    device->last_time = device->ticked_at = time;
+    device->heard = batch->standings[row].feed_clock;
+    device->segment = rule->progress.segment;
+}
+
+static timestamp next_look(const struct rule *rule, timestamp end) {
+    return MIN(MIN(end, first_deadline(rule) + 1),
+               rule->span > 0 ? rule->progress.sweep_at : TIME_NEVER);
 }
 
 /* Hears the rows from `first` on, up to one before which there may be a tick. */
-static size_t hear_segment(struct rule *rule, const struct batch *batch, size_t first) {
+static size_t hear_segment(struct checker *checker, const struct batch *batch, size_t first) {
+    struct rule *rule = checker->state;
     timestamp start = batch->standings[first].feed_clock,
-              longest = rule->hold ? rule->hold : TIME_NEVER;
+              end = rule->hold ? start + rule->hold : TIME_NEVER, look_at = next_look(rule, end);
     size_t row = first;
     for (uint32_t id; row < batch->rows; row++) {
         struct standing standing = batch->standings[row];
         timestamp clock = standing.feed_clock, time = batch_rule_time(batch, row);
-        if (standing.device >= rule->devices.count)
-            ARRAY_RESIZE(&rule->devices, (size_t)standing.device + 1);
-        if (row > first &&
-            (clock - start >= longest || (is_sweep_due(rule, clock) && sweep(rule, clock)) ||
-             (clock > deadlines_next(&rule->deadlines) && find_due(rule, clock, &id)) ||
-             (!standing.is_late && may_owe_ticks(rule, standing.device, time))))
+        if (row > first && (clock >= look_at || clock < start)) {
+            if (clock >= end || clock < start ||
+                (is_sweep_due(rule, clock) && sweep(rule, clock)) || find_due(rule, clock, &id))
+                break;
+            look_at = next_look(rule, end);
+        }
+        if (standing.is_late)
+            continue;
+        if (row > first && may_owe_ticks(rule, standing.device, time))
             break;
-        if (!standing.is_late)
-            hear(rule, standing, time);
+        hear(checker, batch, row, time);
+        start = clock;
     }
     return row;
 }
@@ -157,12 +208,13 @@ void rule_observe_in_time(struct checker *checker, const struct batch *batch) {
     last_rows_want(&rule->last_rows, schema, needs_all ? NULL : expr_columns(rule->when));
     if (rule->clear)
         last_rows_want(&rule->last_rows, schema, expr_columns(rule->clear));
+    ARRAY_RESIZE(&rule->devices, MAX(rule->devices.count, batch->devices));
     for (struct rows rows = {batch, 0, 0}; rows.first < batch->rows; rows.first = rows.end) {
         rule->progress.segment++;
         catch_up(checker, batch, rows.first);
-        rows.end = hear_segment(rule, batch, rows.first);
+        rows.end = hear_segment(checker, batch, rows.first);
         rule_judge_rows(checker, rows);
-        last_rows_keep(&rule->last_rows, schema, rows, rule->devices.count);
+        last_rows_keep(&rule->last_rows, schema, rows);
     }
 }
 
@@ -177,5 +229,5 @@ void rule_advance(struct checker *checker, timestamp feed_clock) {
 timestamp rule_next_due(const struct checker *checker) {
     const struct rule *rule = checker->state;
     timestamp sweep_at = MIN(rule->progress.sweep_at, rule->progress.advanced_to + SECOND);
-    return MIN(deadlines_next(&rule->deadlines), rule->reporting.count > 0 ? sweep_at : TIME_NEVER);
+    return MIN(first_deadline(rule), rule->reporting.count > 0 ? sweep_at : TIME_NEVER);
 }

@@ -74,13 +74,13 @@ static void fire(struct checker *checker, uint32_t id, timestamp due, size_t row
         silent->feed.fired_at = due;
         silent->feed.quiet_since = silent->feed.clock;
         event.device = NO_ID;
-        event.message = arena_printf(checker->arena, "no row from any device for %s",
+        event.message = arena_printf(&checker->arena, "no row from any device for %s",
                                      duration_label(due - silent->feed.clock).text);
     } else {
         device->is_silent = true;
         device->fired_at = due;
         event.message =
-            arena_printf(checker->arena, "no row for %s, usually every %s",
+            arena_printf(&checker->arena, "no row for %s, usually every %s",
                          duration_label(due - device->heard).text,
                          duration_label((timestamp)(device->cadence.usual * 1.001F)).text);
     }
@@ -117,7 +117,7 @@ static void restart_all(struct checker *checker, timestamp now) {
 
 static void resolve(struct checker *checker, uint32_t id, size_t row, timestamp time,
                     timestamp quiet_for) {
-    const char *message = arena_printf(checker->arena, "reporting again after %s",
+    const char *message = arena_printf(&checker->arena, "reporting again after %s",
                                        duration_label(MAX(quiet_for, 0)).text);
     checker_raise(checker,
                   (struct alert_event){.device = id, .time = time, .message = message, .row = row});

@@ -40,6 +40,7 @@ void batch_gather(struct batch *into, const struct batch *from, const struct sch
     into->rows = 0;
     batch_reserve(into, schema, count);
     into->rows = count;
+    into->devices = from->devices;
     GATHER(into->times, from->times, rows, count);
     GATHER(into->standings, from->standings, rows, count);
     if (schema->key.count > 0)
@@ -152,6 +153,7 @@ void batch_borrow(struct batch *part, struct rows rows) {
     part->times = whole->times + rows.first;
     part->keys = whole->keys + rows.first;
     part->standings = whole->standings + rows.first;
+    part->devices = whole->devices;
     ARRAY_RESIZE(&part->columns, whole->columns.count);
     for (size_t i = 0; i < whole->columns.count; i++) {
         struct vector vector = whole->columns.items[i];

@@ -96,6 +96,7 @@ static size_t assign_devices(struct names *devices, const struct schema *schema,
     uint32_t only = has_key ? NO_ID : names_add(devices, text_of(slice_of("")));
     for (size_t row = 0; row < batch->rows; row++)
         batch->standings[row].device = has_key ? names_add(devices, batch->keys[row]) : only;
+    batch->devices = devices->by_id.count;
     return names_count(devices) - known;
 }
 
@@ -123,6 +124,11 @@ static void meet_rows(struct pipeline *pipeline, struct batch *batch) {
         pace_observe(&pipeline->pace, batch->standings[row].device, batch->times[row]);
 }
 
+static void share(void *pool, void (*work)(void *context, size_t index), void *context,
+                  size_t count) {
+    pool_share(pool, work, context, count);
+}
+
 static void apply_kept(struct pipeline *pipeline, struct batch *batch) {
     if (pipeline->unfiltered.clocks) {
         pipeline->state.devices_version +=
@@ -135,9 +141,11 @@ static void apply_kept(struct pipeline *pipeline, struct batch *batch) {
         pipeline->state.first_time = MIN(batch->times[0], pipeline->state.now);
     if (pipeline->plan.has_window_heirs)
         window_rows_meet_devices(&pipeline->window_rows, batch);
-    profile_and_announce(pipeline, batch,
-                         pipeline->alerts ? alerts_observe(pipeline->alerts, batch)
-                                          : &(struct alert_events){0});
+    profile_and_announce(
+        pipeline, batch,
+        pipeline->alerts
+            ? alerts_observe(pipeline->alerts, batch, (struct sharing){share, pipeline->plan.pool})
+            : &(struct alert_events){0});
     if (pipeline->plan.is_shown)
         pipeline_feed_screen(pipeline, batch);
     pass_on_windows(pipeline);

@@ -2,6 +2,11 @@
 
 #include "feedtop/base/thread.h"
 
+#include <sched.h>
+
+/* A helper's last share is usually done sooner than this thread could go to sleep and be woken. */
+#define LONGEST_SPIN (MILLISECOND / 5)
+
 struct pool {
     pthread_mutex_t lock;
     pthread_cond_t has_work, has_finished;
@@ -114,6 +119,12 @@ void pool_withdraw(struct pool *pool, struct job *job) {
     pthread_mutex_unlock(&pool->lock);
 }
 
+static void spin(struct pool *pool) {
+    pthread_mutex_unlock(&pool->lock);
+    sched_yield();
+    pthread_mutex_lock(&pool->lock);
+}
+
 void pool_share(struct pool *pool, void (*work)(void *context, size_t index), void *context,
                 size_t count) {
     if (!pool || count < 2) {
@@ -124,9 +135,12 @@ void pool_share(struct pool *pool, void (*work)(void *context, size_t index), vo
     pthread_mutex_lock(&pool->lock);
     pool->shared = (struct shared_work){work, context, count};
     pthread_cond_broadcast(&pool->has_work);
-    while (pool->shared.done < count) {
+    for (timestamp spin_until = 0; pool->shared.done < count;) {
         if (pool->shared.started < count)
             do_a_share(pool);
+        else if (steady_clock() <
+                 (spin_until = spin_until ? spin_until : steady_clock() + LONGEST_SPIN))
+            spin(pool);
         else
             pthread_cond_wait(&pool->has_finished, &pool->lock);
     }

@@ -83,7 +83,6 @@ static void follow_schema(struct expr *expr) {
     ARRAY_EACH (term, &expr->terms) {
         if ((*term)->function && (*term)->function->memory)
             (*term)->memory = inherit_memory(*term, &old);
-        expr->remembers |= (*term)->memory != NULL;
     }
     release_terms(&old);
 }
@@ -147,10 +146,7 @@ static struct vector evaluate(struct expr *expr, const struct batch *batch, bool
     evaluation->rows = batch->rows;
     evaluation->is_tick = is_tick;
     arena_reset(&evaluation->arena);
-    uint32_t last_device = 0;
-    for (size_t row = 0; expr->remembers && row < batch->rows; row++)
-        last_device = MAX(last_device, batch->standings[row].device);
-    evaluation->devices = (size_t)last_device + 1;
+
     ARRAY_EACH (term, &expr->terms) {
         if ((*term)->room < batch->rows)
             make_room(*term, batch->rows);

@@ -29,6 +29,14 @@ void evaluate_as_number(struct term *term, struct evaluation *evaluation) {
             term->own.numbers[row] = NAN;
 }
 
+/* Rules use it so often that it is spared the call for each row. */
+static void magnitude(struct term *term, struct evaluation *evaluation) {
+    const double *values = numbers_of(term, 0);
+    double *results = term->own.numbers;
+    for (size_t row = 0, rows = evaluation->rows; row < rows; row++)
+        results[row] = fabs(values[row]);
+}
+
 static double round_to(double value, double places) {
     double scale = pow(10, trunc(places));
     return round(value * scale) / scale;
@@ -72,7 +80,7 @@ static void missing(struct term *term, struct evaluation *evaluation) {
 
 /* clang-format off */
 static const struct function functions[] = {
-    {"abs", "n:n", evaluate_of_one, .of_one = fabs},
+    {"abs", "n:n", .evaluate = magnitude},
     {"round", "n:n", evaluate_of_one, .of_one = round},
     {"round", "nn:n", evaluate_of_two, .of_two = round_to},
     {"floor", "n:n", evaluate_of_one, .of_one = floor},

@@ -23,8 +23,8 @@ static void resize(struct memory *memory, size_t devices) {
 }
 
 void memory_meet_devices(struct memory *memory, const struct evaluation *evaluation) {
-    if (evaluation->devices > memory->devices)
-        resize(memory, evaluation->devices);
+    if (evaluation->batch->devices > memory->devices)
+        resize(memory, evaluation->batch->devices);
 }
 
 void memory_forget(struct memory *memory, uint32_t device) {

@@ -4,17 +4,18 @@
 
 /* Each gets its own loop, so that the compiler can turn it into vector code. */
 #define NUMERIC(name, formula)                                                                     \
-    static void name(struct term *term, struct evaluation *evaluation) {                           \
+    VECTOR_CLONES static void name(struct term *term, struct evaluation *evaluation) {             \
         const double *left = numbers_of(term, 0), *right = numbers_of(term, 1);                    \
         double *restrict out = term->own.numbers;                                                  \
-        for (size_t row = 0, rows = evaluation->rows; row < rows; row++) {                         \
+        size_t rows = evaluation->rows;                                                            \
+        _Pragma("omp simd") for (size_t row = 0; row < rows; row++) {                              \
             double a = left[row], b = right[row];                                                  \
             out[row] = (formula);                                                                  \
         }                                                                                          \
     }
 
-#define COMPARISON(name, relation)                                                                 \
-    NUMERIC(name##_numbers, isunordered(a, b) ? NAN : (double)(a relation b))                      \
+#define COMPARISON(name, relation, order)                                                          \
+    NUMERIC(name##_numbers, isunordered(a, b) ? NAN : a relation b ? 1.0 : 0.0)                    \
     static void name(struct term *term, struct evaluation *evaluation) {                           \
         if (!type_is_textual(term->arguments[0]->type)) {                                          \
             name##_numbers(term, evaluation);                                                      \
@@ -22,8 +23,7 @@
         }                                                                                          \
         for (size_t row = 0; row < evaluation->rows; row++) {                                      \
             struct slice a = text_at(term, 0, row), b = text_at(term, 1, row);                     \
-            term->own.numbers[row] =                                                               \
-                a.data && b.data ? (double)(slice_compare(a, b) relation 0) : NAN;                 \
+            term->own.numbers[row] = a.data && b.data ? (double)((order)relation 0) : NAN;         \
         }                                                                                          \
     }
 
@@ -31,14 +31,14 @@ NUMERIC(add, a + b)
 NUMERIC(subtract, a - b)
 NUMERIC(multiply, (a)*b)
 NUMERIC(divide, b != 0 ? a / b : NAN)
-NUMERIC(both, a == 0 || b == 0 ? 0 : a * b)
-NUMERIC(either, a == 1 || b == 1 ? 1 : a + b)
-COMPARISON(equal, ==)
-COMPARISON(unequal, !=)
-COMPARISON(below, <)
-COMPARISON(at_most, <=)
-COMPARISON(above, >)
-COMPARISON(at_least, >=)
+NUMERIC(both, (a == 0) | (b == 0) ? 0 : a * b)
+NUMERIC(either, (a == 1) | (b == 1) ? 1 : a + b)
+COMPARISON(equal, ==, !slice_equal(a, b))
+COMPARISON(unequal, !=, !slice_equal(a, b))
+COMPARISON(below, <, slice_compare(a, b))
+COMPARISON(at_most, <=, slice_compare(a, b))
+COMPARISON(above, >, slice_compare(a, b))
+COMPARISON(at_least, >=, slice_compare(a, b))
 
 static double negate(double value) {
     return 0 - value;

@@ -79,17 +79,17 @@ static void hear(struct peers *peers, struct peer *peer, timestamp now, double v
 }
 
 static double zscore_among(const struct peers *peers, const struct group *group, double value) {
-    if (group->values.tree.count < 2)
+    if (group->values.count < 2)
         return 0;
     double median = ranks_quantile(&group->values, 0.5),
            spread = NORMAL_CONSISTENCY * ranks_median_distance(&group->values, median);
-    double usual = group->values.tree.count < SMALL_GROUP ? group->usual.spread : 0;
+    double usual = group->values.count < SMALL_GROUP ? group->usual.spread : 0;
     return (value - median) /
            MAX(MAX(spread, usual), 1 / (double)powers_of_ten[peers->feed.places]);
 }
 
 static void learn_spread(struct group *group) {
-    double count = group->values.tree.count;
+    double count = group->values.count;
     if (count < 3 || count > SMALL_GROUP)
         return;
     /* The factor for small samples is from Croux and Rousseeuw (1992). */

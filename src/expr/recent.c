@@ -103,6 +103,8 @@ void recent_accumulate(struct memory *memory, struct recent *recent,
     } else if (reducer->merge) {
         reducer_lift(reducer, one, reading->value, seconds);
         reducer->merge(recent->state, one);
+        if (reducer->steady)
+            reducer->steady(recent->state);
     } else {
         reducer->add(recent->state, reading->value, seconds);
     }
@@ -143,7 +145,8 @@ void recent_name_results(struct term *term, const struct evaluation *evaluation)
 }
 
 void evaluate_window(struct term *term, struct evaluation *evaluation) {
-    recent_evaluate_as(term, evaluation, term->memory->reducer, term->span.kind);
+    recent_evaluate_as(term, evaluation, term->memory->reducer, term->function->result,
+                       term->span.kind);
 }
 
 timestamp decay_next_change(timestamp half_life, timestamp newest, timestamp after) {

@@ -33,7 +33,7 @@ static inline timestamp span_length(struct span span) {
 
 struct evaluation {
     const struct batch *batch;
-    size_t rows, devices; /* every device's id is below `devices` */
+    size_t rows;
     bool is_tick;
     const struct zone *zone;
     timestamp half_life, align;
@@ -47,6 +47,8 @@ typedef void evaluator(struct term *term, struct evaluation *evaluation);
 
 /* Builds one row's text in `out`, from arguments that are all present. False makes it missing. */
 typedef bool text_builder(struct term *term, size_t row, struct buffer *out);
+
+typedef double window_result(void *state, const struct reading *reading);
 
 struct function {
     const char *name;
@@ -69,7 +71,7 @@ struct function {
     /* The rest is for functions over a window. */
     const struct reducer *reducer, *lasting_reducer; /* the second, if any, where nothing leaves */
     double (*prepare)(const struct term *argument, size_t row);
-    double (*result)(void *state, const struct reading *reading);
+    window_result *result;
     const char *const *labels; /* if the result is an index among them */
     size_t extra_size;
     unsigned refused_spans;
@@ -105,7 +107,7 @@ struct expr {
     enum expr_use use;
     struct scope scope;
     uint32_t schema_version;
-    bool remembers;
+
     struct term *root;
     ARRAY(struct term *) terms; /* arguments come before the terms that use them */
     struct column_list columns;

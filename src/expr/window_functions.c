@@ -4,19 +4,6 @@
 static const struct reducer total_reducer = TOTAL_REDUCER, level_reducer = LEVEL_REDUCER,
                             extremes_reducer = EXTREMES_REDUCER, spread_reducer = SPREAD_REDUCER;
 
-static void by_total(struct term *term, struct evaluation *evaluation) {
-    recent_evaluate_quickly(term, evaluation, &total_reducer);
-}
-static void by_level(struct term *term, struct evaluation *evaluation) {
-    recent_evaluate_quickly(term, evaluation, &level_reducer);
-}
-static void by_extremes(struct term *term, struct evaluation *evaluation) {
-    recent_evaluate_quickly(term, evaluation, &extremes_reducer);
-}
-static void by_spread(struct term *term, struct evaluation *evaluation) {
-    recent_evaluate_quickly(term, evaluation, &spread_reducer);
-}
-
 static double one_if_present(const struct term *argument, size_t row) {
     return is_missing_at(argument, row) ? NAN : 1;
 }
@@ -59,9 +46,12 @@ static double sd(void *state, const struct reading *reading) {
 
 static double zscore(void *state, const struct reading *reading) {
     const struct spread *spread = state;
-    return spread->squares > 0 ? (reading->value - spread->origin - spread->mean_from_origin) /
-                                     sqrt(spread_variance(spread))
-                               : NAN;
+    double n = spread->count, scaled_squares = n * spread->squares_from_origin -
+                                               spread->sum_from_origin * spread->sum_from_origin;
+    if (!(scaled_squares > 0 && n > 1 + 1e-9))
+        return NAN;
+    return ((reading->value - spread->origin) * n - spread->sum_from_origin) *
+           sqrt((n - 1) / (n * scaled_squares));
 }
 
 static double skew(void *state, const struct reading *reading) {
@@ -95,22 +85,33 @@ static double distinct(void *state, const struct reading *reading) {
                : ((struct lasting_distinct *)state)->estimate;
 }
 
+/* clang-format off */
+#define QUICK(result, reducer) \
+    __attribute__((flatten)) static void quick_##result(struct term *term, struct evaluation *evaluation) { \
+        recent_evaluate_quickly(term, evaluation, &reducer##_reducer, result); \
+    }
+QUICK(sum, total)
+QUICK(mean, level)
+QUICK(min, extremes)
+QUICK(max, extremes)
+QUICK(sd, spread)
+QUICK(zscore, spread)
+
 #define OVER(reducer_name) .memory = &recent_memory, .reducer = &reducer_name##_reducer
 
-/* clang-format off */
 static const struct function functions[] = {
-    {"count",        "bw:n",  by_total,        OVER(total),    .result = sum},
-    {"count",        "aw:n",  by_total,        OVER(total),    .result = sum, .prepare = one_if_present},
-    {"sum",          "nw:n",  by_total,        OVER(total),    .result = sum},
-    {"mean",         "nw:n",  by_level,        OVER(level),    .result = mean},
-    {"missing_rate", "aw:n",  by_level,        OVER(level),    .result = mean, .prepare = one_if_missing},
-    {"min",          "nw:n",  by_extremes,     OVER(extremes), .result = min},
-    {"min",          "mw:m",  by_extremes,     OVER(extremes), .result = min},
-    {"max",          "nw:n",  by_extremes,     OVER(extremes), .result = max},
-    {"max",          "mw:m",  by_extremes,     OVER(extremes), .result = max},
-    {"var",          "nw:n",  by_spread,       OVER(spread),   .result = var},
-    {"sd",           "nw:n",  by_spread,       OVER(spread),   .result = sd},
-    {"zscore",       "nw:n",  by_spread,       OVER(spread),   .result = zscore, .looks_before = true},
+    {"count",        "bw:n",  quick_sum,       OVER(total),    .result = sum},
+    {"count",        "aw:n",  quick_sum,       OVER(total),    .result = sum, .prepare = one_if_present},
+    {"sum",          "nw:n",  quick_sum,       OVER(total),    .result = sum},
+    {"mean",         "nw:n",  quick_mean,      OVER(level),    .result = mean},
+    {"missing_rate", "aw:n",  quick_mean,      OVER(level),    .result = mean, .prepare = one_if_missing},
+    {"min",          "nw:n",  quick_min,       OVER(extremes), .result = min},
+    {"min",          "mw:m",  quick_min,       OVER(extremes), .result = min},
+    {"max",          "nw:n",  quick_max,       OVER(extremes), .result = max},
+    {"max",          "mw:m",  quick_max,       OVER(extremes), .result = max},
+    {"sd",           "nw:n",  quick_sd,        OVER(spread),   .result = sd},
+    {"zscore",       "nw:n",  quick_zscore,    OVER(spread),   .result = zscore, .looks_before = true},
+    {"var",          "nw:n",  evaluate_window, OVER(spread),   .result = var},
     {"skew",         "nw:n",  evaluate_window, OVER(moments),  .result = skew},
     {"kurtosis",     "nw:n",  evaluate_window, OVER(tails),    .result = kurtosis},
     {"rate",         "nw:n",  evaluate_window, OVER(climb),    .result = rate, .refused_spans = 1 << SPAN_UNIQUE},

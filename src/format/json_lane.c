@@ -1,5 +1,8 @@
+#include "feedtop/base/utf8.h"
 #include "feedtop/base/wide.h"
 #include "json_record.h"
+
+#include <limits.h>
 
 enum { LONGEST_PATH = 256, DEEPEST = 8 };
 
@@ -37,19 +40,78 @@ static inline const char *find_string_stop(const char *at) {
     }
 }
 
+/* The character of \uXXXX, or 0. Surrogates are left to the library. */
+static uint32_t escaped_character(const char *at) {
+    uint32_t character = 0;
+    for (int i = 2; i < 6 && at[1] == 'u'; i++) {
+        char c = ascii_lower(at[i]);
+        if (!is_digit(c) && (c < 'a' || c > 'f'))
+            return 0;
+        character = 16 * character + (uint32_t)(is_digit(c) ? c - '0' : c - 'a' + 10);
+    }
+    return character >= 0xD800 && character <= 0xDFFF ? 0 : character;
+}
+
 __attribute__((noinline)) static bool take_escaped(struct lane *lane, struct slice *text) {
     static const char written[] = "\"\\/bfnrt", meant[] = "\"\\/\b\f\n\r\t";
     const char *end = find_string_stop(lane->at);
-    while (*end == '\\' && is_one_of(end[1], written))
+    while (*end == '\\' && (is_one_of(end[1], written) || escaped_character(end)))
         end = find_string_stop(end + 2);
     if (*end != '"')
         return false;
-    char *plain = arena_allocate(lane->record->splitter->arena, (size_t)(end - lane->at));
-    *text = (struct slice){plain, 0};
-    for (; lane->at < end; lane->at++)
-        plain[text->size++] =
-            (char)(*lane->at == '\\' ? meant[strchr(written, *++lane->at) - written] : *lane->at);
+    size_t room = (size_t)(end - lane->at) + MB_LEN_MAX; /* so that the buffer never has to grow */
+    struct buffer plain = {arena_allocate(lane->record->splitter->arena, room), 0, room};
+    for (; lane->at < end; lane->at++) {
+        if (*lane->at == '\\' && lane->at[1] == 'u') {
+            utf8_add(&plain, escaped_character(lane->at));
+            lane->at += 5;
+        } else {
+            buffer_add_char(&plain,
+                            (char)(*lane->at == '\\' ? meant[strchr(written, *++lane->at) - written]
+                                                     : *lane->at));
+        }
+    }
+    *text = buffer_slice(&plain);
     lane->at++;
+    return true;
+}
+
+/* The end of a string with no escape, or of a number that the library would print as it is. Or
+ * NULL. */
+static const char *find_item_end(const char *at) {
+    if (*at == '"')
+        return *find_string_stop(at + 1) == '"' ? find_string_stop(at + 1) + 1 : NULL;
+    const char *digits = at + (*at == '-'), *end = digits;
+    while (is_digit(*end))
+        end++;
+    if (end == digits || end - digits > 18 || (*digits == '0' && end - digits > 1))
+        return NULL;
+    if (*end != '.' || !is_digit(end[1]))
+        return *at == '-' && *digits == '0' ? NULL : end;
+    for (end++; is_digit(*end);)
+        end++;
+    return end;
+}
+
+/* An array of such items is text, without the spaces between them. */
+__attribute__((noinline)) static bool take_array(struct lane *lane, struct slice *text) {
+    const char *start = lane->at++;
+    if (!accept(lane, ']')) {
+        do {
+            skip_space(lane);
+            if (!(lane->at = find_item_end(lane->at)))
+                return false;
+        } while (accept(lane, ','));
+        if (!accept(lane, ']'))
+            return false;
+    }
+    char *compact = arena_allocate(lane->record->splitter->arena, (size_t)(lane->at - start));
+    *text = (struct slice){compact, 0};
+    for (bool is_in_string = false; start < lane->at; start++) {
+        is_in_string ^= *start == '"';
+        if (is_in_string || *start > ' ')
+            compact[text->size++] = *start;
+    }
     return true;
 }
 
@@ -104,7 +166,9 @@ static bool take_members(struct lane *lane, size_t prefix, int depth) {
             lane->at++;
             if (depth == DEEPEST || !take_members(lane, name.size + 1, depth + 1))
                 return false;
-        } else if (accept(lane, '"') ? take_string(lane, &value) : take_bare(lane, &value)) {
+        } else if (accept(lane, '"')  ? take_string(lane, &value)
+                   : *lane->at == '[' ? take_array(lane, &value)
+                                      : take_bare(lane, &value)) {
             named_put(lane->record, name, value);
         } else {
             return false;

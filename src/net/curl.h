@@ -11,7 +11,8 @@
 #define CURL_FUNCTIONS(X)                                                                          \
     X(global_init)                                                                                 \
     X(easy_init)                                                                                   \
-    X(easy_reset) X(easy_setopt) X(easy_perform) X(easy_getinfo) X(easy_strerror) X(easy_cleanup)  \
+    X(easy_reset)                                                                                  \
+    X(easy_setopt) X(easy_perform) X(easy_getinfo) X(easy_strerror) X(easy_cleanup)                \
         X(slist_append) X(slist_free_all) X(url) X(url_set) X(url_get) X(url_cleanup) X(free)
 
 struct curl_functions {

@@ -66,6 +66,7 @@ struct batch *step_view(struct step *step, const struct batch *batch) {
                            .times = batch->times,
                            .keys = batch->keys,
                            .standings = batch->standings,
+                           .devices = batch->devices,
                            .columns = view->columns};
     ARRAY_RESIZE(&view->columns, step->origins.count);
     for (size_t column = 0; column < step->origins.count; column++)

@@ -1,4 +1,5 @@
 /* The reducers that hold values. */
+#include "feedtop/base/random.h"
 #include "feedtop/base/wide.h"
 #include "feedtop/stat/distinct.h"
 #include "feedtop/stat/reducer.h"
@@ -44,7 +45,7 @@ const struct reducer multiset_reducer = {sizeof(struct multiset), add_hash, .rem
 static void add_lasting_value(void *bag, double value, double seconds) {
     struct lasting_quantiles *own = bag;
     ranks_add(&own->recent, value);
-    uint32_t count = own->recent.tree.count;
+    uint32_t count = own->recent.count;
     if (count < EXACT_VALUES && (own->folded.count == 0 || count < own->folded.count / 256))
         return;
     double sorted[EXACT_VALUES];

@@ -56,7 +56,11 @@ double tails_kurtosis(const struct tails *tails) {
                               (n * (n + 1) * tails->fourths / (squares * squares) - 3 * (n - 1));
 }
 
-const struct reducer tails_reducer = {sizeof(struct tails), moments_add, tails_merge, tails_fade};
+static void tails_add(void *state, double value, double seconds) {
+    *(struct tails *)state = (struct tails){moments_of_one(value, seconds), 0};
+}
+
+const struct reducer tails_reducer = {sizeof(struct tails), tails_add, tails_merge, tails_fade};
 
 static void climb_add(void *state, double value, double seconds) {
     *(struct climb *)state = (struct climb){1, value, value, seconds, seconds, 0};

@@ -9,7 +9,8 @@ enum { ENOUGH_TO_TELL_NOISE = 20 };
 static bool is_noise(const struct roughness *window) {
     double n = window->spread.count;
     return n >= ENOUGH_TO_TELL_NOISE &&
-           window->squared_steps >= (2 - 5.6 / sqrt(n)) * window->spread.squares;
+           window->squared_steps >=
+               (2 - 5.6 / sqrt(n)) * (n - 1) * spread_variance(&window->spread);
 }
 
 static double least_swing(const struct roughness *window) {

@@ -73,6 +73,39 @@ static void logfmt_row(struct row row, struct random *random, struct buffer *out
     named_row(row, random, " ", "=", out);
 }
 
+/* The same with an array and an escaped character, as many JSON writers leave them. */
+static void nested_row(struct row row, struct random *random, struct buffer *out) {
+    json_row(row, random, out);
+    out->size--;
+    buffer_printf(out, ",\"unit\":\"\\u00b0C\",\"tags\":[\"line-%u\",\"north\"]}", row.device % 7);
+}
+
+static void commas_row(struct row row, struct random *random, struct buffer *out) {
+    size_t start = out->size;
+    plant_row(row, random, out);
+    for (char *at = memchr(out->data + start, ',', out->size - start);
+         at && at < out->data + out->size; at++)
+        *at = (char)(*at == ',' ? ';' : *at == '.' ? ',' : *at);
+}
+
+static void access_row(struct row row, struct random *random, struct buffer *out) {
+    buffer_printf(out,
+                  "10.0.%u.%u - - [%s +0000] \"GET /shop/item-%u?page=%u HTTP/1.1\" %d %u \"-\" "
+                  "\"Mozilla/5.0 (X11; Linux x86_64; rv:%u.0) Gecko/20100101 Firefox/120.0\" %.3f",
+                  random_below(random, 16), random_below(random, 256),
+                  timestamp_label(row.time, "%d/%b/%Y:%T").text, row.device,
+                  random_below(random, 9), random_below(random, 50) ? 200 : 503,
+                  random_below(random, 90000), 100 + random_below(random, 20),
+                  exp(random_normal(random) - 3));
+}
+
+static void syslog_row(struct row row, struct random *random, struct buffer *out) {
+    buffer_printf(out, "%s host-%u sshd[%u]: Accepted publickey for user%u from port %u",
+                  timestamp_label(row.time, "%b %e %T").text, row.device,
+                  random_below(random, 30000), random_below(random, 40),
+                  random_below(random, 60000));
+}
+
 #define TELEMETRY_HEADER "ts,device,co,humidity,light,lpg,motion,smoke,temp\n"
 #define PLANT_HEADER "time,device,temp,pressure,flow,rpm,volts,status\n"
 
@@ -86,6 +119,10 @@ static const struct kind {
     {"plant", PLANT_HEADER, "", plant_row, false},
     {"json", "", "\"", json_row, false},
     {"logfmt", "", "", logfmt_row, false},
+    {"nested", "", "\"", nested_row, false},
+    {"commas", "time;device;temp;pressure;flow;rpm;volts;status\n", "", commas_row, false},
+    {"access", "", "", access_row, false},
+    {"syslog", "", "", syslog_row, false},
     {"shuffled", PLANT_HEADER, "", plant_row, true},
 };
 
@@ -118,8 +155,8 @@ int main(int count, char **arguments) {
             return !write_feed(kind, strtoull(arguments[2], NULL, 10),
                                (uint32_t)MAX(strtoul(arguments[3], NULL, 10), 1),
                                strtod(arguments[4], NULL));
-    fputs(
-        "usage: generate telemetry|quoted|plant|json|logfmt|shuffled ROWS DEVICES SECONDS_APART\n",
-        stderr);
+    fputs("usage: generate KIND ROWS DEVICES SECONDS_APART, where KIND is one of:\n", stderr);
+    TABLE_EACH (kind, kinds)
+        fprintf(stderr, "  %s\n", kind->name);
     return 2;
 }

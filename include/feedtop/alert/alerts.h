@@ -29,8 +29,17 @@ bool alert_is_for_feed(const struct alert_settings *alert, const struct feed_set
 
 struct alerts *alerts_new(const struct settings *settings, const struct feed_settings *feed,
                           struct scope scope);
+/* Runs `work` for each index below `count`: on any of `threads`, or on the caller's if that is
+ * NULL. */
+struct sharing {
+    void (*share)(void *threads, void (*work)(void *context, size_t index), void *context,
+                  size_t count);
+    void *threads;
+};
+
 /* The rows have their standings. The events are good until the next call. */
-const struct alert_events *alerts_observe(struct alerts *alerts, const struct batch *batch);
+const struct alert_events *alerts_observe(struct alerts *alerts, const struct batch *batch,
+                                          struct sharing sharing);
 const struct alert_events *alerts_advance(struct alerts *alerts, timestamp feed_clock);
 /* When that next may raise an event. */
 timestamp alerts_next_due(const struct alerts *alerts);

@@ -51,6 +51,7 @@ struct batch {
     timestamp *times;
     struct text *keys; /* all of a composite key; unset in a feed with none */
     struct standing *standings;
+    size_t devices; /* every standing's device is below this */
     ARRAY(struct vector) columns;
     ARRAY(struct reject) rejects;
     struct position start;

@@ -3,15 +3,11 @@
 
 #include "feedtop/base/codec.h"
 #include "feedtop/base/memory.h"
-#include "feedtop/base/random.h"
 
 /* Zeroed is empty. */
 struct ranks {
-    ARRAY(struct rank_node) nodes;
-    struct {
-        uint32_t root, unused, count;
-        struct random random;
-    } tree;
+    ARRAY(struct rank_block) blocks;
+    uint32_t count;
 };
 
 void ranks_add(struct ranks *ranks, double value);

@@ -22,6 +22,9 @@ struct reducer {
     void (*merge)(void *into, const void *later);
     void (*fade)(void *state, double weight); /* optional: multiplies each value's weight */
 
+    void (*steady)(
+        void *state); /* optional: keeps it accurate where its first value never leaves */
+
     void (*remove)(void *bag, double value);
     void (*transfer)(void *bag, struct codec *codec);
     void (*free)(void *bag);
@@ -40,8 +43,10 @@ struct extremes {
     double count, min, max;
 };
 
+/* The origin is one of the values, so it lies within sqrt(count) sds of their mean, and little
+ * cancels. */
 struct spread {
-    double count, origin, mean_from_origin, squares;
+    double count, origin, sum_from_origin, squares_from_origin;
 };
 
 struct tails {
@@ -127,8 +132,12 @@ static inline void extremes_add(void *state, double value, double seconds) {
 
 static inline void extremes_merge(void *into, const void *later) {
     struct extremes *a = into, b = *(const struct extremes *)later;
-    if (b.count > 0)
-        *a = a->count > 0 ? (struct extremes){1, MIN(a->min, b.min), MAX(a->max, b.max)} : b;
+    if (a->count == 0) {
+        *a = b;
+    } else if (b.count > 0) {
+        a->min = MIN(a->min, b.min);
+        a->max = MAX(a->max, b.max);
+    }
 }
 
 static inline void spread_add(void *state, double value, double seconds) {
@@ -137,26 +146,36 @@ static inline void spread_add(void *state, double value, double seconds) {
 
 static inline void spread_merge(void *into, const void *later) {
     struct spread *a = into, b = *(const struct spread *)later;
-    if (a->count == 0 || b.count == 0) {
-        *a = a->count == 0 ? b : *a;
-        return;
-    }
-    double apart = (b.origin - a->origin) + (b.mean_from_origin - a->mean_from_origin),
-           share = b.count / (a->count + b.count);
-    a->mean_from_origin += apart * share;
-    a->squares += b.squares + apart * apart * a->count * share;
+    a->origin = a->count > 0 ? a->origin : b.origin;
+    double shift = b.count > 0 ? b.origin - a->origin : 0,
+           shifted_sum = b.sum_from_origin + shift * b.count;
+    a->squares_from_origin += b.squares_from_origin + shift * (b.sum_from_origin + shifted_sum);
+    a->sum_from_origin += shifted_sum;
     a->count += b.count;
+}
+
+static inline void spread_steady(void *state) {
+    struct spread *spread = state,
+                  centred = {1,
+                             spread->origin +
+                                 (spread->count > 0 ? spread->sum_from_origin / spread->count : 0),
+                             0, 0};
+    spread_merge(&centred, spread);
+    centred.count = spread->count;
+    *spread = centred;
 }
 
 static inline void spread_fade(void *state, double weight) {
     struct spread *spread = state;
-    move_origin(&spread->origin, &spread->mean_from_origin);
-    spread->count *= weight;
-    spread->squares *= weight;
+    *spread =
+        (struct spread){spread->count * weight, spread->origin, spread->sum_from_origin * weight,
+                        spread->squares_from_origin * weight};
 }
 
 static inline double spread_variance(const struct spread *spread) {
-    return spread->count > 1 + 1e-9 ? spread->squares / (spread->count - 1) : NAN;
+    double n = spread->count, scaled = n * spread->squares_from_origin -
+                                       spread->sum_from_origin * spread->sum_from_origin;
+    return n > 1 + 1e-9 ? MAX(scaled, 0) / (n * (n - 1)) : NAN;
 }
 
 #define TOTAL_REDUCER                                                                              \
@@ -166,4 +185,4 @@ static inline double spread_variance(const struct spread *spread) {
 #define EXTREMES_REDUCER                                                                           \
     { sizeof(struct extremes), extremes_add, extremes_merge }
 #define SPREAD_REDUCER                                                                             \
-    { sizeof(struct spread), spread_add, spread_merge, spread_fade }
+    { sizeof(struct spread), spread_add, spread_merge, spread_fade, spread_steady }

@@ -41,8 +41,9 @@ void slide_transfer(struct slide *slide, size_t stride, struct codec *codec);
 /* Makes `one` the state of a single value. NaN takes a place, but is no value. */
 SLIDE_INLINE void reducer_lift(const struct reducer *reducer, void *one, double value,
                                double seconds) {
-    memset(one, 0, reducer->size);
-    if (!isnan(value))
+    if (isnan(value))
+        memset(one, 0, reducer->size);
+    else
         reducer->add(one, value, seconds);
 }
 
@@ -54,8 +55,10 @@ SLIDE_INLINE void slide_push(struct slide *slide, const struct reducer *reducer,
     struct slide_entry *entry = slide_at(slide, reducer, slide->count++);
     entry->time = time;
     if (reducer->merge) {
+        double one[LARGEST_MERGED_STATE];
+        reducer_lift(reducer, one, value, seconds);
+        reducer->merge(back, one);
         reducer_lift(reducer, entry->state, value, seconds);
-        reducer->merge(back, entry->state);
     } else if (!isnan(entry->state[0] = value)) {
         reducer->add(back, value, seconds);
     }

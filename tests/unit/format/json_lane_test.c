@@ -7,21 +7,13 @@
 static void add_object(struct random *random, int depth, struct buffer *out) {
     static const char *const spaces[] = {"", "", "", " ", "\n\t "};
     static const char *const names[] = {"a", "bb", "c\\\"d", "é", ""};
-    static const char *const values[] = {"1",
-                                         "-2.50",
-                                         "1e9",
-                                         "12345678901234567",
-                                         "true",
-                                         "false",
-                                         "null",
-                                         "\"\"",
-                                         "\"text, with } in it\"",
-                                         "\"a\\n\\\\\\\"\\/\"",
-                                         "\"日本語\"",
-                                         "\"\\u00e9\"",
-                                         "[1, {}]",
-                                         "nul",
-                                         "\"open"};
+    static const char *const values[] = {
+        "1",           "-2.50",       "1e9",     "12345678901234567",         "true",
+        "false",       "null",        "\"\"",    "\"text, with } in it\"",    "\"a\\n\\\\\\\"\\/\"",
+        "\"日本語\"",  "\"\\u00e9\"", "[1, {}]", "\"\\u0041\\u20AC\\u000a\"", "\"\\ud83d\\ude00\"",
+        "\"\\u0000\"", "\"\\u12g4\"", "[]",      "[ \"a b/é\" ,\n-1.50, 0 ]", "[-0]",
+        "[-0.0,7]",    "[01]",        "[1e2]",   "[12345678901234567890123]", "[1,]",
+        "nul",         "\"open"};
     size_t first = random_below(random, COUNT_OF(names));
     buffer_add_char(out, '{');
     for (size_t i = 0, count = random_below(random, 4); i < count; i++) {

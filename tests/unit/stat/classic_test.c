@@ -106,18 +106,25 @@ static double median_of(double *values, size_t count) {
 TEST(ranks_agree_with_sorting) {
     struct random random = {1};
     struct ranks ranks = {0};
-    double held[40], copy[COUNT_OF(held)];
+    static double held[1500], copy[COUNT_OF(held)];
     size_t count = 0;
-    for (int step = 0; step < 5000; step++) {
-        if (count == COUNT_OF(held) || (count > 1 && random_below(&random, 2))) {
+    for (int step = 0; step < 30000; step++) {
+        /* It swells and shrinks, and its level drifts, so that blocks split, empty and merge. */
+        if (count == COUNT_OF(held) ||
+            (count > 1 && random_below(&random, 10) < (step / 4000 % 2 ? 7U : 3U))) {
             double *gone = &held[random_below(&random, (uint32_t)count)];
             ranks_remove(&ranks, *gone);
             *gone = held[--count];
         } else {
-            ranks_add(&ranks, held[count++] = round(5 * random_normal(&random)));
+            ranks_add(&ranks,
+                      held[count++] = round(step % 9000 * 0.01 + 9 * random_normal(&random)));
         }
+        if (count > 20 && step % 61 != 0)
+            continue;
         double median = median_of(memcpy(copy, held, count * sizeof *held), count);
         assert_close(ranks_quantile(&ranks, 0.5), median, 0);
+        for (uint32_t i = 0; i < count; i++)
+            assert_close(ranks_at(&ranks, i), copy[i], 0);
         for (size_t i = 0; i < count; i++)
             copy[i] = fabs(held[i] - median);
         assert_close(ranks_median_distance(&ranks, median), median_of(copy, count), 0);
