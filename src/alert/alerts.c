@@ -56,10 +56,10 @@ bool alerts_check_settings(const struct settings *settings, struct error *error)
                 "\"%s\" is a built-in watch, which takes only feed, notify, severity and "
                 "sensitivity; give your rule another name",
                 alert->name);
-        if (alert->each && (alert->hold.kind || alert->clear.text))
+        if (alert->each && alert->hold.kind)
             return error_at(
                 error, alert->place,
-                "with each: true every matching row is an event, so \"%s\" takes no for or clear",
+                "with each: true every matching row is an event, so \"%s\" takes no for",
                 alert->name);
         if (!is_watch && !alert->when.text && !alert->is_off)
             return error_at(error, alert->place,

@@ -8,12 +8,12 @@
 
 #include <curl/curl.h>
 
-#define CURL_FUNCTIONS(X)                                                                          \
-    X(global_init)                                                                                 \
-    X(easy_init)                                                                                   \
-    X(easy_reset)                                                                                  \
-    X(easy_setopt) X(easy_perform) X(easy_getinfo) X(easy_strerror) X(easy_cleanup)                \
-        X(slist_append) X(slist_free_all) X(url) X(url_set) X(url_get) X(url_cleanup) X(free)
+/* clang-format off */
+#define CURL_FUNCTIONS(X) \
+    X(global_init) X(easy_init) X(easy_reset) X(easy_setopt) X(easy_perform) X(easy_getinfo) \
+    X(easy_strerror) X(easy_cleanup) X(slist_append) X(slist_free_all) \
+    X(url) X(url_set) X(url_get) X(url_cleanup) X(free)
+/* clang-format on */
 
 struct curl_functions {
 #define DECLARE(name) __typeof__(curl_##name) *name; // NOLINT(bugprone-macro-parentheses)
