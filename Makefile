@@ -31,7 +31,7 @@ SANITIZED := BUILD=$(BUILD)/sanitized \
 
 SOURCES := $(filter-out $(LEFT_OUT),$(wildcard src/*/*.c))
 DEMOS := $(patsubst config/demos/%.yaml,$(BUILD)/demos/%.o,$(wildcard config/demos/*.yaml))
-OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(DEMOS)
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(DEMOS) $(BUILD)/src/report/style.o
 LIBRARY := $(filter-out $(BUILD)/src/cli/%,$(OBJECTS))
 TEST_SOURCES := $(wildcard tests/unit/*/*.c tests/screen/*.c)
 TEST_OBJECTS := $(TEST_SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/tests/support.o
@@ -96,10 +96,14 @@ $(BUILD)/%.o: %.c
 	@echo "  CC $<"
 	@$(COMPILE) $(if $(filter tests/%,$<),-Itests) -MMD -MP -c $< -o $@
 
-# A demo's config goes into the program as an array of bytes.
+# Puts a file into the program, as an array of bytes with the given name.
+EMBED = mkdir -p $(@D) && { echo 'const char $(1)[] = {'; od -An -v -tu1 $< | sed 's/[0-9][0-9]*/(char)&,/g'; echo '0};'; } | \
+	$(COMPILE) -x c -c - -o $@
+
 $(BUILD)/demos/%.o: config/demos/%.yaml
-	@mkdir -p $(@D)
-	@{ echo 'const char demo_config_$*[] = {'; od -An -v -tu1 $< | sed 's/[0-9][0-9]*/(char)&,/g'; echo '0};'; } | \
-		$(COMPILE) -x c -c - -o $@
+	@$(call EMBED,demo_config_$*)
+
+$(BUILD)/src/report/style.o: src/report/style.css
+	@$(call EMBED,report_style)
 
 -include $(OBJECTS:.o=.d) $(TEST_OBJECTS:.o=.d)

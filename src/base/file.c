@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 bool file_write_all(int descriptor, struct slice bytes) {
@@ -115,4 +116,22 @@ void doorbell_answer(const struct doorbell *bell) {
 void doorbell_close(struct doorbell *bell) {
     close(bell->descriptor);
     close(bell->button);
+}
+
+void file_make_folders(const char *path) {
+    char *folder = slice_duplicate(slice_of(path));
+    for (char *slash = folder; *slash && (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        mkdir(folder, 0777);
+    }
+    free(folder);
+}
+
+bool file_save(const char *path, struct slice text, struct error *error) {
+    file_make_folders(path);
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOCTTY | O_CLOEXEC, 0666);
+    bool is_saved = descriptor >= 0 && file_write_all(descriptor, text);
+    if (descriptor >= 0)
+        is_saved &= close(descriptor) == 0;
+    return is_saved || error_set(error, "%s: %s", path, strerror(errno));
 }

@@ -216,6 +216,14 @@ static void add_alerts(struct buffer *out, struct settings *settings, const stru
     }
 }
 
+void check_add_config(struct buffer *out, struct settings *settings, const struct engine *engine) {
+    buffer_add_string(out, "feeds:\n");
+    ARRAY_EACH (feed, &settings->feeds)
+        add_feed(out, feed, engine, &settings->arena);
+    add_alerts(out, settings, engine);
+    check_add_sinks(out, settings);
+}
+
 int command_check(struct invocation *invocation, struct error *error) {
     struct settings *settings = &invocation->settings;
     if (!invocation_settle(invocation, error))
@@ -234,14 +242,12 @@ int command_check(struct invocation *invocation, struct error *error) {
         return -1;
     int status = engine_run(engine, error) ? invocation_status(invocation, engine) : -1;
     struct buffer config = {0};
-    buffer_add_string(&config, "feeds:\n");
-    for (size_t i = 0; status >= 0 && i < settings->feeds.count; i++)
-        add_feed(&config, &settings->feeds.items[i], engine, &settings->arena);
-    if (status >= 0) {
-        add_alerts(&config, settings, engine);
-        check_add_sinks(&config, settings);
-        status = print_text(buffer_slice(&config), error) < 0 ? -1 : status;
-    }
+    if (status >= 0 && invocation->options.wants_graph)
+        check_add_graph(&config, settings);
+    else if (status >= 0)
+        check_add_config(&config, settings, engine);
+    if (status >= 0 && print_text(buffer_slice(&config), error) < 0)
+        status = -1;
     buffer_free(&config);
     engine_free(engine);
     return status;

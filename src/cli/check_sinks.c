@@ -76,7 +76,9 @@ bool check_test_sinks(const struct settings *settings, struct error *error) {
         failures += !is_sent;
         struct buffer line = {0};
         buffer_printf(&line, "sink %s: %s", post_status(post, i).name,
-                      is_sent ? "the test message was delivered" : error->message);
+                      !is_sent                   ? error->message
+                      : post_is_archive(post, i) ? "the file can be written"
+                                                 : "the test message was delivered");
         print_remark(settings, buffer_string(&line));
         buffer_free(&line);
     }

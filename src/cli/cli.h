@@ -11,13 +11,13 @@ struct size {
 
 /* The flags that are not a feed's. */
 struct cli_options {
-    struct word config, rejects;
-    struct words alerts, feeds;
+    struct word config, rejects, output;
+    struct words alerts, feeds, compared;
     struct replay replay;
     struct bounds bounds;
     uint64_t memory, threads, seed;
-    bool follows, is_strict, is_dry_run, delivers_all, tests_sinks, wants_snapshot, wants_raw,
-        wants_config, wants_help, wants_version;
+    bool follows, is_strict, is_dry_run, delivers_all, tests_sinks, is_for_each, wants_graph,
+        wants_snapshot, wants_raw, wants_config, wants_help, wants_version;
     struct size size;
     unsigned emitted;
     const struct output_style *style;
@@ -40,12 +40,14 @@ bool invocation_settle(struct invocation *invocation, struct error *error);
 struct engine_plan invocation_plan(const struct invocation *invocation);
 /* Shows a long read's progress on standard error, if that is a terminal. */
 void plan_show_progress(struct engine_plan *plan);
+/* As engine_run. The first SIGINT or SIGTERM ends the input, and a second one kills. */
+bool run_until_signalled(struct engine *engine, struct error *error);
 /* EXIT_FLAGGED under --fail-on and --strict, and otherwise EXIT_DONE. */
 int invocation_status(const struct invocation *invocation, const struct engine *engine);
 
 /* Each returns an exit status, or -1 with an error. */
 typedef int command(struct invocation *invocation, struct error *error);
-command command_watch, command_run, command_check, command_demo;
+command command_watch, command_run, command_check, command_report, command_demo;
 
 /* These take settled settings. */
 command show_dashboard, print_snapshot, print_results;

@@ -14,6 +14,8 @@ static const struct {
      command_watch},
     {"run", "[OPTIONS] SOURCE...", "prints windows and alerts, with no screen", command_run},
     {"check", "[OPTIONS] SOURCE...", "prints all that was inferred, as a config", command_check},
+    {"report", "[OPTIONS] SOURCE... -o PATH", "writes the deep profile, as HTML or JSON",
+     command_report},
     {"demo", "[NAME]", "a simulated fleet in which things go wrong", command_demo},
 };
 

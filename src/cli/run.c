@@ -15,12 +15,21 @@ static void on_signal(int number) {
     engine_stop(running); // NOLINT(bugprone-signal-handler): it sets a flag and writes to a pipe
 }
 
-/* The first signal ends the input, so that open windows are printed. A second one kills. */
 static void handle_stop_signals(void (*handler)(int)) {
     sigaction(SIGINT, &(struct sigaction){.sa_handler = handler, .sa_flags = (int)SA_RESETHAND},
               NULL);
     sigaction(SIGTERM, &(struct sigaction){.sa_handler = handler, .sa_flags = (int)SA_RESETHAND},
               NULL);
+}
+
+bool run_until_signalled(struct engine *engine, struct error *error) {
+    running = engine;
+    handle_stop_signals(on_signal);
+    bool has_run = engine_run(engine, error);
+    handle_stop_signals(SIG_DFL);
+    if (engine_outcome(engine).was_cut_short)
+        raise(stopping_signal);
+    return has_run;
 }
 
 static void show_progress(const struct feed_view *feed) {
@@ -62,14 +71,11 @@ int print_results(struct invocation *invocation, struct error *error) {
                           : plan.follows                        ? DELIVER_ONCE_CAUGHT_UP
                                                                 : DELIVER_EVERYTHING;
     plan_show_progress(&plan);
-    if (!(running = engine_new(plan, error)))
+    struct engine *engine = engine_new(plan, error);
+    if (!engine)
         return -1;
-    handle_stop_signals(on_signal);
-    int status = engine_run(running, error) ? invocation_status(invocation, running) : -1;
-    handle_stop_signals(SIG_DFL);
-    if (engine_outcome(running).was_cut_short)
-        raise(stopping_signal);
-    engine_free(running);
+    int status = run_until_signalled(engine, error) ? invocation_status(invocation, engine) : -1;
+    engine_free(engine);
     return status;
 }
 

@@ -72,8 +72,8 @@ static void add_items(const struct parse *parse, struct node *list, const char *
 }
 
 static bool add_value(const struct parse *parse, struct flag flag, const char *value) {
-    static const enum node_kind kinds[] = {NODE_SCALAR, NODE_SCALAR, NODE_LIST,
-                                           NODE_MAP,    NODE_LIST,   NODE_MAP};
+    static const enum node_kind kinds[] = {NODE_SCALAR, NODE_SCALAR, NODE_LIST, NODE_MAP,
+                                           NODE_LIST,   NODE_MAP,    NODE_LIST};
     ARRAY_EACH (earlier, &parse->line->flags)
         if (earlier->option == flag.option)
             flag.node = earlier->node;
@@ -89,7 +89,7 @@ static bool add_value(const struct parse *parse, struct flag flag, const char *v
         flag.node->text = value;
     else if (flag.option->shape == OPTION_LIST)
         add_items(parse, flag.node, value);
-    else if (flag.option->shape == OPTION_REPEATED)
+    else if (flag.option->shape == OPTION_REPEATED || flag.option->shape == OPTION_PAIR)
         add_child(parse, flag.node, slice_of(value));
     else if (equals)
         add_child(parse, flag.node, slice_of(equals + 1))->key =
@@ -123,10 +123,12 @@ bool command_line_parse(struct command_line *line, char **arguments,
         const char *value = equals                                ? equals + 1
                             : flag.option->shape == OPTION_SWITCH ? "true"
                                                                   : *++arguments;
-        if (!value)
+        const char *second = value && flag.option->shape == OPTION_PAIR ? *++arguments : value;
+        if (!second)
             return error_at(error, (struct place){0}, "%s needs a value: %s %s", name, name,
                             flag.option->placeholder);
-        if (!add_value(&parse, flag, value))
+        if (!add_value(&parse, flag, value) ||
+            (flag.option->shape == OPTION_PAIR && !add_value(&parse, flag, second)))
             return false;
     }
     return true;

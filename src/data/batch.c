@@ -198,3 +198,18 @@ void batch_print_cell(const struct batch *batch, const struct schema *schema, ui
     else
         number_print(out, value);
 }
+
+/* Missing cells add nothing, so a column that appears does not make rows differ. */
+uint64_t batch_hash_row(const struct batch *batch, const struct schema *schema, size_t row,
+                        uint32_t ignored) {
+    uint64_t hash = 0;
+    for (uint32_t column = 0; column < schema->columns.count; column++) {
+        const struct vector *vector = &batch->columns.items[column];
+        if (column != ignored && batch_has_value(batch, schema, column, row))
+            hash = hash_combine(hash_combine(hash, column + 1),
+                                column_is_text(&schema->columns.items[column])
+                                    ? vector->texts[row].hash
+                                    : bits_of_double(vector->numbers[row] + 0.0));
+    }
+    return hash ? hash : 1;
+}

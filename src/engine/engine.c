@@ -194,8 +194,9 @@ bool engine_run(struct engine *engine, struct error *error) {
     viewer_announce_stop(&engine->viewer);
     bool has_run = step != STEP_FAILED && stop_feeds(engine, error);
     struct error undelivered;
-    if (post_finish(engine->post, outlives_input ? &(atomic_bool){true} : &engine->is_stopping,
-                    &undelivered))
+    if (outlives_input)
+        atomic_store(&engine->is_stopping, true); /* no one is to wait for a screen to close */
+    if (post_finish(engine->post, &engine->is_stopping, &undelivered))
         return has_run;
     struct error first = *error;
     return has_run ? error_set(error, "%s", undelivered.message)

@@ -101,7 +101,8 @@ static uint64_t bisect(struct searched_file *file, timestamp time, bool wants_la
             break;
         bool is_clear =
             wants_later ? probe.earliest > time + file->margin : probe.latest < time - file->margin;
-        found = is_clear ? probe.offset : found;
+        /* A line that cannot be read may be the middle of a quoted cell. */
+        found = is_clear && file->parsed.batch.rejects.count == 0 ? probe.offset : found;
         *(is_clear == wants_later ? &high : &low) = middle;
     }
     return found;

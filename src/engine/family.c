@@ -51,6 +51,7 @@ void family_renew(struct family *family, struct pipeline_plan root) {
             parent ? pipeline_plan_heir(parent, member->settings, member->takes_windows) : root;
         bool is_wanted = !member->settings->is_hidden;
         plan.printer = engine->output && is_wanted ? &member->printer : NULL;
+        plan.observer = engine->observer.begin && is_wanted ? &engine->observer : NULL;
         plan.is_shown = engine->is_shown && is_wanted;
         plan.checks_alerts = engine->checks_alerts && is_wanted;
         plan.has_window_heirs = has_window_heirs(family, member);

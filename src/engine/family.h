@@ -32,7 +32,7 @@ struct family {
 
 void family_open(struct family *family, const struct feed_settings *root);
 /* Starts the pipelines and the output afresh, from the plan of the first. */
-void family_renew(struct family *family, struct pipeline_plan plan);
+void family_renew(struct family *family, struct pipeline_plan root);
 /* Whether every member's steps, rules, figures and sinks suit its columns. */
 bool family_check(struct family *family, bool is_final, bool is_over, struct error *error);
 /* A limit that some member's rows have passed. */

@@ -44,7 +44,8 @@ void feed_pass_on_remarks(struct feed *feed) {
 static enum audience audience_for(const struct feed *feed, bool is_live) {
     struct delivery delivery = feed->plan->delivery;
     bool is_recorded = feed_is_replay(feed) || (!is_live && feed->settings->has_replaced_source);
-    bool has_caught_up = delivery.reach == DELIVER_ONCE_CAUGHT_UP && feed->phase == PHASE_LIVE;
+    bool has_caught_up =
+        delivery.reach == DELIVER_ONCE_CAUGHT_UP && feed->phase == PHASE_LIVE && feed->follows;
     if (delivery.reach == DELIVER_NOTHING ||
         !(is_live || feed_is_replay(feed) || has_caught_up || delivery.reach == DELIVER_EVERYTHING))
         return AUDIENCE_NOBODY;

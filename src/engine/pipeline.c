@@ -16,15 +16,19 @@ struct scope pipeline_scope(const struct pipeline *pipeline) {
     return scope_over(&pipeline->plan, pipeline->schema);
 }
 
+static struct window_grid grid_of(const struct pipeline_plan *plan) {
+    return (struct window_grid){plan->window, plan->zone,
+                                moment_instant(plan->feed->align, plan->zone)};
+}
+
 static void prepare_windows(struct pipeline *pipeline) {
     const struct pipeline_plan *plan = &pipeline->plan;
-    struct window_grid grid = {plan->window, plan->zone,
-                               moment_instant(plan->feed->align, plan->zone)};
+
     struct profile_policy policy = {
         WHOLE_WINDOWS,
         plan->expects_live_rows && window_spec_span(plan->window) ? REVISABLE_WINDOWS : 0, false};
     pipeline->windows =
-        profile_new(grid, policy, (struct window_listener){pipeline_on_window, pipeline});
+        profile_new(grid_of(plan), policy, (struct window_listener){pipeline_on_window, pipeline});
     pipeline->closed =
         (struct closed_windows){plan->pool, plan->printer, profile_shape(pipeline->windows)};
 }
@@ -47,6 +51,10 @@ struct pipeline *pipeline_new(struct pipeline_plan plan) {
         prepare_windows(pipeline);
     if (plan.is_shown)
         pipeline_prepare_screen(pipeline);
+    if (plan.observer)
+        pipeline->observed = plan.observer->begin(
+            plan.observer->context,
+            (struct observed_feed){plan.feed, pipeline->schema, grid_of(&plan)});
     return pipeline;
 }
 
@@ -58,6 +66,7 @@ struct pipeline_plan pipeline_plan_heir(const struct pipeline *parent,
     plan.schema = takes_windows ? &parent->window_rows.schema : parent->schema;
     plan.zone = feed->zone ? feed->zone : plan.zone;
     plan.measures_pace = false;
+    plan.expects_live_rows |= takes_windows; /* a quiet device's window closes after the others' */
     if (takes_windows && window_spec_span(plan.window) > 0) {
         timestamp step = window_spec_span((struct window_spec){
             plan.window.kind, plan.window.step ? plan.window.step : plan.window.size});

@@ -29,6 +29,7 @@ struct pipeline {
     struct window_rows window_rows;
     ARRAY(struct pipeline *) heirs;
     struct courier *courier; /* or NULL */
+    void *observed;          /* the observer's own, or NULL */
 
     struct profile *panes; /* these are for the screen */
     size_t panes_per_window;

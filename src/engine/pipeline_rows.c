@@ -59,6 +59,8 @@ static void announce(struct pipeline *pipeline, const struct alert_event *event)
         book_enter(&pipeline->book, event, key);
     if (pipeline_emits(pipeline, EMIT_ALERTS))
         print_alert(pipeline->plan.printer, key, event);
+    if (pipeline->observed)
+        pipeline->plan.observer->take_alert(pipeline->observed, key, event);
     if (pipeline->courier)
         courier_take_alert(pipeline->courier, key, event);
 }
@@ -115,8 +117,12 @@ static void meet_rows(struct pipeline *pipeline, struct batch *batch) {
     size_t fresh = assign_devices(devices, steps_schema(pipeline->steps, STAGE_SHAPE), batch);
     pipeline->state.devices_version += fresh;
     pipeline->state.totals.news += fresh;
-    pipeline->state.totals.late += (follows_parent(pipeline) ? clocks_follow : clocks_advance)(
-        leading_clocks(pipeline), batch);
+    uint64_t late = (follows_parent(pipeline) ? clocks_follow
+                                              : clocks_advance)(leading_clocks(pipeline), batch);
+    /* A quiet device's window closes after the others', and is no less good for that. */
+    for (size_t row = 0; pipeline->plan.takes_windows && row < batch->rows; row++)
+        batch->standings[row].is_late = false;
+    pipeline->state.totals.late += pipeline->plan.takes_windows ? 0 : late;
     pipeline->state.now = clocks_now(leading_clocks(pipeline));
     for (size_t row = 0;
          pipeline->plan.measures_pace && row < batch->rows && pipeline->pace.rows < PACE_ROWS;
@@ -148,6 +154,8 @@ static void apply_kept(struct pipeline *pipeline, struct batch *batch) {
             : &(struct alert_events){0});
     if (pipeline->plan.is_shown)
         pipeline_feed_screen(pipeline, batch);
+    if (pipeline->observed)
+        pipeline->plan.observer->take_rows(pipeline->observed, batch);
     pass_on_windows(pipeline);
     ARRAY_EACH (heir, &pipeline->heirs)
         if (!(*heir)->plan.takes_windows)

@@ -3,14 +3,26 @@
 
 enum field { TIME, CLIENT, METHOD, PATH, QUERY, STATUS, BYTES, REFERER, AGENT, FIELD_COUNT };
 
+/* What is left of a line besides its fields. */
+struct extras {
+    struct slice vhost, request_time;
+    int bare_numbers;
+};
+
 static struct slice unless_dash(struct slice cell) {
     return slice_is(cell, "-") ? (struct slice){0} : cell;
 }
 
-/* client ident user [time] "request" status bytes "referer" "agent" */
-static bool take_fields(struct slice *line, struct arena *arena, struct slice cells[FIELD_COUNT]) {
+/* [vhost] client ident user [time] "request" status bytes "referer" "agent" */
+static bool take_fields(struct slice *line, struct arena *arena, struct slice cells[FIELD_COUNT],
+                        struct slice *vhost) {
     struct slice who = slice_cut(line, '['), request;
     cells[CLIENT] = slice_cut(&who, ' ');
+    if (who.size > 4 && slice_count(who, ' ') == 3 && who.data[0] != '-' &&
+        !slice_ends_with(cells[CLIENT], ",")) {
+        *vhost = cells[CLIENT];
+        cells[CLIENT] = slice_cut(&who, ' ');
+    }
     cells[TIME] = slice_cut(line, ']');
     if (who.size == 0 || !slice_take(line, " ") || !take_quoted(line, arena, &request))
         return false;
@@ -28,8 +40,8 @@ static bool take_fields(struct slice *line, struct arena *arena, struct slice ce
 }
 
 static bool is_access_line(struct slice line) {
-    struct slice cells[FIELD_COUNT];
-    return take_fields(&line, NULL, cells);
+    struct slice cells[FIELD_COUNT], vhost;
+    return take_fields(&line, NULL, cells, &vhost);
 }
 
 static enum certainty access_recognise(struct slice head, const struct feed_settings *settings) {
@@ -47,23 +59,36 @@ static bool access_describe(struct dialect *dialect, struct schema *schema, stru
     return true;
 }
 
+static bool has_fraction(struct slice number) {
+    return number.size > 0 && memchr(number.data, '.', number.size);
+}
+
+/* A lone bare number is the request's time. Of several, it is the first with a fraction, if any. */
+static void take_extras(struct slice line, struct named_record *record, struct extras extras) {
+    for (struct slice name, value; line.size > 0; line = slice_trim(line)) {
+        double seconds;
+        if (take_pair(&line, record->splitter->arena, &name, &value))
+            named_put(record, name, unless_dash(value));
+        else if (!take_quoted(&line, NULL, &value) &&
+                 number_parse_padded(value = slice_cut(&line, ' '), '.', &seconds) &&
+                 (extras.bare_numbers++ == 0 || !has_fraction(extras.request_time)))
+            extras.request_time = value;
+    }
+    if (extras.bare_numbers == 1 || has_fraction(extras.request_time))
+        named_put(record, slice_of("request_time"), extras.request_time);
+    if (extras.vhost.size > 0)
+        named_put(record, slice_of("vhost"), extras.vhost);
+}
+
 static enum record_status access_split(struct splitter *splitter, struct slice *text,
                                        struct slice *cells) {
     struct named_record record = named_begin(splitter, cells);
-    struct slice start = *text, line = slice_trim(slice_cut(text, '\n')), name, value;
-    if (line.size > 0 && !take_fields(&line, splitter->arena, cells))
+    struct slice start = *text, line = slice_trim(slice_cut(text, '\n'));
+    struct extras extras = {0};
+    if (line.size > 0 && !take_fields(&line, splitter->arena, cells, &extras.vhost))
         return splitter_reject(splitter, "this is not a line of an access log");
     record.likely_field = FIELD_COUNT;
-    for (bool has_time = false; line.size > 0; line = slice_trim(line)) {
-        double seconds;
-        if (take_pair(&line, splitter->arena, &name, &value)) {
-            named_put(&record, name, unless_dash(value));
-        } else if (!take_quoted(&line, NULL, &value) &&
-                   number_parse_padded(value = slice_cut(&line, ' '), '.', &seconds) && !has_time) {
-            named_put(&record, slice_of("request_time"), value);
-            has_time = true;
-        }
-    }
+    take_extras(line, &record, extras);
     return named_end(&record, start, text);
 }
 

@@ -13,6 +13,11 @@ bool cell_is_missing_word(struct slice cell) {
     return slice_among(cell, "NA N/A NaN null -nan #N/A [N/A] 1.#QNAN -1.#QNAN 1.#IND -1.#IND");
 }
 
+bool cell_is_gap_word(struct slice cell) {
+    return slice_among(
+        cell, "mm err error fault invalid unknown unavailable offline none nil - -- --- ? * ***");
+}
+
 struct slice cell_unprotect(struct slice cell) {
     if (cell.size >= 3 && slice_starts_with(cell, "=\"") && slice_ends_with(cell, "\""))
         return (struct slice){cell.data + 2, cell.size - 3};
@@ -88,6 +93,16 @@ static bool take_minus(struct slice *text) {
     return !slice_take(text, "+") && (slice_take(text, "-") || slice_take(text, "\u2212"));
 }
 
+/* Accounts write a loss as (82.00) or as 82.00- */
+static bool take_ledger_minus(struct slice *text) {
+    bool is_bracketed = text->size > 2 && text->data[0] == '(' && slice_ends_with(*text, ")");
+    if (!is_bracketed &&
+        !(text->size > 1 && slice_ends_with(*text, "-") && is_digit(text->data[text->size - 2])))
+        return false;
+    *text = (struct slice){text->data + is_bracketed, text->size - 1 - is_bracketed};
+    return true;
+}
+
 bool cell_number(struct slice cell, char decimal_mark, double *value, struct slice *unit) {
     *unit = (struct slice){0};
     if (number_parse_padded(cell, decimal_mark, value))
@@ -97,7 +112,7 @@ bool cell_number(struct slice cell, char decimal_mark, double *value, struct sli
         return false;
     while (take_space(&cell))
         continue;
-    bool negative = take_minus(&cell);
+    bool negative = take_minus(&cell) || take_ledger_minus(&cell);
     struct slice signed_cell = cell;
     if (slice_take(&cell, "$") || slice_take(&cell, "€") || slice_take(&cell, "£") ||
         slice_take(&cell, "¥")) {

@@ -27,6 +27,9 @@ static inline bool cell_is_missing(struct slice cell) {
             cell_is_missing_word(cell));
 }
 
+/* Such as MM or ERR, which loggers write for no reading. */
+bool cell_is_gap_word(struct slice cell);
+
 /* Reads a number as people write them: with groups of thousands, a currency sign or a unit. */
 bool cell_number(struct slice cell, char decimal_mark, double *value, struct slice *unit);
 /* `loosely` also takes yes, no, on, off, 1 and 0. */

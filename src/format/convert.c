@@ -63,6 +63,9 @@ static void convert_numbers(const struct conversion *conversion, double *values)
         if (!isnan(values[row]) || cell.size == 0 || read_missing(conversion, cell, &values[row]))
             continue;
         values[row] = read_unusual_number(conversion, cell, mark);
+        if (conversion->tally->mixture == MIXED_NUMBERS && isnan(values[row]) &&
+            !cell_is_gap_word(cell) && cell_classify(cell, NULL) >= CELL_BOOL)
+            values[row] = NAN;
         ++*(isnan(values[row]) ? &conversion->fit->disagree : &conversion->fit->agree);
         bool doubts_mark = !parser->dialect->is_decimal_proven &&
                            memchr(cell.data, mark == '.' ? ',' : '.', cell.size) &&
@@ -116,6 +119,11 @@ static void convert_texts(const struct conversion *conversion, struct text *text
             texts[row] = (struct text){0};
             continue;
         }
+        if (conversion->tally->mixture == MIXED_WORDS &&
+            (cell_classify(cell, NULL) < CELL_BOOL || cell_is_gap_word(cell))) {
+            texts[row] = (struct text){0};
+            continue;
+        }
         texts[row] = text_of(cell.data[0] == '=' ? cell_unprotect(cell) : cell);
         if (is_doubtful)
             ++*(cell_classify(cell, NULL) < CELL_BOOL ? &conversion->fit->disagree
@@ -134,14 +142,16 @@ static void await_first_value(const struct conversion *conversion) {
 void convert_column(struct parser *parser, uint32_t column) {
     const struct reader *reader = parser->reader;
     struct batch *batch = &parser->parsed->batch;
-    uint32_t field = dialect_field(parser->dialect, column);
+    const struct tally *tally = &reader->tallies.items[column];
+    uint32_t field = dialect_field(parser->dialect,
+                                   tally->mixture == MIXED_WORDS ? tally->mixed_column : column);
     struct slice constant = column == reader->source_column
                                 ? slice_copy(&batch->arena, slice_of(parser->dialect->name))
                                 : (struct slice){0};
     struct conversion conversion = {
         .parser = parser,
         .column = &reader->schema.columns.items[column],
-        .tally = &reader->tallies.items[column],
+        .tally = tally,
         .cells = field == NO_ID ? &constant : &parser->cells[field],
         .stride = field == NO_ID ? 0 : parser->width,
         .fit = &parser->parsed->fits.items[column],

@@ -79,6 +79,10 @@ static void cut_at_second_header(struct head *head) {
     }
 }
 
+bool take_comment_mark(struct slice *text) {
+    return slice_take(text, "#Fields: ") || slice_take(text, "#fields\t") || slice_take(text, "#");
+}
+
 void head_read(struct head *head, struct slice text, table_splitter *split, char delimiter) {
     *head = (struct head){0};
     struct splitter splitter = {.arena = &head->arena, .is_last = true};
@@ -86,7 +90,7 @@ void head_read(struct head *head, struct slice text, table_splitter *split, char
     size_t cell_count = 0;
     for (int line = 1; text.size > 0 && head->rows.count < HEAD_ROWS &&
                        (cell_count < HEAD_CELLS || head->rows.count < 8);) {
-        struct head_row row = {.text = text, .line = line, .is_comment = slice_take(&text, "#")};
+        struct head_row row = {.text = text, .line = line, .is_comment = take_comment_mark(&text)};
         struct cell_list cells = {.items = room, .room = COLUMN_LIMIT + 1};
         bool is_row = split(&splitter, &text, delimiter, &cells) == RECORD_ROW;
         row.text.size -= text.size;

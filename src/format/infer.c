@@ -101,6 +101,7 @@ static void infer_window(struct reader *reader, struct sample *sample, const uin
 
 static bool infer_types(struct reader *reader, const struct sample *sample, struct error *error) {
     uint32_t column;
+    split_mixed_columns(reader, sample);
     ARRAY_EACH (declared, &reader->settings->types)
         if (!reader->schema.is_open && !schema_require(&reader->schema, *declared, &column, error))
             return false;
@@ -121,6 +122,25 @@ static bool infer_types(struct reader *reader, const struct sample *sample, stru
     ARRAY_EACH (dialect, &reader->dialects)
         if (dialect->kind && !decide_decimal(dialect, error))
             return false;
+    doubt_column_decimals(reader);
+    return true;
+}
+
+/* A whole reply from an API: one object, with the rows in a list inside it. */
+static bool check_rows_are_unwrapped(const struct reader *reader, const struct sample *sample,
+                                     struct error *error) {
+    for (uint32_t column = 0;
+         column < sample->columns.count && sample->is_final && sample->rows.count == 1 &&
+         reader->schema.time_basis != TIME_FROM_ROWS;
+         column++) {
+        struct slice cell = sample_cell(sample, column, 0);
+        const char *name = reader->schema.columns.items[column].name;
+        if (slice_take(&cell, "[") && slice_starts_with(slice_trim(cell), "{"))
+            return error_set(
+                error,
+                "%s is one object with its rows inside \"%s\"; pass them on with jq -c '.%s[]'",
+                reader->dialects.items[0].name, name, strchr(name, '\'') ? "NAME" : name);
+    }
     return true;
 }
 
@@ -131,7 +151,8 @@ static bool infer_from_sample(struct reader *reader, struct sample *sample,
         is_stream &= specimens[i].is_stream;
     ARRAY_RESIZE(&reader->tallies, reader->schema.columns.count);
     tally_sample(reader, sample);
-    if (!infer_time(reader, sample, is_stream, error))
+    if (!infer_time(reader, sample, is_stream, error) ||
+        !check_rows_are_unwrapped(reader, sample, error))
         return false;
     const struct window_spec *window = &reader->settings->window;
     if (reader->schema.time_basis == TIME_ABSENT && window_spec_span(*window) > 0 &&

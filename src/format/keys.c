@@ -5,6 +5,7 @@
 #include "keys.h"
 
 #include "feedtop/data/lineage.h"
+#include "times.h"
 #include "types.h"
 #include "vocabulary.h"
 
@@ -108,6 +109,12 @@ static bool could_be_key(const struct reader *reader, uint32_t column, enum mean
            2 * tally->kinds[CELL_TEXT] > tally_values(tally);
 }
 
+/* Such an `id` is the key only where the times bear that out. */
+static bool may_be_idle(const struct reader *reader, uint32_t column) {
+    return column > 3 && reader->tallies.items[column].kinds[CELL_TEXT] == 0 &&
+           slice_among(slice_of(reader->schema.columns.items[column].name), "id");
+}
+
 static void gather_candidates(struct search *search) {
     const struct sample *sample = search->sample;
     size_t rows = sample->rows.count;
@@ -118,6 +125,8 @@ static void gather_candidates(struct search *search) {
             name_meaning(slice_of(search->reader->schema.columns.items[column].name));
         if (!could_be_key(search->reader, column, meaning))
             continue;
+        if (may_be_idle(search->reader, column))
+            meaning = MEANS_NOTHING;
         struct candidate candidate = {column,
                                       meaning,
                                       hash_column(sample, column),
@@ -129,15 +138,23 @@ static void gather_candidates(struct search *search) {
     }
 }
 
+/* A time of day with no date is no time to cut windows by, but it tells which rows go together. */
+static uint64_t instant_of(const struct search *search, size_t row) {
+    timestamp time = search->sample->rows.items[row].time;
+    if (time != TIME_NONE)
+        return (uint64_t)time;
+    struct slice first = sample_cell(search->sample, 0, row);
+    return cell_is_time_of_day(first) ? text_of(first).hash : row;
+}
+
 /* The rows that share their key and time with a different row. `extra` (optional) joins the key. */
 static size_t count_clashes(const struct search *search, const struct candidate *extra) {
     size_t rows = search->sample->rows.count;
     uint64_t *hashes = search->scratch;
     for (size_t row = 0; row < rows; row++) {
-        timestamp time = search->sample->rows.items[row].time;
         hashes[row] =
             hash_combine(hash_combine(search->chosen[row], extra ? extra->hashes[row] : 0),
-                         time == TIME_NONE ? row : (uint64_t)time);
+                         instant_of(search, row));
     }
     size_t instants = number_hashes(hashes, rows);
     for (size_t row = 0; row < rows; row++)

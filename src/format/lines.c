@@ -21,7 +21,8 @@ static struct slice take_time(struct slice *line, size_t words) {
 static size_t count_time_words(struct slice line) {
     for (size_t words = MOST_TIME_WORDS; words > 0; words--) {
         struct slice rest = line, time = take_time(&rest, words), next = slice_cut(&rest, ' ');
-        if (next.size == 0 || !memchr(time.data, ':', time.size) || !cell_looks_like_time(time))
+        if (next.size == 0 || slice_among(next, "am pm") || !memchr(time.data, ':', time.size) ||
+            !cell_looks_like_time(time))
             continue;
         for (size_t i = 0; i < next.size; i++)
             if (is_one_of(next.data[i], ",;|\t"))
@@ -43,8 +44,20 @@ static bool is_prose(struct slice line) {
            slice_count(line, ' ') > 3 * slice_count(line, ',');
 }
 
+/* A first line of bare names, with as many delimiters as the next. */
+static bool starts_with_header(struct slice head) {
+    struct slice first = slice_trim(slice_cut(&head, '\n')), second = slice_cut(&head, '\n');
+    for (const char *delimiter = ",;|\t"; *delimiter && !is_log_line(first) && !is_prose(first);
+         delimiter++)
+        if (slice_count(first, *delimiter) > 0 &&
+            slice_count(first, *delimiter) == slice_count(second, *delimiter))
+            return true;
+    return false;
+}
+
 static enum certainty lines_recognise(struct slice head, const struct feed_settings *settings) {
-    bool is_table = settings->delimiter || settings->header || settings->columns.count > 0;
+    bool is_table = starts_with_header(head) || settings->delimiter || settings->header ||
+                    settings->columns.count > 0;
     return !is_table && (most_lines(head, is_log_line) || most_lines(head, is_prose)) ? PROBABLY
                                                                                       : NOT_THIS;
 }

@@ -87,7 +87,7 @@ void decide_looks(struct reader *reader, const struct sample *sample, const uint
             continue;
         if (column->type == COLUMN_NUMBER)
             column->look = number_look(column, count_steps(reader, sample, index, time_order));
-        else if (column->type == COLUMN_TEXT)
+        else if (column->type == COLUMN_TEXT && reader->tallies.items[index].mixture == UNMIXED)
             column->look = text_look(sample, index);
         /* A state that has been "ok" so far is still the first place to look for trouble. */
         if (column->type == COLUMN_TEXT && column->look == LOOK_CONSTANT &&

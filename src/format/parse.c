@@ -80,10 +80,14 @@ static bool settles_day_order(struct parser *parser, struct slice text, bool is_
 
 static void reject_time(struct parser *parser, size_t row, struct slice text) {
     struct arena *arena = &parser->parsed->batch.arena;
+    uint32_t first = parser->reader->schema.time.items[0];
     reject(parser, parser->records[row],
-           text.size == 0 ? "the time is missing"
-                          : arena_printf(arena, "cannot read the time \"%.*s\"",
-                                         SLICE_ARGS(utf8_first(text, QUOTED_TIME_SIZE))));
+           dialect_field(parser->dialect, first) == NO_ID
+               ? arena_printf(arena, "there is no column \"%s\", which is the feed's time",
+                              parser->reader->schema.columns.items[first].name)
+           : text.size == 0 ? "the time is missing"
+                            : arena_printf(arena, "cannot read the time \"%.*s\"",
+                                           SLICE_ARGS(utf8_first(text, QUOTED_TIME_SIZE))));
 }
 
 /* Takes the rows whose time cannot be read out of the block. */

@@ -143,7 +143,8 @@ static enum record_status judge_marked(struct splitter *splitter, table_splitter
         return RECORD_ROW;
     *text = record;
     slice_cut(text, '\n');
-    struct slice line = slice_between(record.data + 1, text->data);
+    struct slice line = slice_between(record.data, text->data);
+    take_comment_mark(&line);
     if (dialect->header_line == HEADER_NONE ||
         split(splitter, &line, dialect->delimiter, cells) != RECORD_ROW || cells->count < 2 ||
         !is_header(splitter->schema, cells))
@@ -155,7 +156,8 @@ enum record_status table_judge(struct splitter *splitter, table_splitter *split,
                                struct slice record, struct slice *text, struct cell_list *cells) {
     const struct dialect *dialect = splitter->dialect;
     enum record_status status = RECORD_ROW;
-    if (is_digit(record.data[0]) && cells->count == cells->room)
+    if (is_digit(record.data[0]) && cells->count == cells->room &&
+        cells->items[0].data == record.data)
         return RECORD_ROW;
     if (record.data[0] == '#' || record.data[0] == BYTE_ORDER_MARK[0])
         status = judge_marked(splitter, split, record, text, cells);
@@ -191,7 +193,7 @@ void table_learn(struct splitter *splitter, table_splitter *split, struct dialec
         ARRAY_EACH (column, &dialect->column_of_field)
             *ARRAY_PUSH(&dialect->first_fields) = *column;
     if (text->data[1] != dialect->delimiter)
-        slice_take(text, "#");
+        take_comment_mark(text);
     split(splitter, text, dialect->delimiter, &cells);
     set_fields(dialect, schema, cells.items, MIN(cells.count, cells.room), 0, true);
     free(cells.items);

@@ -23,6 +23,8 @@ struct head {
     struct arena arena;
 };
 
+/* Takes the # of a comment, and the label that some logs put between it and their names. */
+bool take_comment_mark(struct slice *text);
 void head_read(struct head *head, struct slice text, table_splitter *split, char delimiter);
 void head_free(struct head *head);
 

@@ -71,6 +71,12 @@ bool cell_looks_like_time(struct slice cell) {
     return false;
 }
 
+bool cell_is_time_of_day(struct slice cell) {
+    struct written_time written;
+    return cell.size >= 7 && cell.size <= 11 && (cell.data[1] == ':' || cell.data[2] == ':') &&
+           time_parse(cell, "%H:%M:%S", 0, &written);
+}
+
 /* A guess at where the time is, with how well it reads. */
 struct guess {
     uint32_t columns[MOST_TIME_COLUMNS];
@@ -230,14 +236,23 @@ static bool guess_at(const struct reader *reader, const struct sample *sample, u
     return is_found;
 }
 
+/* An export may repeat the bounds of its query in every row. */
+static bool is_a_bound(const struct reader *reader, const struct sample *sample, uint32_t column) {
+    for (size_t row = 1; row < sample->rows.count; row++)
+        if (!slice_equal(sample_cell(sample, column, row), sample_cell(sample, column, 0)))
+            return false;
+    return name_meaning(name_of(reader, column)) != MEANS_TIME;
+}
+
 static bool find_time_columns(const struct reader *reader, const struct sample *sample,
                               struct guess *best) {
     int best_rank = 0;
-    for (uint32_t column = 0; column < reader->schema.columns.count && best_rank < 4; column++) {
+    for (uint32_t column = 0; column < reader->schema.columns.count && best_rank < 8; column++) {
         struct guess guess;
         if (column == reader->source_column || !guess_at(reader, sample, column, &guess))
             continue;
-        int rank = 1 + 2 * guess.has_clock +
+        int rank = 1 + 4 * guess.has_clock +
+                   2 * (guess.count > 1 || !is_a_bound(reader, sample, column)) +
                    !name_has_word(name_of(reader, column),
                                   "end stop to until tot bis ende fin finish finished expires");
         if (rank > best_rank) {
@@ -268,11 +283,14 @@ static bool use_given_columns(const struct reader *reader, const struct sample *
                     SLICE_ARGS(example));
 }
 
-/* As in "Date Time, GMT-07:00" or "time (UTC+1)". */
+/* As in "Date Time, GMT-07:00", "time (UTC+1)" or "CEST". */
 static const struct zone *zone_in_name(struct slice name, struct arena *arena) {
+    struct slice rest = name;
+    timestamp offset;
+    if (time_take_offset(&rest, &offset) && rest.size == 0 && offset != 0)
+        return zone_fixed(offset, arena);
     for (; name.size > 3; name = slice_from(name, 1)) {
-        struct slice rest = name;
-        timestamp offset;
+        rest = name;
         if (slice_among(slice_first(name, 3), "GMT UTC") && time_take_offset(&rest, &offset) &&
             offset != 0)
             return zone_fixed(offset, arena);

@@ -22,6 +22,8 @@ static inline void joined_time_add(struct joined_time *joined, struct slice cell
 }
 
 bool cell_looks_like_time(struct slice cell);
+/* As in 11:58:00 AM, with no date. */
+bool cell_is_time_of_day(struct slice cell);
 /* Reads by the format, or else as ISO 8601, which cannot be mistaken for anything. */
 bool read_time(struct slice text, const char *format, timestamp now, struct written_time *written);
 /* Sets the reader's time columns, format and zone, and the time of each row of the sample. */

@@ -23,9 +23,7 @@ void tally_cell(struct reader *reader, uint32_t column, struct slice cell) {
     uint64_t hash = kind == CELL_TEXT ? text_of(cell).hash : 0;
     if (kind == CELL_TEXT && tally->kinds[CELL_TEXT] == 0) {
         tally->first_text_hash = hash;
-        tally->is_first_text_a_code = slice_among(
-            cell,
-            "mm err error fault invalid unknown unavailable offline none nil - -- --- ? * ***");
+        tally->is_first_text_a_code = cell_is_gap_word(cell);
     }
     tally->like_first_text += kind == CELL_TEXT && hash == tally->first_text_hash;
     tally->kinds[kind]++;
@@ -50,8 +48,9 @@ static bool is_mostly_numbers(const struct tally *tally) {
 void tally_decimal(struct reader *reader, struct dialect *dialect, uint32_t column,
                    struct slice cell) {
     const struct column *described = &reader->schema.columns.items[column];
-    if (!is_mostly_numbers(&reader->tallies.items[column]) || described->role != ROLE_VALUE ||
-        described->type == COLUMN_TEXT)
+    const struct tally *tally = &reader->tallies.items[column];
+    if ((!is_mostly_numbers(tally) && tally->mixture != MIXED_NUMBERS) ||
+        described->role != ROLE_VALUE || described->type == COLUMN_TEXT)
         return;
     enum cell_kind kind = cell_classify(cell, NULL);
     dialect->marks_seen.point += kind == CELL_POINT;
@@ -88,6 +87,14 @@ bool decide_decimal(struct dialect *dialect, struct error *error) {
                          "separator; pass --decimal , or --decimal .",
                          dialect->name);
     return true;
+}
+
+/* Where the inputs differ, the points in a column say nothing of the inputs that have commas. */
+void doubt_column_decimals(struct reader *reader) {
+    ARRAY_EACH (dialect, &reader->dialects)
+        for (size_t i = 0; dialect->kind && dialect->decimal == '.' && i < reader->tallies.count;
+             i++)
+            reader->tallies.items[i].keeps_point = false;
 }
 
 bool reader_mixes_decimals(const struct reader *reader) {

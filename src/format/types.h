@@ -13,6 +13,8 @@ struct tally {
     char unit[16];
     bool is_declared;
     bool keeps_point; /* its numbers have a point, in a file whose others have a comma */
+    enum { UNMIXED, MIXED_NUMBERS, MIXED_WORDS } mixture;
+    uint32_t mixed_column; /* whose words these are */
 };
 
 /* Whether the cell is one of the marks that the user gave for missing values, and which. */
@@ -38,6 +40,9 @@ static inline uint64_t tally_values(const struct tally *tally) {
 
 /* Fails where the cells read two ways, and nothing says which is meant. */
 bool decide_decimal(struct dialect *dialect, struct error *error);
+void doubt_column_decimals(struct reader *reader);
+/* The sample's rows have their devices. */
+void split_mixed_columns(struct reader *reader, const struct sample *sample);
 void decide_type(struct reader *reader, uint32_t index);
 /* Sets how each column is presented. The sample's rows have their times and devices. */
 void decide_looks(struct reader *reader, const struct sample *sample, const uint32_t *time_order);

@@ -96,7 +96,8 @@ static const struct scaled_unit {
 } scaled_units[] = {
     {"B", 'b', 1},        {"kB", 'b', 1e3},     {"KB", 'b', 1e3},     {"MB", 'b', 1e6},
     {"GB", 'b', 1e9},     {"TB", 'b', 1e12},    {"KiB", 'b', 0x1p10}, {"MiB", 'b', 0x1p20},
-    {"GiB", 'b', 0x1p30}, {"TiB", 'b', 0x1p40}, {"ns", 't', 1},       {"us", 't', 1e3},
+    {"GiB", 'b', 0x1p30}, {"TiB", 'b', 0x1p40}, {"Ki", 'b', 0x1p10},  {"Mi", 'b', 0x1p20},
+    {"Gi", 'b', 0x1p30},  {"Ti", 'b', 0x1p40},  {"ns", 't', 1},       {"us", 't', 1e3},
     {"µs", 't', 1e3},     {"ms", 't', 1e6},     {"s", 't', 1e9},      {"min", 't', 6e10},
     {"h", 't', 3.6e12},   {"mW", 'w', 1},       {"W", 'w', 1e3},      {"kW", 'w', 1e6},
     {"MW", 'w', 1e9},     {"Wh", 'e', 1},       {"kWh", 'e', 1e3},    {"MWh", 'e', 1e6},

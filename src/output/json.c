@@ -1,4 +1,5 @@
 #include "feedtop/base/utf8.h"
+#include "feedtop/output/json_text.h"
 #include "style.h"
 
 static void print_escaped(struct buffer *out, uint32_t character) {
@@ -27,34 +28,16 @@ void print_quoted(struct buffer *out, struct slice text) {
     buffer_add_char(out, '"');
 }
 
-static inline void add_name(struct buffer *out, const char *name) {
-    buffer_add_string(out, ",\"");
-    buffer_add_string(out, name);
-    buffer_add_string(out, "\":");
-}
-
-static void add_text(struct buffer *out, const char *name, struct slice text) {
-    add_name(out, name);
+void json_add_text(struct buffer *out, const char *name, struct slice text) {
+    json_add_name(out, name);
     if (text.data)
         print_quoted(out, text);
     else
         buffer_add_string(out, "null");
 }
 
-static inline void add_count(struct buffer *out, const char *name, uint64_t count) {
-    add_name(out, name);
-    integer_print(out, (int64_t)count);
-}
-
-static inline void print_number(struct buffer *out, double value) {
-    if (isfinite(value))
-        number_print(out, value + 0.0);
-    else
-        buffer_add_string(out, "null");
-}
-
-static void add_time(struct buffer *out, const char *name, timestamp time, bool is_known) {
-    add_name(out, name);
+void json_add_time(struct buffer *out, const char *name, timestamp time, bool is_known) {
+    json_add_name(out, name);
     buffer_add_string(out, is_known ? "\"" : "null");
     if (is_known) {
         timestamp_print(out, time);
@@ -76,40 +59,44 @@ static void add_column_name(struct buffer *out, const struct column *column) {
     buffer_add_char(out, ':');
 }
 
+void json_add_top(struct buffer *out, const struct item *items, size_t count) {
+    buffer_add_string(out, ",\"top\":[");
+    for (size_t i = 0; i < count; i++) {
+        buffer_add_string(out, i ? ",[" : "[");
+        print_quoted(out, items[i].text);
+        buffer_add_char(out, ',');
+        integer_print(out, (int64_t)items[i].count);
+        buffer_add_char(out, ']');
+    }
+    buffer_add_char(out, ']');
+}
+
 static void add_items(struct buffer *out, const struct figures *figures) {
     if (!figures->has_items) {
         buffer_add_string(out, ",\"distinct\":null,\"top\":null");
         return;
     }
-    add_count(out, "distinct", figures->distinct);
-    buffer_add_string(out, ",\"top\":[");
-    for (size_t i = 0; i < figures->top_count; i++) {
-        buffer_add_string(out, i ? ",[" : "[");
-        print_quoted(out, figures->top[i].text);
-        buffer_add_char(out, ',');
-        integer_print(out, (int64_t)figures->top[i].count);
-        buffer_add_char(out, ']');
-    }
-    buffer_add_char(out, ']');
+    json_add_count(out, "distinct", figures->distinct);
+    json_add_top(out, figures->top, figures->top_count);
 }
 
 static void add_figures(struct buffer *out, const struct column *column,
                         const struct figures *figures) {
     buffer_add_string(out, "{\"count\":");
     integer_print(out, (int64_t)figures->count);
-    add_count(out, "missing", figures->missing);
+    json_add_count(out, "missing", figures->missing);
     if (column->type == COLUMN_TEXT) {
         add_items(out, figures);
     } else {
         double values[NUMBER_FIGURES];
         number_figures_of(figures, values);
-        add_count(out, "invalid", figures->invalid);
+        json_add_count(out, "invalid", figures->invalid);
         for (size_t i = 0; i < NUMBER_FIGURES; i++) {
-            add_name(out, number_figure_names[i]);
-            print_number(out, values[i]);
+            json_add_name(out, number_figure_names[i]);
+            json_print_number(out, values[i]);
         }
         const char *trend = trend_name(moments_trend(&figures->moments));
-        add_text(out, "trend", trend ? slice_of(trend) : (struct slice){0});
+        json_add_text(out, "trend", trend ? slice_of(trend) : (struct slice){0});
     }
     buffer_add_char(out, '}');
 }
@@ -117,16 +104,16 @@ static void add_figures(struct buffer *out, const struct column *column,
 static void json_window(struct printer *printer, struct slice key, const struct window *window,
                         struct buffer *out) {
     begin_line("window", out);
-    add_text(out, "feed", slice_of(printer->feed));
-    add_text(out, "key", key);
-    add_time(out, "start", window->period.start, is_timed(printer));
-    add_time(out, "end", window->period.end, is_timed(printer));
+    json_add_text(out, "feed", slice_of(printer->feed));
+    json_add_text(out, "key", key);
+    json_add_time(out, "start", window->period.start, is_timed(printer));
+    json_add_time(out, "end", window->period.end, is_timed(printer));
     if (!is_timed(printer))
-        add_count(out, "first_row", window->first_row);
-    add_count(out, "revision", window->revision);
+        json_add_count(out, "first_row", window->first_row);
+    json_add_count(out, "revision", window->revision);
     if (window->is_partial)
         buffer_add_string(out, ",\"partial\":true");
-    add_count(out, "rows", window->summary.rows);
+    json_add_count(out, "rows", window->summary.rows);
     buffer_add_string(out, ",\"columns\":{");
     for (size_t i = 0; i < printer->figures.count; i++) {
         const struct column *column = &printer->schema->columns.items[i];
@@ -164,14 +151,14 @@ void print_alert_values(struct buffer *out, const struct schema *schema,
 static void json_alert(struct printer *printer, struct slice key, const struct alert_event *event,
                        struct buffer *out) {
     begin_line("alert", out);
-    add_text(out, "rule", slice_of(event->rule));
-    add_text(out, "feed", slice_of(printer->feed));
-    add_text(out, "key", key);
-    add_text(out, "state", slice_of(event_state(event)));
-    add_text(out, "severity", slice_of(severity_names[event->severity]));
-    add_time(out, "time", event->time, is_timed(printer));
-    add_text(out, "message", slice_of(event->message));
-    add_name(out, "values");
+    json_add_text(out, "rule", slice_of(event->rule));
+    json_add_text(out, "feed", slice_of(printer->feed));
+    json_add_text(out, "key", key);
+    json_add_text(out, "state", slice_of(event_state(event)));
+    json_add_text(out, "severity", slice_of(severity_names[event->severity]));
+    json_add_time(out, "time", event->time, is_timed(printer));
+    json_add_text(out, "message", slice_of(event->message));
+    json_add_name(out, "values");
     print_alert_values(out, printer->schema, event);
     buffer_add_string(out, "}\n");
 }
@@ -179,9 +166,9 @@ static void json_alert(struct printer *printer, struct slice key, const struct a
 static void json_row(struct printer *printer, struct slice key, const struct batch *batch,
                      size_t row, struct buffer *out) {
     begin_line("row", out);
-    add_text(out, "feed", slice_of(printer->feed));
-    add_text(out, "key", key);
-    add_time(out, "time", batch->times[row], is_timed(printer));
+    json_add_text(out, "feed", slice_of(printer->feed));
+    json_add_text(out, "key", key);
+    json_add_time(out, "time", batch->times[row], is_timed(printer));
     buffer_add_string(out, ",\"values\":{");
     for (uint32_t column = 0; column < printer->schema->columns.count; column++)
         if (is_in_row(printer->schema, column, batch, row))
@@ -191,11 +178,11 @@ static void json_row(struct printer *printer, struct slice key, const struct bat
 
 static void json_summary(struct printer *printer, struct feed_counts counts, struct buffer *out) {
     begin_line("summary", out);
-    add_text(out, "feed", slice_of(printer->feed));
-    add_count(out, "rows", counts.rows);
-    add_count(out, "filtered", counts.filtered);
-    add_count(out, "rejected", counts.rejected);
-    add_count(out, "late", counts.late);
+    json_add_text(out, "feed", slice_of(printer->feed));
+    json_add_count(out, "rows", counts.rows);
+    json_add_count(out, "filtered", counts.filtered);
+    json_add_count(out, "rejected", counts.rejected);
+    json_add_count(out, "late", counts.late);
     buffer_add_string(out, "}\n");
 }
 

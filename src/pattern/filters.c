@@ -40,21 +40,6 @@ static bool dedupe_check(const struct step *step, struct scope scope, struct err
            error_at(error, step->feed->place, "dedupe needs a time column; name one with --time");
 }
 
-/* Missing cells add nothing, so a column that appears does not make rows differ. */
-static uint64_t hash_row(const struct batch *batch, const struct schema *schema, size_t row,
-                         uint32_t ignored) {
-    uint64_t hash = 0;
-    for (uint32_t column = 0; column < schema->columns.count; column++) {
-        const struct vector *vector = &batch->columns.items[column];
-        if (column != ignored && batch_has_value(batch, schema, column, row))
-            hash = hash_combine(hash_combine(hash, column + 1),
-                                column_is_text(&schema->columns.items[column])
-                                    ? vector->texts[row].hash
-                                    : bits_of_double(vector->numbers[row] + 0.0));
-    }
-    return hash ? hash : 1;
-}
-
 /* The time counts from the last row that was kept, so a steady value still comes through. */
 static struct batch *dedupe_apply(struct step *step, struct batch *batch) {
     struct kept_rows *kept = step->state;
@@ -65,7 +50,8 @@ static struct batch *dedupe_apply(struct step *step, struct batch *batch) {
         if (device >= kept->by_device.count)
             ARRAY_RESIZE(&kept->by_device, (size_t)device + 1);
         struct kept_row *last = &kept->by_device.items[device],
-                        own = {hash_row(batch, step->input.schema, row, source), batch->times[row]};
+                        own = {batch_hash_row(batch, step->input.schema, row, source),
+                               batch->times[row]};
         if (own.hash == last->hash && llabs(own.time - last->time) <= step->feed->dedupe)
             continue;
         *last = own;

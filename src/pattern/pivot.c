@@ -38,8 +38,21 @@ static bool pivot_check(const struct step *step, struct scope scope, struct erro
            error_at(error, step->entry.place, "pivot needs a time column; name one with --time");
 }
 
+/* The column of the words that came among the values, or NO_ID. */
+static uint32_t words_column(const struct step *step) {
+    struct buffer name = {0};
+    buffer_printf(&name, "%s" WORDS_ENDING, step->entry.value);
+    uint32_t column = schema_find(step->input.schema, buffer_slice(&name));
+    buffer_free(&name);
+    return column != NO_ID && column_is_text(&step->input.schema->columns.items[column]) ? column
+                                                                                         : NO_ID;
+}
+
 static bool pivot_adjust(const struct step *step, struct column *column) {
-    return strcmp(column->name, step->entry.text) != 0 &&
+    uint32_t words = words_column(step);
+    return (words == NO_ID ||
+            strcmp(column->name, step->input.schema->columns.items[words].name) != 0) &&
+           strcmp(column->name, step->entry.text) != 0 &&
            strcmp(column->name, step->entry.value) != 0;
 }
 
@@ -86,6 +99,10 @@ static uint32_t find_target(struct step *step, const struct batch *batch, size_t
         bits_of_double(batch->columns.items[value].numbers[row]) == bits_of_double(INVALID_VALUE);
     if (!is_invalid && !batch_has_value(batch, input, value, row))
         return NO_ID;
+    const struct pivot *pivot = step->state;
+    if (is_invalid && described.is_optional && column_is_text(&input->columns.items[metric]) &&
+        names_find(&pivot->metrics, batch->columns.items[metric].texts[row]) == NO_ID)
+        return NO_ID; /* it does not tell whether the metric is of numbers or of words */
     double number;
     if (column_is_text(&described) &&
         number_parse(batch->columns.items[value].texts[row].slice, &number))
@@ -107,9 +124,15 @@ static uint32_t find_target(struct step *step, const struct batch *batch, size_t
 static void copy_cell(struct step *step, size_t merged, uint32_t column, const struct batch *batch,
                       size_t row, uint32_t origin) {
     struct vector to = step->own.columns.items[column], from = batch->columns.items[origin];
-    if (column_is_text(&step->schema.columns.items[column]))
+    bool is_from_number = column_is_numeric(&step->input.schema->columns.items[origin]);
+    if (column_is_text(&step->schema.columns.items[column]) && is_from_number)
+        to.texts[merged] =
+            isnan(from.numbers[row])
+                ? (struct text){0}
+                : text_of(slice_of(arena_printf(&step->own.arena, "%.15g", from.numbers[row])));
+    else if (column_is_text(&step->schema.columns.items[column]))
         to.texts[merged] = batch_own_text(&step->own, from.texts[row]);
-    else if (column_is_numeric(&step->input.schema->columns.items[origin]))
+    else if (is_from_number)
         to.numbers[merged] = from.numbers[row];
     else if (!number_parse(from.texts[row].slice, &to.numbers[merged]))
         to.numbers[merged] = INVALID_VALUE;
@@ -177,9 +200,11 @@ static struct batch *give_complete_rows(struct step *step) {
 static struct batch *pivot_apply(struct step *step, struct batch *batch) {
     const struct schema *input = step->input.schema;
     uint32_t metric = schema_find(input, slice_of(step->entry.text)),
-             value = schema_find(input, slice_of(step->entry.value));
+             values = schema_find(input, slice_of(step->entry.value)), words = words_column(step);
     drop_given_rows(step);
     for (size_t row = 0; row < batch->rows && !step->fault; row++) {
+        uint32_t value =
+            words != NO_ID && batch_has_value(batch, input, words, row) ? words : values;
         uint32_t target = find_target(step, batch, row, metric, value);
         size_t merged = row_for(step, batch, row, target);
         if (target != NO_ID)

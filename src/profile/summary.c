@@ -232,17 +232,31 @@ static struct tallied with_folded(const struct summary *summary, size_t slot,
     return all;
 }
 
-static void set_quantiles(struct figures *figures, const struct quantiles *folded,
-                          struct sorted_values raw) {
+static void find_quantiles(const struct summary *summary, size_t slot, struct sorted_values raw,
+                           const double *shares, size_t count, double *quantiles) {
     struct quantiles all = {0};
-    if (folded) {
-        quantiles_merge(&all, folded);
+    if (summary->quantiles) {
+        quantiles_merge(&all, &summary->quantiles[slot]);
         quantiles_add(&all, raw);
     }
-    figures->p50 = folded ? quantiles_at(&all, 0.5) : sorted_values_quantile(raw, 0.5);
-    figures->p95 = folded ? quantiles_at(&all, 0.95) : sorted_values_quantile(raw, 0.95);
-    figures->p99 = folded ? quantiles_at(&all, 0.99) : sorted_values_quantile(raw, 0.99);
+    for (size_t i = 0; i < count; i++)
+        quantiles[i] = summary->quantiles ? quantiles_at(&all, shares[i])
+                                          : sorted_values_quantile(raw, shares[i]);
     quantiles_free(&all);
+}
+
+void summary_quantiles(const struct summary *summary, size_t slot, const double *shares,
+                       size_t count, double *quantiles) {
+    struct tallied raw[LANE_COUNT];
+    lanes sorted[BLOCK_ROWS];
+    for (size_t i = 0; i < count; i++)
+        quantiles[i] = NAN;
+    if (summary->has_lost_estimates || slot >= summary->number_count)
+        return;
+    tally_raw(summary, slot, raw);
+    if (summary->raw_rows > 0)
+        lanes_sort(block_from(summary, slot), sorted);
+    find_quantiles(summary, slot, sorted_lane(sorted, 0, raw), shares, count, quantiles);
 }
 
 static void number_figures(const struct summary *summary, const struct shape *shape, size_t slot,
@@ -259,9 +273,14 @@ static void number_figures(const struct summary *summary, const struct shape *sh
         figures->count = (uint64_t)all.moments.count;
         figures->invalid = (uint64_t)all.invalid;
         figures->missing -= figures->count + figures->invalid;
-        if (!summary->has_lost_estimates)
-            set_quantiles(figures, summary->quantiles ? &summary->quantiles[slot + lane] : NULL,
-                          sorted_lane(sorted, lane, &raw[lane]));
+        if (summary->has_lost_estimates)
+            continue;
+        double found[3];
+        find_quantiles(summary, slot + lane, sorted_lane(sorted, lane, &raw[lane]),
+                       (double[]){0.5, 0.95, 0.99}, COUNT_OF(found), found);
+        figures->p50 = found[0];
+        figures->p95 = found[1];
+        figures->p99 = found[2];
     }
 }
 

@@ -88,14 +88,14 @@ static enum net_outcome file_send(struct sink *sink, struct parcel_list parcels,
     struct stat status;
     bool exists = stat(path, &status) == 0;
     if (!exists)
-        sink_make_folders(path);
+        file_make_folders(path);
     int descriptor = open(path,
                           (exists && !S_ISREG(status.st_mode) ? O_WRONLY : O_RDWR) | O_APPEND |
                               O_CREAT | O_NONBLOCK | O_NOCTTY | O_CLOEXEC,
                           0666);
     bool is_open = descriptor >= 0 && fstat(descriptor, &status) == 0;
     struct buffer text = {0};
-    if (is_open)
+    if (is_open && parcels.count > 0)
         compose(sink, descriptor, &status, parcels, &text);
     bool is_written = is_open && file_write_all(descriptor, buffer_slice(&text));
     error_set(error, "%s: %s", path, strerror(errno));

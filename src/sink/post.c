@@ -93,6 +93,17 @@ const char *sink_describe_trouble(struct sink_status status, struct arena *arena
     return arena_printf(arena, "sink %s is working again", status.name);
 }
 
+bool post_is_archive(const struct post *post, size_t index) {
+    const struct sink_settings *sink = &post->sinks.items[index]->settings;
+    ARRAY_EACH (alert, &post->settings->alerts)
+        if (words_find(alert->notify, sink->name))
+            return false;
+    ARRAY_EACH (feed, &post->settings->feeds)
+        if (words_find(feed->sinks, sink->name))
+            return sink->kind == &sink_file;
+    return false;
+}
+
 bool post_test(struct post *post, size_t index, struct error *error) {
     struct sink *sink = post->sinks.items[index];
     struct alert_event event = {.rule = "test",
@@ -107,8 +118,9 @@ bool post_test(struct post *post, size_t index, struct error *error) {
                             .key = slice_of("test"),
                             .event = &event};
     struct parcel *parcel = parcel_unpack(packer_pack(&packer));
-    bool is_sent =
-        sink->settings.kind->send(sink, (struct parcel_list){&parcel, 1, 1}, error) == NET_DONE;
+    bool is_sent = sink->settings.kind->send(
+                       sink, (struct parcel_list){&parcel, !post_is_archive(post, index), 1},
+                       error) == NET_DONE;
     free(parcel);
     packer_free(&packer);
     return is_sent;
@@ -203,13 +215,4 @@ void post_free(struct post *post) {
         arena_free(&post->arena);
     ARRAY_FREE(&post->sinks);
     free(post);
-}
-
-void sink_make_folders(const char *path) {
-    char *folder = slice_duplicate(slice_of(path));
-    for (char *slash = folder; *slash && (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = '\0';
-        mkdir(folder, 0777);
-    }
-    free(folder);
 }

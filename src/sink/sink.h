@@ -97,8 +97,6 @@ struct sink *post_sink_named(const struct post *post, struct word name, struct e
 /* From the engine's thread. */
 void sink_enqueue(struct sink *sink, struct slice parcel, uint64_t limit);
 void sink_count_lost(struct sink *sink, uint64_t count, const char *cause);
-/* Makes the folders above a file. */
-void sink_make_folders(const char *path);
 
 /* Returns the parcel, which is good until the next call. */
 struct slice packer_pack(struct packer *packer);

@@ -187,7 +187,7 @@ static enum net_outcome sqlite_send(struct sink *sink, struct parcel_list parcel
     const char *path = sink->settings.target.text;
     bool is_fine = database->connection;
     if (!is_fine) {
-        sink_make_folders(path);
+        file_make_folders(path);
         is_fine = sqlite3_open(path, &database->connection) == SQLITE_OK &&
                   sqlite3_busy_timeout(database->connection, BUSY_MILLISECONDS) == SQLITE_OK;
     }

@@ -7,6 +7,11 @@ bool file_write_all(int descriptor, struct slice bytes);
 /* Appends up to `size` bytes from `offset`, fewer only at the file's end. */
 bool file_read_at(int descriptor, uint64_t offset, size_t size, struct buffer *into);
 
+/* Makes the folders above a file. */
+void file_make_folders(const char *path);
+/* Makes the file, and its folders, or replaces it. */
+bool file_save(const char *path, struct slice text, struct error *error);
+
 /* A private file with no name, made at the first append. Zeroed is empty. */
 struct scratch_file {
     int descriptor;

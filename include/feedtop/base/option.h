@@ -25,6 +25,7 @@ enum option_shape {
     OPTION_MAP,  /* NAME=VALUE, where the name may hold a = */
     OPTION_REPEATED,
     OPTION_DEFINITIONS, /* NAME=VALUE, where the value may */
+    OPTION_PAIR,        /* two arguments */
 };
 
 /* Checks `node` and stores its value in `field`. */

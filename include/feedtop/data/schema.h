@@ -7,6 +7,8 @@
 enum { COLUMN_LIMIT = 4096, RECORD_LIMIT = 1024 * 1024, NESTING_LIMIT = 64 };
 
 #define SOURCE_COLUMN "_source"
+/* The words that come among a column's numbers have a column named with this. */
+#define WORDS_ENDING "_text"
 #define EMPTY_KEY "(none)"
 #define CAUSE_TOO_LONG "the record is longer than 1 MiB"
 

@@ -1,6 +1,7 @@
 /* Runs the feeds. One thread owns all their state, and others only parse or ask for views. */
 #pragma once
 
+#include "feedtop/data/observer.h"
 #include "feedtop/engine/pacer.h"
 #include "feedtop/expr/expr.h"
 #include "feedtop/format/reader.h"
@@ -27,6 +28,7 @@ struct delivery {
 struct engine_plan {
     const struct settings *settings;
     struct output *output; /* or NULL */
+    struct observer observer;
     bool is_shown;
     bool checks_alerts;
     bool follows;
@@ -55,9 +57,10 @@ bool engine_run(struct engine *engine, struct error *error);
 void engine_stop(struct engine *engine);
 struct engine_outcome engine_outcome(const struct engine *engine);
 /* What was inferred about a feed. NULL if it has no source. */
-const struct reader *engine_reader(const struct engine *engine, const struct feed_settings *feed);
+const struct reader *engine_reader(const struct engine *engine,
+                                   const struct feed_settings *settings);
 /* Its columns as its rules see them. The schema is NULL until they are known. */
-struct scope engine_scope(const struct engine *engine, const struct feed_settings *feed);
+struct scope engine_scope(const struct engine *engine, const struct feed_settings *settings);
 void engine_free(struct engine *engine);
 
 /* The screen's side, for another thread while the engine runs. None of these waits for it. */

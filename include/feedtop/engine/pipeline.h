@@ -2,6 +2,7 @@
 #pragma once
 
 #include "feedtop/alert/alerts.h"
+#include "feedtop/data/observer.h"
 #include "feedtop/output/output.h"
 #include "feedtop/query/query.h"
 #include "feedtop/sink/courier.h"
@@ -12,8 +13,9 @@ struct pipeline_plan {
     const struct schema *schema;
     const struct zone *zone;
     struct window_spec window, natural_window;
-    struct printer *printer; /* or NULL */
-    bool is_shown;           /* keeps what the screen needs */
+    struct printer *printer;         /* or NULL */
+    const struct observer *observer; /* or NULL */
+    bool is_shown;                   /* keeps what the screen needs */
     bool checks_alerts;
     bool expects_live_rows; /* keeps closed windows, for late rows to revise */
     bool measures_pace;

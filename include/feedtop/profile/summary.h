@@ -107,6 +107,9 @@ static inline bool is_in_window(const struct column *column, const struct figure
 /* Fills in an entry for each column of the schema. */
 void summary_figures(const struct summary *summary, const struct shape *shape,
                      const struct schema *schema, struct figures *by_column);
+/* NaN where it has no value, or has lost its estimates. */
+void summary_quantiles(const struct summary *summary, size_t slot, const double *shares,
+                       size_t count, double *quantiles);
 /* The counts and moments of one column, which is much quicker. Text has only a count. */
 struct tallied summary_tally(const struct summary *summary, const struct shape *shape,
                              const struct schema *schema, uint32_t column);

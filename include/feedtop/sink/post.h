@@ -19,11 +19,13 @@ struct sink_status {
 struct post *post_new(const struct settings *settings, const struct doorbell *bell,
                       struct error *error);
 size_t post_sink_count(const struct post *post);
-struct sink_status post_status(const struct post *post, size_t sink);
+struct sink_status post_status(const struct post *post, size_t index);
 /* "sink mail is failing, and 3 wait: Connection refused" */
 const char *sink_describe_trouble(struct sink_status status, struct arena *arena);
+/* Whether it is a file for rows alone, which a test opens but does not write to. */
+bool post_is_archive(const struct post *post, size_t index);
 /* Sends a test message through one sink, once, and waits for it. */
-bool post_test(struct post *post, size_t sink, struct error *error);
+bool post_test(struct post *post, size_t index, struct error *error);
 /*
  * Waits for the sinks while they make progress, but only briefly once `is_hurried`. Fails if
  * anything was not delivered.

@@ -68,7 +68,7 @@ SLIDE_INLINE void slide_pop(struct slide *slide, const struct reducer *reducer, 
     if (!reducer->merge) {
         double value = slide_at(slide, reducer, 0)->state[0];
         if (!isnan(value))
-            reducer->remove(back, value);
+            reducer->remove(back, value); // NOLINT(*CallAndMessage): a reducer merges or removes
     } else if (slide->front_count-- == 0) {
         for (uint32_t i = slide->count - 1; i > 1; i--)
             reducer->merge(slide_at(slide, reducer, i - 1)->state,
