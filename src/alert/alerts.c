@@ -178,6 +178,12 @@ void alerts_list_pending(const struct alerts *alerts, struct pending_alerts *pen
             checker->kind->list_pending(checker, pending);
 }
 
+void alerts_list_limits(const struct alerts *alerts, struct limits *limits) {
+    ARRAY_EACH (checker, &alerts->checkers)
+        if (checker->kind->list_limits)
+            checker->kind->list_limits(checker, limits);
+}
+
 void alerts_forget(struct alerts *alerts, uint32_t device) {
     ARRAY_EACH (checker, &alerts->checkers)
         checker->kind->forget(checker, device);

@@ -48,6 +48,8 @@ static bool was_acknowledged(const struct book *book, const struct booked_alert 
 
 void book_inherit(struct book *book, const struct book *old) {
     struct buffer room = {0};
+    ARRAY_EACH (identity, &old->inherited.by_id)
+        names_add(&book->inherited, *identity);
     ARRAY_EACH (mute, &old->mutes.by_id)
         if (mute->slice.data)
             names_add(&book->mutes, *mute);
@@ -68,6 +70,7 @@ void book_enter(struct book *book, const struct alert_event *event, struct slice
             .key = key.data ? slice_duplicate(key) : NULL,
             .device = event->device,
             .part = event->part,
+            .column = event->column_count > 0 ? event->columns[0] : NO_ID,
             .severity = event->severity,
             .since = event->time,
             .until = event->is_single ? event->time : TIME_NEVER,
@@ -95,6 +98,38 @@ void book_enter(struct book *book, const struct alert_event *event, struct slice
 struct booked_alerts book_firing(const struct book *book, uint32_t device) {
     return place_of(device) < book->firing.count ? book->firing.items[place_of(device)]
                                                  : (struct booked_alerts){0};
+}
+
+static void copy_as_of(struct book *copy, const struct booked_alerts *list, timestamp time) {
+    ARRAY_EACH (alert, list) {
+        if (alert->since > time)
+            continue;
+        if (alert->until <= time) {
+            *ARRAY_PUSH(&copy->past) = *alert;
+            continue;
+        }
+        ARRAY_RESIZE(&copy->firing, MAX(copy->firing.count, place_of(alert->device) + 1));
+        struct booked_alerts *firing = &copy->firing.items[place_of(alert->device)];
+        *ARRAY_PUSH(firing) = *alert;
+        ARRAY_LAST(firing).until = TIME_NEVER;
+        copy->firing_count++;
+    }
+}
+
+struct book book_as_of(const struct book *book, timestamp time) {
+    struct book copy = {.mutes = book->mutes};
+    copy_as_of(&copy, &book->past, time);
+    ARRAY_EACH (list, &book->firing)
+        copy_as_of(&copy, list, time);
+    copy.past_count = copy.past.count;
+    return copy;
+}
+
+void book_free_copy(struct book *copy) {
+    ARRAY_EACH (list, &copy->firing)
+        ARRAY_FREE(list);
+    ARRAY_FREE(&copy->firing);
+    ARRAY_FREE(&copy->past);
 }
 
 struct selection {

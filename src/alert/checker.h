@@ -25,7 +25,8 @@ struct checker_kind {
     void (*advance)(struct checker *checker, timestamp feed_clock);
     timestamp (*next_due)(const struct checker *checker);
     void (*list_pending)(const struct checker *checker,
-                         struct pending_alerts *pending); /* optional */
+                         struct pending_alerts *pending);                      /* optional */
+    void (*list_limits)(const struct checker *checker, struct limits *limits); /* optional */
     void (*forget)(struct checker *checker, uint32_t device);
     void (*transfer)(struct checker *checker, struct codec *codec);
     void (*free)(struct checker *checker);

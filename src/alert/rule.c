@@ -208,6 +208,12 @@ static void rule_free(struct checker *checker) {
     buffer_free(&rule->text);
 }
 
+static void rule_list_limits(const struct checker *checker, struct limits *limits) {
+    expr_list_limits(((const struct rule *)checker->state)->when,
+                     checker->settings->severity ? checker->settings->severity : SEVERITY_WARNING,
+                     limits);
+}
+
 const struct checker_kind rule_checker = {
     .state_size = sizeof(struct rule),
     .begin = rule_begin,
@@ -215,6 +221,7 @@ const struct checker_kind rule_checker = {
     .advance = rule_advance,
     .next_due = rule_next_due,
     .list_pending = rule_list_pending,
+    .list_limits = rule_list_limits,
     .forget = rule_forget,
     .transfer = rule_transfer,
     .free = rule_free,

@@ -118,6 +118,12 @@ void doorbell_close(struct doorbell *bell) {
     close(bell->button);
 }
 
+bool file_is_same(const char *a, const char *b) {
+    struct stat x, y;
+    return stat(a, &x) == 0 && stat(b, &y) == 0 && (S_ISREG(x.st_mode) || S_ISFIFO(x.st_mode)) &&
+           x.st_dev == y.st_dev && x.st_ino == y.st_ino;
+}
+
 void file_make_folders(const char *path) {
     char *folder = slice_duplicate(slice_of(path));
     for (char *slash = folder; *slash && (slash = strchr(slash + 1, '/')); *slash = '/') {

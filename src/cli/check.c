@@ -116,10 +116,11 @@ static void add_types(struct buffer *out, const struct schema *schema) {
 /* With no rows, only what was given is known. */
 static void add_reading(struct buffer *out, const struct feed_settings *feed,
                         const struct reader *reader, struct arena *arena) {
-    bool has_rows = reader->sampled_rows > 0;
+    bool has_rows = reader && reader->sampled_rows > 0;
     add_list(out, "source", absolute_sources(feed->sources, arena));
     add_entry(out, "encoding", feed->encoding.text);
-    add_layout(out, reader, arena);
+    if (reader)
+        add_layout(out, reader, arena);
     add_list(out, "columns", feed->columns);
     add_list(out, "missing", feed->missing);
     add_list(out, "time",
@@ -154,9 +155,12 @@ static void add_feed(struct buffer *out, const struct feed_settings *feed,
     check_add_scalar(out, feed->name);
     buffer_add_string(out, ":\n");
     add_entry(out, "from", feed->from.text);
-    if (reader)
+    if (!feed->from.text)
         add_reading(out, feed, reader, arena);
-    add_entry(out, "zone", (reader ? reader->zone : feed->zone) ? zone_name(scope.zone) : NULL);
+    add_entry(out, "zone",
+              reader && reader->zone ? zone_name(reader->zone)
+              : feed->zone           ? zone_name(feed->zone)
+                                     : NULL);
     add_steps(out, feed, reader, scope.schema, arena);
     struct window_spec window = reader && reader->sampled_rows > 0 ? reader->window : feed->window;
     if (window.kind)
@@ -216,12 +220,13 @@ static void add_alerts(struct buffer *out, struct settings *settings, const stru
     }
 }
 
-void check_add_config(struct buffer *out, struct settings *settings, const struct engine *engine) {
+void check_add_config(struct buffer *out, struct settings *settings, const struct engine *engine,
+                      bool keeps_secrets) {
     buffer_add_string(out, "feeds:\n");
     ARRAY_EACH (feed, &settings->feeds)
         add_feed(out, feed, engine, &settings->arena);
     add_alerts(out, settings, engine);
-    check_add_sinks(out, settings);
+    check_add_sinks(out, settings, keeps_secrets);
 }
 
 int command_check(struct invocation *invocation, struct error *error) {
@@ -245,7 +250,7 @@ int command_check(struct invocation *invocation, struct error *error) {
     if (status >= 0 && invocation->options.wants_graph)
         check_add_graph(&config, settings);
     else if (status >= 0)
-        check_add_config(&config, settings, engine);
+        check_add_config(&config, settings, engine, false);
     if (status >= 0 && print_text(buffer_slice(&config), error) < 0)
         status = -1;
     buffer_free(&config);

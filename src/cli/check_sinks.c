@@ -15,11 +15,11 @@ static bool is_secret(const struct node *node, const char *key) {
 }
 
 static void add_value(struct buffer *out, const struct sink_entry *sink, const struct node *node,
-                      const char *key, struct arena *arena) {
+                      const char *key, struct arena *arena, bool keeps_secrets) {
     const char *text = node->written ? node->written : node->text;
     bool is_path = slice_among(slice_of(key), "file sqlite ca") ||
                    (strcmp(key, "exec") == 0 && strchr(node->text, '/'));
-    if (is_secret(node, key)) {
+    if (is_secret(node, key) && !keeps_secrets) {
         char *name = arena_printf(arena, "%s_%s", sink->node->key, node->key ? node->key : key);
         for (char *at = name; *at; at++)
             *at = (char)(is_letter(*at) ? *at & ~0x20 : is_digit(*at) ? *at : '_');
@@ -35,9 +35,9 @@ static void add_value(struct buffer *out, const struct sink_entry *sink, const s
 }
 
 static void add_node(struct buffer *out, const struct sink_entry *sink, const struct node *node,
-                     struct arena *arena) {
+                     struct arena *arena, bool keeps_secrets) {
     if (node->kind == NODE_SCALAR) {
-        add_value(out, sink, node, node->key, arena);
+        add_value(out, sink, node, node->key, arena, keeps_secrets);
         return;
     }
     buffer_add_char(out, node->kind == NODE_LIST ? '[' : '{');
@@ -46,13 +46,13 @@ static void add_node(struct buffer *out, const struct sink_entry *sink, const st
             check_add_scalar(out, child->key);
         buffer_add_string(out, child->key ? ": " : "");
         bool is_argument = strcmp(node->key, "exec") == 0 && child != node->first_child;
-        add_value(out, sink, child, is_argument ? "" : node->key, arena);
+        add_value(out, sink, child, is_argument ? "" : node->key, arena, keeps_secrets);
         buffer_add_string(out, child->next ? ", " : "");
     }
     buffer_add_char(out, node->kind == NODE_LIST ? ']' : '}');
 }
 
-void check_add_sinks(struct buffer *out, struct settings *settings) {
+void check_add_sinks(struct buffer *out, struct settings *settings, bool keeps_secrets) {
     buffer_add_string(out, settings->sinks.count ? "\nsinks:\n" : "");
     ARRAY_EACH (sink, &settings->sinks) {
         buffer_add_string(out, "  ");
@@ -60,7 +60,7 @@ void check_add_sinks(struct buffer *out, struct settings *settings) {
         buffer_add_string(out, ":\n");
         for (const struct node *entry = sink->node->first_child; entry; entry = entry->next) {
             buffer_printf(out, "    %s: ", entry->key);
-            add_node(out, sink, entry, &settings->arena);
+            add_node(out, sink, entry, &settings->arena, keeps_secrets);
             buffer_add_char(out, '\n');
         }
     }

@@ -2,6 +2,7 @@
 
 #include "feedtop/config/config.h"
 #include "feedtop/engine/engine.h"
+#include "feedtop/sim/sim.h"
 
 #define FEEDTOP_VERSION "0.1.0"
 
@@ -28,13 +29,16 @@ struct invocation {
     struct command_line line;
     struct cli_options options;
     struct settings settings;
-    bool stands_in_for_dashboard; /* `run` because there is no terminal */
+    const struct simulation *demo; /* whose config stands in if none is named; or NULL */
+    bool stands_in_for_dashboard;  /* `run` because there is no terminal */
 };
 
 enum { FEED_TABLE, CLI_TABLE };
 extern const struct option_table cli_option_table;
 
-/* Builds the settings from the config, if one is loaded or named, the sources and the flags. */
+/* Whether the file is one of the feeds' sources. */
+bool invocation_reads(const struct invocation *invocation, const char *path);
+/* Builds the settings from the config, if there is one, the sources and the flags. */
 bool invocation_settle(struct invocation *invocation, struct error *error);
 /* The parts of a plan that every command has. */
 struct engine_plan invocation_plan(const struct invocation *invocation);

@@ -1,18 +1,19 @@
-/* The dashboard, and its snapshot. The engine has its own thread, so it never waits for a terminal.
- */
-#include "cli.h"
-#include "feedtop/base/thread.h"
+/* The dashboard. The engine has its own thread, so it never waits for a terminal. */
+#include "feedtop/base/file.h"
 #include "feedtop/term/terminal.h"
+#include "session.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <unistd.h>
 
 /* After a key, the engine's answer is awaited this long, to paint once and not twice. */
-#define ANSWER_PATIENCE (20 * MILLISECOND)
-/* A layout depends on the view and the view on the layout. They agree within this many rounds. */
-enum { LAYOUT_ROUNDS = 4 };
+#define ANSWER_PATIENCE (30 * MILLISECOND)
 
 struct dashboard {
-    struct engine *engine;
-    struct error *error;
-    bool has_succeeded, has_stopped;
+    struct session session;
+    bool has_stopped;
 
     struct ui ui;
     struct canvas canvas;
@@ -21,24 +22,129 @@ struct dashboard {
     timestamp paint_by; /* TIME_NEVER if there is nothing new to paint */
 };
 
-static void *run_engine(void *context) {
-    struct dashboard *dashboard = context;
-    dashboard->has_succeeded = engine_run(dashboard->engine, dashboard->error);
-    return NULL;
+static void paint(struct dashboard *dashboard) {
+    ui_draw(&dashboard->ui, &dashboard->canvas, dashboard->view);
+    terminal_paint(&dashboard->canvas);
+    dashboard->paint_by = TIME_NEVER;
+}
+
+static void send_request(struct dashboard *dashboard) {
+    if (!ui_prepare_request(&dashboard->ui, &dashboard->canvas, dashboard->view,
+                            &dashboard->requested))
+        return;
+    dashboard->requested = dashboard->ui.request;
+    engine_request_view(dashboard->session.engine, &dashboard->requested);
+}
+
+static bool append_to_file(const char *path, struct slice text, struct error *error) {
+    int descriptor =
+        open(path, O_WRONLY | O_CREAT | O_APPEND | O_NONBLOCK | O_NOCTTY | O_CLOEXEC, 0666);
+    bool is_written = (descriptor >= 0 && file_write_all(descriptor, text)) ||
+                      error_set(error, "%s: %s", path, strerror(errno));
+    if (descriptor >= 0)
+        close(descriptor);
+    return is_written;
+}
+
+static bool copy_screen(struct dashboard *dashboard, const struct errand *errand,
+                        struct error *error) {
+    struct buffer text = {0};
+    ui_draw(&dashboard->ui, &dashboard->canvas, dashboard->view);
+    canvas_print(&dashboard->canvas, &text);
+    bool is_done = errand->kind == ERRAND_COPY ||
+                   (invocation_reads(dashboard->session.current, errand->text)
+                        ? error_set(error, "%s is one of the sources", errand->text)
+                        : append_to_file(errand->text, buffer_slice(&text), error));
+    if (errand->kind == ERRAND_COPY) {
+        terminal_copy(buffer_slice(&text));
+        ui_say(&dashboard->ui, false,
+               "Copied, if this terminal allows it. :write FILE saves it instead.");
+    } else {
+        ui_say(&dashboard->ui, false, "Added the screen to %s.", errand->text);
+    }
+    buffer_free(&text);
+    return is_done;
+}
+
+static bool save_config(struct dashboard *dashboard, const struct errand *errand,
+                        struct error *error) {
+    if (!session_save(&dashboard->session, errand->text, errand->kind == ERRAND_SAVE_OVER, error))
+        return false;
+    ui_say(&dashboard->ui, false, "Saved %s. It is reloaded when it changes.",
+           dashboard->session.config_path);
+    return true;
+}
+
+static bool change_settings(struct dashboard *dashboard, const struct errand *errand,
+                            struct error *error) {
+    struct ui *ui = &dashboard->ui;
+    const struct view *view = dashboard->view;
+    const char *feed = view ? view->feeds.items[view->feed].name
+                            : dashboard->session.current->settings.feeds.items[0].name;
+    ui_say(ui, false, "Starting over…");
+    paint(dashboard);
+    if (!(errand->kind == ERRAND_UNDO
+              ? session_undo(&dashboard->session, error)
+              : session_edit(&dashboard->session, (struct edit){feed, errand->option, errand->text},
+                             error)))
+        return false;
+    if (errand->option && strcmp(errand->option, "derive") == 0) {
+        struct slice definition = slice_of(errand->text),
+                     name = slice_trim(slice_cut(&definition, '='));
+        memcpy(ui_command(ui, COMMAND_FOCUS, "")->text, name.data, name.size);
+    }
+    ui_say(ui, false,
+           errand->kind == ERRAND_UNDO ? "Undone."
+                                       : "Done. :undo takes it back, and :save keeps it.");
+    return true;
+}
+
+static void run_errand(struct dashboard *dashboard) {
+    static bool (*const runners[])(struct dashboard * dashboard, const struct errand *errand,
+                                   struct error *error) = {
+        [ERRAND_SET] = change_settings,   [ERRAND_ADD_RULE] = change_settings,
+        [ERRAND_UNDO] = change_settings,  [ERRAND_SAVE] = save_config,
+        [ERRAND_SAVE_OVER] = save_config, [ERRAND_WRITE] = copy_screen,
+        [ERRAND_COPY] = copy_screen,
+    };
+    struct errand errand = dashboard->ui.errand;
+    struct error error;
+    dashboard->ui.errand.kind = ERRAND_NONE;
+    if (errand.kind != ERRAND_NONE && !runners[errand.kind](dashboard, &errand, &error))
+        ui_say(&dashboard->ui, true, "%s", error.message);
+}
+
+static bool look_after_session(struct dashboard *dashboard) {
+    struct session *session = &dashboard->session;
+    struct error error;
+    if (dashboard->has_stopped && session_recover(session, &error)) {
+        dashboard->has_stopped = false;
+        ui_say(&dashboard->ui, true, "The last change was taken back: %s", error.message);
+        return true;
+    }
+    if (dashboard->has_stopped || !session_config_has_changed(session))
+        return false;
+    if (session_reload(session, &error))
+        ui_say(&dashboard->ui, false, "Reloaded %s.", session->config_path);
+    else
+        ui_say(&dashboard->ui, true, "The old config runs on. %s", error.message);
+    return true;
 }
 
 static void handle(struct dashboard *dashboard, enum terminal_event event) {
     struct keystroke keystroke;
     if (event == TERMINAL_RESIZED)
         terminal_fit(&dashboard->canvas);
-    while (event == TERMINAL_KEYS && terminal_read_key(&keystroke))
+    while (event == TERMINAL_KEYS && terminal_read_key(&keystroke)) {
         ui_press(&dashboard->ui, &dashboard->canvas, dashboard->view, keystroke);
-    struct view *view = engine_take_view(dashboard->engine, &dashboard->has_stopped);
+        run_errand(dashboard);
+    }
+    struct view *view = engine_take_view(dashboard->session.engine, &dashboard->has_stopped);
     if (view) {
         view_free(dashboard->view);
         dashboard->view = view;
     }
-    if (event != TERMINAL_TIMEOUT)
+    if (look_after_session(dashboard) || event != TERMINAL_TIMEOUT)
         dashboard->paint_by = MIN(dashboard->paint_by, steady_clock() + ANSWER_PATIENCE);
 }
 
@@ -48,99 +154,35 @@ static void interact(struct dashboard *dashboard) {
         handle(dashboard, event);
         if (dashboard->ui.wants_to_quit || dashboard->has_stopped)
             return;
-        if (ui_prepare_request(&dashboard->ui, &dashboard->canvas, dashboard->view,
-                               &dashboard->requested)) {
-            dashboard->requested = dashboard->ui.request;
-            engine_request_view(dashboard->engine, &dashboard->requested);
-        }
+        send_request(dashboard);
         bool is_answered =
             dashboard->view && dashboard->view->serial == dashboard->requested.serial;
-        timestamp wait = dashboard->paint_by - steady_clock();
-        if (dashboard->paint_by != TIME_NEVER && (is_answered || wait <= 0)) {
-            ui_draw(&dashboard->ui, &dashboard->canvas, dashboard->view);
-            terminal_paint(&dashboard->canvas);
-            dashboard->paint_by = TIME_NEVER;
-        }
-        event =
-            terminal_wait(engine_view_descriptor(dashboard->engine),
-                          dashboard->paint_by == TIME_NEVER ? -1 : (int)(wait / MILLISECOND) + 1);
+        if (dashboard->paint_by != TIME_NEVER &&
+            (is_answered || dashboard->paint_by <= steady_clock()))
+            paint(dashboard);
+        timestamp wake_at = MIN(dashboard->paint_by, dashboard->session.look_at);
+        event = terminal_wait(
+            engine_view_descriptor(dashboard->session.engine),
+            wake_at == TIME_NEVER ? -1 : (int)(MAX(wake_at - steady_clock(), 0) / MILLISECOND) + 1);
     }
-}
-
-static bool run_with_terminal(struct dashboard *dashboard) {
-    pthread_t thread;
-    if (!terminal_open(dashboard->error))
-        return false;
-    bool has_started = thread_start(&thread, run_engine, dashboard);
-    if (has_started)
-        interact(dashboard);
-    terminal_close();
-    if (!has_started)
-        return error_set(dashboard->error, "cannot start a thread");
-    engine_stop(dashboard->engine);
-    pthread_join(thread, NULL);
-    return dashboard->has_succeeded;
 }
 
 int show_dashboard(struct invocation *invocation, struct error *error) {
-    struct engine_plan plan = invocation_plan(invocation);
-    plan.is_shown = plan.follows = true;
-    plan.delivery.reach =
-        invocation->options.is_dry_run ? DELIVER_NOTHING : DELIVER_FROM_FIRST_LIVE_ROW;
-    plan.replay = invocation->options.replay;
-    struct dashboard dashboard = {.engine = engine_new(plan, error),
-                                  .error = error,
-                                  .canvas.is_ascii = !terminal_has_unicode(),
-                                  .paint_by = TIME_NEVER};
-    if (!dashboard.engine)
-        return -1;
-    int status =
-        run_with_terminal(&dashboard) ? invocation_status(invocation, dashboard.engine) : -1;
+    struct dashboard *dashboard = NEW(struct dashboard);
+    dashboard->canvas.is_ascii = !terminal_has_unicode();
+    dashboard->paint_by = TIME_NEVER;
+    bool is_shown = session_begin(&dashboard->session, invocation, error) && terminal_open(error);
+    if (is_shown) {
+        interact(dashboard);
+        terminal_close();
+    }
+    view_free(dashboard->view);
+    canvas_free(&dashboard->canvas);
+    int status = session_end(&dashboard->session, is_shown ? error : &(struct error){0});
+    free(dashboard);
     if (terminal_ending_signal())
         raise(terminal_ending_signal());
-    view_free(dashboard.view);
-    canvas_free(&dashboard.canvas);
-    engine_free(dashboard.engine);
-    return status;
-}
-
-static void draw_final_screen(struct dashboard *dashboard) {
-    for (int round = 0;
-         round < LAYOUT_ROUNDS && ui_prepare_request(&dashboard->ui, &dashboard->canvas,
-                                                     dashboard->view, &dashboard->requested);
-         round++) {
-        dashboard->requested = dashboard->ui.request;
-        view_free(dashboard->view);
-        dashboard->view = engine_view_now(dashboard->engine, &dashboard->requested);
-    }
-    ui_draw(&dashboard->ui, &dashboard->canvas, dashboard->view);
-}
-
-int print_snapshot(struct invocation *invocation, struct error *error) {
-    struct engine_plan plan = invocation_plan(invocation);
-    plan.is_shown = true;
-    plan_show_progress(&plan);
-    struct dashboard dashboard = {.engine = engine_new(plan, error),
-                                  .canvas.is_ascii = !terminal_has_unicode()};
-    if (!dashboard.engine)
-        return -1;
-    struct buffer text = {0};
-    bool has_run = engine_run(dashboard.engine, error);
-    canvas_reset(&dashboard.canvas, invocation->options.size.width,
-                 invocation->options.size.height);
-    for (size_t feed = 0; has_run && feed < invocation_shown_feeds(invocation); feed++) {
-        dashboard.ui.request.turns.feed = (int64_t)feed;
-        draw_final_screen(&dashboard);
-        canvas_print(&dashboard.canvas, &text);
-    }
-    int status = has_run && print_text(buffer_slice(&text), error) == EXIT_DONE
-                     ? invocation_status(invocation, dashboard.engine)
-                     : -1;
-    buffer_free(&text);
-    view_free(dashboard.view);
-    canvas_free(&dashboard.canvas);
-    engine_free(dashboard.engine);
-    return status;
+    return is_shown ? status : -1;
 }
 
 int command_watch(struct invocation *invocation, struct error *error) {

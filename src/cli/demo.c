@@ -55,10 +55,8 @@ int command_demo(struct invocation *invocation, struct error *error) {
     line->operands.count = 0;
     ARRAY_PUSH(&line->operands)->text = simulation_address(
         simulation, options->seed, is_live ? 0 : SNAPSHOT_MOMENT, &invocation->settings.arena);
-    if ((!options->config.text &&
-         !config_load_text(&invocation->settings, slice_of(simulation->config), simulation->name,
-                           error)) ||
-        !invocation_settle(invocation, error))
+    invocation->demo = simulation;
+    if (!invocation_settle(invocation, error))
         return -1;
     if (!is_live)
         return is_printed ? print_results(invocation, error) : print_snapshot(invocation, error);

@@ -1,5 +1,6 @@
 /* From the command line and the config to one set of settings. */
 #include "cli.h"
+#include "feedtop/base/file.h"
 #include "feedtop/data/lineage.h"
 
 #include <unistd.h>
@@ -195,11 +196,23 @@ bool invocation_settle(struct invocation *invocation, struct error *error) {
     if (invocation->options.config.text &&
         !config_load_file(settings, invocation->options.config.text, error))
         return false;
+    if (!invocation->options.config.text && invocation->demo &&
+        !config_load_text(settings, slice_of(invocation->demo->config), invocation->demo->name,
+                          error))
+        return false;
     ARRAY_EACH (condition, &invocation->options.alerts)
         *ARRAY_PUSH(&settings->alerts) = (struct alert_settings){
             .name = condition->text, .when = *condition, .is_from_flag = true};
     return settings->feeds.count > 0 ? settle_configured(invocation, error)
                                      : settle_unconfigured(invocation, error);
+}
+
+bool invocation_reads(const struct invocation *invocation, const char *path) {
+    ARRAY_EACH (feed, &invocation->settings.feeds)
+        ARRAY_EACH (source, &feed->sources)
+            if (file_is_same(path, source->text))
+                return true;
+    return false;
 }
 
 struct engine_plan invocation_plan(const struct invocation *invocation) {

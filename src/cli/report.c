@@ -2,15 +2,9 @@
 #include "feedtop/report/report.h"
 
 #include "cli.h"
+#include "feedtop/base/file.h"
 
-#include <sys/stat.h>
 #include <unistd.h>
-
-static bool is_same_file(const char *a, const char *b) {
-    struct stat x, y;
-    return stat(a, &x) == 0 && stat(b, &y) == 0 && S_ISREG(x.st_mode) && x.st_dev == y.st_dev &&
-           x.st_ino == y.st_ino;
-}
 
 static bool check_usage(const struct invocation *invocation, struct error *error) {
     const struct cli_options *options = &invocation->options;
@@ -22,10 +16,8 @@ static bool check_usage(const struct invocation *invocation, struct error *error
     if (!path && (options->is_for_each || (isatty(STDOUT_FILENO) && !options->style)))
         return error_at(error, (struct place){0}, "say where the report goes, as in -o %s",
                         options->is_for_each ? "FOLDER" : "report.html");
-    bool is_an_input = path && options->config.text && is_same_file(path, options->config.text);
-    ARRAY_EACH (feed, &invocation->settings.feeds)
-        ARRAY_EACH (source, &feed->sources)
-            is_an_input |= path && is_same_file(path, source->text);
+    bool is_an_input = path && (invocation_reads(invocation, path) ||
+                                (options->config.text && file_is_same(path, options->config.text)));
     return !is_an_input || error_at(error, options->output.place,
                                     "%s is one of the inputs, and would be overwritten", path);
 }

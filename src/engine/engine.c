@@ -20,14 +20,14 @@ struct engine {
     ARRAY(uint64_t) reported_changes; /* by sink */
     struct viewer viewer;
     struct doorbell bell;
-    atomic_bool is_stopping;
+    atomic_bool is_stopping, is_suspending;
     int rejects_descriptor;
     bool was_cut_short, shows_progress, has_checked_shared_rules;
     timestamp progress_at, flush_at;
     ARRAY(struct pollfd) polled;
 };
 
-static bool open_feeds(struct engine *engine, struct error *error) {
+static bool prepare_feeds(struct engine *engine, struct error *error) {
     const struct engine_plan *plan = &engine->plan;
     if (plan->rejects_path &&
         (engine->rejects_descriptor =
@@ -45,12 +45,11 @@ static bool open_feeds(struct engine *engine, struct error *error) {
                               .rejects_descriptor = engine->rejects_descriptor,
                               .family = {plan, engine->post}};
     ARRAY_EACH (feed, &engine->feeds)
-        if (!feed_open(feed, error))
-            return false;
+        feed_prepare(feed);
     return viewer_open(&engine->viewer, engine->feeds.items, engine->feeds.count, error);
 }
 
-struct engine *engine_new(struct engine_plan plan, struct error *error) {
+static struct engine *make_engine(struct engine_plan plan, struct error *error) {
     struct doorbell bell;
     ARRAY_EACH (feed, &plan.settings->feeds)
         if (!steps_check_settings(feed, error))
@@ -63,10 +62,21 @@ struct engine *engine_new(struct engine_plan plan, struct error *error) {
                               .bell = bell,
                               .rejects_descriptor = -1,
                               .progress_at = steady_clock() + PROGRESS_DELAY};
-    if (open_feeds(engine, error))
+    if (prepare_feeds(engine, error))
         return engine;
     engine_free(engine);
     return NULL;
+}
+
+struct engine *engine_new(struct engine_plan plan, struct error *error) {
+    struct engine *engine = make_engine(plan, error);
+    for (size_t i = 0; engine && i < engine->feeds.count; i++) {
+        if (!feed_open(&engine->feeds.items[i], error)) {
+            engine_free(engine);
+            return NULL;
+        }
+    }
+    return engine;
 }
 
 /* A rule from a flag is for whichever feeds can serve it, and there has to be one. */
@@ -87,6 +97,47 @@ static bool check_shared_rules(struct engine *engine, struct error *error) {
             return false;
     }
     return true;
+}
+
+/* Pairs each new feed with an old one that has its sources, or else opens them. */
+static bool rehearse(struct engine *engine, struct engine *old, struct feed **heirs,
+                     struct error *error) {
+    ARRAY_EACH (feed, &engine->feeds) {
+        size_t former = 0;
+        while (former < old->feeds.count &&
+               (heirs[former] || !feed_can_succeed(feed, &old->feeds.items[former])))
+            former++;
+        if (former < old->feeds.count
+                ? !feed_rehearse(heirs[former] = feed, &old->feeds.items[former], error)
+                : !feed_open(feed, error) || !feed_infer(feed, error))
+            return false;
+    }
+    return check_shared_rules(engine, error);
+}
+
+struct engine *engine_succeed(struct engine *old, struct engine_plan plan, struct error *error) {
+    struct engine *engine = make_engine(plan, error);
+    struct feed **heirs = NEW_ARRAY(struct feed *, old->feeds.count);
+    if (engine && !rehearse(engine, old, heirs, error)) {
+        engine_free(engine);
+        engine = NULL;
+    }
+    if (engine) {
+        for (size_t i = 0; i < old->feeds.count; i++)
+            family_withdraw_alerts(&old->feeds.items[i].family, heirs[i] ? plan.settings : NULL);
+        post_inherit(engine->post, old->post);
+        old->post = NULL;
+        ARRAY_EACH (feed, &engine->feeds) /* their couriers lead to the sinks that were replaced */
+            if (feed->inputs.all.count > 0 && feed->pipeline)
+                feed_restart(feed);
+        for (size_t i = 0; i < old->feeds.count; i++)
+            if (heirs[i])
+                feed_succeed(heirs[i], &old->feeds.items[i]);
+        viewer_inherit(&engine->viewer, &old->viewer);
+        engine_free(old);
+    }
+    free(heirs);
+    return engine;
 }
 
 static void report_progress(struct engine *engine, const struct feed *feed, timestamp now) {
@@ -178,23 +229,51 @@ static bool stop_feeds(struct engine *engine, struct error *error) {
     return true;
 }
 
-bool engine_run(struct engine *engine, struct error *error) {
-    bool outlives_input = engine->plan.is_shown && engine->plan.follows, is_over = false;
+static bool outlives_input(const struct engine *engine) {
+    return engine->plan.is_shown && engine->plan.follows;
+}
+
+/* Half of a chunk could be counted neither as delivered nor as still to be. */
+static bool takes_suspension(struct engine *engine) {
+    ARRAY_EACH (feed, &engine->feeds)
+        if (!feed->paced && !intake_is_between_chunks(&feed->intake))
+            return false;
+    return atomic_exchange(&engine->is_suspending, false);
+}
+
+bool engine_work(struct engine *engine, struct error *error) {
+    bool is_over = false;
     enum feed_step step = STEP_WORKED;
     while (step != STEP_FAILED && !atomic_load(&engine->is_stopping) &&
-           (!is_over || outlives_input)) {
+           (!is_over || outlives_input(engine))) {
+        if (takes_suspension(engine))
+            return true;
         step = step_feeds(engine, &is_over, error);
-        timestamp view_due =
-            outlives_input && step != STEP_FAILED ? viewer_serve(&engine->viewer) : TIME_NEVER;
-        if (step == STEP_WAITS && (!is_over || outlives_input))
+        timestamp view_due = outlives_input(engine) && step != STEP_FAILED
+                                 ? viewer_serve(&engine->viewer)
+                                 : TIME_NEVER;
+        if (step == STEP_WAITS && (!is_over || outlives_input(engine)))
             sleep_until(engine, view_due);
     }
     if (engine->plan.on_progress)
         report_progress(engine, NULL, 0);
     viewer_announce_stop(&engine->viewer);
-    bool has_run = step != STEP_FAILED && stop_feeds(engine, error);
+    return step != STEP_FAILED;
+}
+
+void engine_suspend(struct engine *engine) {
+    atomic_store(&engine->is_suspending, true);
+    doorbell_ring(&engine->bell);
+}
+
+bool engine_run(struct engine *engine, struct error *error) {
+    return engine_finish(engine, engine_work(engine, error), error);
+}
+
+bool engine_finish(struct engine *engine, bool has_worked, struct error *error) {
+    bool has_run = has_worked && stop_feeds(engine, error);
     struct error undelivered;
-    if (outlives_input)
+    if (outlives_input(engine))
         atomic_store(&engine->is_stopping, true); /* no one is to wait for a screen to close */
     if (post_finish(engine->post, &engine->is_stopping, &undelivered))
         return has_run;
@@ -258,7 +337,7 @@ struct view *engine_take_view(struct engine *engine, bool *has_stopped) {
 }
 
 struct view *engine_view_now(struct engine *engine, const struct view_request *request) {
-    return viewer_answer(&engine->viewer, request);
+    return viewer_answer(&engine->viewer, request, TIME_NEVER, false);
 }
 
 void engine_free(struct engine *engine) {

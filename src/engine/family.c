@@ -108,10 +108,14 @@ bool family_check_faults(const struct family *family, struct error *error) {
 
 void family_set_audience(struct family *family, enum audience audience, bool is_live) {
     family->has_widened_audience |= audience > family->audience;
+    bool is_first = family->audience == AUDIENCE_NOBODY && audience != AUDIENCE_NOBODY;
     family->audience = audience;
-    ARRAY_EACH (member, &family->members)
+    ARRAY_EACH (member, &family->members) {
         if (member->courier)
             courier_set_audience(member->courier, audience, is_live);
+        if (member->courier && is_first)
+            courier_resume(member->courier, &family->told, pipeline_subject(member->pipeline).now);
+    }
 }
 
 bool family_leaves_out(const struct family *family, enum audience audience) {
@@ -192,6 +196,28 @@ void family_finish(struct family *family, uint64_t rejected) {
     gather_output(family);
 }
 
+void family_inherit(struct family *family, struct family *old, bool has_committed) {
+    bool has_told = has_committed && old->audience != AUDIENCE_NOBODY;
+    if (!has_told) {
+        family->told = old->told;
+        old->told = (struct told_alerts){0};
+    }
+    ARRAY_EACH (former, &old->members) {
+        if (former->courier && has_told)
+            courier_list_told(former->courier, &family->told);
+        ARRAY_EACH (member, &family->members)
+            if (member->pipeline && former->pipeline &&
+                strcmp(member->settings->name, former->settings->name) == 0)
+                pipeline_inherit(member->pipeline, former->pipeline);
+    }
+}
+
+void family_withdraw_alerts(struct family *family, const struct settings *settings) {
+    ARRAY_EACH (member, &family->members)
+        if (member->courier)
+            courier_withdraw(member->courier, settings, pipeline_subject(member->pipeline).now);
+}
+
 bool family_has_news(const struct family *family) {
     ARRAY_EACH (member, &family->members)
         if (!spool_is_empty(&member->printer.spool) ||
@@ -225,4 +251,5 @@ void family_close(struct family *family) {
     }
     ARRAY_FREE(&family->members);
     ARRAY_FREE(&family->stride.columns);
+    told_alerts_free(&family->told);
 }

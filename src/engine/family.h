@@ -23,6 +23,7 @@ struct family {
     bool has_pivot;
     enum audience audience;
     bool has_widened_audience;
+    struct told_alerts told; /* under earlier settings */
 
     bool moves_in_strides;
     uint64_t rows;
@@ -52,6 +53,11 @@ void family_rest(struct family *family);
 /* As pipeline_idle. */
 timestamp family_idle(struct family *family, timestamp idle);
 void family_finish(struct family *family, uint64_t rejected);
+
+/* Takes over the user's mutes, and what the sinks have been told. */
+void family_inherit(struct family *family, struct family *old, bool has_committed);
+/* Tells the sinks that the alerts which `settings` no longer send them have resolved. */
+void family_withdraw_alerts(struct family *family, const struct settings *settings);
 
 /* Whether anything is waiting to be printed or delivered. */
 bool family_has_news(const struct family *family);

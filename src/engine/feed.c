@@ -6,13 +6,16 @@ enum { SORT_RUN_SIZE = 6 * 1024 * 1024 };
 /* The first few disproofs restart at once. Later ones wait for the end, and share one restart. */
 enum { IMMEDIATE_CORRECTIONS = 3 };
 
-bool feed_open(struct feed *feed, struct error *error) {
+void feed_prepare(struct feed *feed) {
     feed->opened_at = steady_clock();
     feed->pacer.replay = feed->plan->replay;
     family_open(&feed->family, feed->settings);
     feed->rejects.warnings.is_held = feed->rejects.saved.is_held = true;
     feed->excerpt.bounds = feed->plan->bounds;
     feed->follows = feed->plan->follows && bounds_reach_the_future(feed->plan->bounds);
+}
+
+bool feed_open(struct feed *feed, struct error *error) {
     return inputs_open(&feed->inputs, feed->settings, feed->follows, error);
 }
 
@@ -87,10 +90,11 @@ static bool check_window(struct feed *feed, bool is_over, struct error *error) {
     return sorter_rewind(feed->sorter, error);
 }
 
-static void apply(struct feed *feed, struct batch *batch, bool is_live) {
+static void apply(struct feed *feed, struct batch *batch, bool is_live, bool was_heard) {
     if (batch->rows == 0)
         return;
-    feed_choose_audience(feed, is_live);
+    if (!was_heard)
+        feed_choose_audience(feed, is_live);
     family_apply(&feed->family, batch, is_live);
     if (pipeline_totals(feed->pipeline).has_thinned && !feed->has_warned_of_memory) {
         feed->has_warned_of_memory = true;
@@ -99,11 +103,11 @@ static void apply(struct feed *feed, struct batch *batch, bool is_live) {
     }
 }
 
-static void pass_on(struct feed *feed, struct batch *batch, bool is_live) {
+static void pass_on(struct feed *feed, struct batch *batch, bool is_live, bool was_heard) {
     bool is_recorded = !is_live || inputs_rest_size(&feed->inputs) == 0;
     bool is_rehearsal = feed->phase == PHASE_MERGING && feed->reader->is_window_a_guess;
-    if (!feed_is_replay(feed) || !is_recorded || is_rehearsal || batch->rows == 0) {
-        apply(feed, batch, is_live);
+    if (!feed_is_replay(feed) || !is_recorded || is_rehearsal || was_heard || batch->rows == 0) {
+        apply(feed, batch, is_live, was_heard || is_rehearsal);
         return;
     }
     feed->paced = batch;
@@ -113,7 +117,12 @@ static void pass_on(struct feed *feed, struct batch *batch, bool is_live) {
 
 static enum feed_step step_paced(struct feed *feed) {
     timestamp now = steady_clock(), wait;
-    size_t count = pacer_admit(&feed->pacer, feed->paced, feed->paced_rows, now, &wait);
+    size_t count = (size_t)MIN(feed->replayed_rows - MIN(feed->pacer.passed, feed->replayed_rows),
+                               feed->paced->rows - feed->paced_rows);
+    bool was_heard = count > 0;
+    feed->pacer.passed += count;
+    count =
+        was_heard ? count : pacer_admit(&feed->pacer, feed->paced, feed->paced_rows, now, &wait);
     if (count == 0) {
         feed->wake_at = MIN(now + wait, family_keep_up(&feed->family));
         return STEP_WAITS;
@@ -123,7 +132,7 @@ static enum feed_step step_paced(struct feed *feed) {
     feed->paced_rows += count;
     if (feed->paced_rows == feed->paced->rows)
         feed->paced = NULL;
-    apply(feed, &feed->admitted, feed->is_paced_live);
+    apply(feed, &feed->admitted, feed->is_paced_live, was_heard);
     return STEP_WORKED;
 }
 
@@ -136,12 +145,20 @@ static bool is_in_order(struct feed *feed, const struct batch *batch) {
     return is_ordered || feed->reader->schema.time_basis != TIME_FROM_ROWS;
 }
 
-static void keep_rejects(struct feed *feed, const struct batch *batch) {
+static void keep_rejects(struct feed *feed, const struct batch *batch, bool is_new) {
     const struct input *input = &feed->inputs.all.items[batch->start.input];
     ARRAY_EACH (reject, &batch->rejects)
         rejects_add(&feed->rejects, input->source->name,
                     input->lacks_line_numbers && batch->start.file == 1, reject,
-                    feed->plan->output != NULL, feed->rejects_descriptor >= 0);
+                    feed->plan->output != NULL, feed->rejects_descriptor >= 0 && is_new);
+}
+
+static void note_times(struct feed *feed, struct stretch stretch, struct chunk *chunk) {
+    bool is_first = stretch.start.line <= chunk->start.line || chunk->latest == TIME_NONE;
+    chunk->earliest = is_first ? stretch.earliest : MIN(chunk->earliest, stretch.earliest);
+    chunk->latest = is_first ? stretch.latest : MAX(chunk->latest, stretch.latest);
+    if (!chunk->is_live)
+        time_index_add(&feed->index, stretch);
 }
 
 static bool take_batch(struct feed *feed, struct batch *batch, struct chunk *chunk,
@@ -162,16 +179,14 @@ static bool take_batch(struct feed *feed, struct batch *batch, struct chunk *chu
         feed_restart(feed);
         return true;
     }
-    keep_rejects(feed, batch);
+    keep_rejects(feed, batch, chunk->is_live ? !chunk->was_heard : !feed->has_saved_rejects);
     if (chunk->is_live && batch->rows > 0 && feed->intake.has_local_times)
         feed_check_zone(feed, batch->times[batch->rows - 1], chunk->arrival);
-    if (batch->rows > 0)
-        chunk->first_time = batch->times[0];
-    if (!chunk->is_live && batch->rows > 0 && feed->plan->is_shown)
-        time_index_add(&feed->index, (struct time_mark){batch->times[0], batch->start});
+    if (batch->rows > 0 && feed->plan->is_shown)
+        note_times(feed, stretch_of(batch), chunk);
     if (feed->sorter)
         return sorter_add(feed->sorter, batch, &feed->reader->schema, error);
-    pass_on(feed, batch, chunk->is_live);
+    pass_on(feed, batch, chunk->is_live, chunk->was_heard);
     return check_window(feed, false, error);
 }
 
@@ -181,7 +196,8 @@ static void go_live(struct feed *feed) {
         family_rest(&feed->family);
     feed->phase = PHASE_LIVE;
     feed->inputs.is_caught_up = true;
-    if (inputs_rest_size(&feed->inputs) > 0 || !feed->settings->has_replaced_source)
+    if ((inputs_rest_size(&feed->inputs) > 0 || !feed->settings->has_replaced_source) &&
+        !feed->is_successor)
         feed_choose_audience(feed, false);
     family_catch_up(&feed->family);
 }
@@ -209,7 +225,7 @@ static bool step_merging(struct feed *feed, struct error *error) {
         return false;
     unsigned restarts = feed->restarts;
     bool is_over = feed->merged.rows == 0;
-    pass_on(feed, &feed->merged, false);
+    pass_on(feed, &feed->merged, false, false);
     if (!check_window(feed, is_over, error))
         return false;
     if (is_over && feed->restarts == restarts)
@@ -244,6 +260,10 @@ static enum feed_step wait_for_input(struct feed *feed) {
         due = feed->pipeline && runs_on_when_idle(feed) ? family_idle(&feed->family, idle)
                                                         : TIME_NEVER;
     feed->wake_at = MIN(now + (due - idle), family_keep_up(&feed->family));
+    if (feed->resumes_delivery && feed->pipeline && feed->family.audience == AUDIENCE_NOBODY) {
+        feed_choose_audience(feed, true);
+        family_catch_up(&feed->family);
+    }
     if (intake_has_unfinished(&feed->intake) ||
         (!feed->is_settled && family_has_news(&feed->family)))
         feed->wake_at = MIN(feed->wake_at, now + SOURCE_RETRY);

@@ -49,6 +49,10 @@ struct feed {
     bool is_paced_live;
     struct batch admitted;
 
+    /* Under earlier settings, so many rows of a replay were heard, and live rows were delivered. */
+    uint64_t replayed_rows;
+    bool is_successor, resumes_delivery, has_saved_rejects;
+
     struct family family;
     struct pipeline *pipeline; /* the first member's */
     struct rejects rejects;
@@ -60,7 +64,13 @@ struct feed {
 
 enum feed_step { STEP_WORKED, STEP_WAITS, STEP_FAILED };
 
+void feed_prepare(struct feed *feed);
 bool feed_open(struct feed *feed, struct error *error);
+/* In place of opening its own sources, a feed may take over those of one that has stopped. */
+bool feed_can_succeed(const struct feed *feed, const struct feed *old);
+/* Tries its settings on the old one's rows. Whatever comes of that, the old one can run on. */
+bool feed_rehearse(struct feed *feed, struct feed *old, struct error *error);
+void feed_succeed(struct feed *feed, struct feed *old);
 /* Does a few milliseconds of work at most. */
 enum feed_step feed_step(struct feed *feed, struct error *error);
 /* Ends a live feed as if its input had. */
@@ -110,5 +120,3 @@ struct feed_view feed_describe(const struct feed *feed, const struct member *mem
 void feed_describe_inference(const struct feed *feed, const struct member *member,
                              struct view *view);
 void feed_describe_facts(const struct feed *feed, const struct member *member, struct view *view);
-void feed_describe_raw_rows(struct feed *feed, const struct view_request *request, timestamp until,
-                            struct view *view);

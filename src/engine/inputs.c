@@ -97,7 +97,7 @@ static uint64_t chunk_memory(const struct chunk *chunk) {
 }
 
 /* The ring gets a copy of just the right size, since a slow feed's chunks are a line each. */
-static void keep_live(struct inputs *inputs, const struct chunk *chunk) {
+static struct chunk *add_to_ring(struct inputs *inputs, const struct chunk *chunk) {
     struct chunk *kept = NEW(struct chunk);
     *kept = *chunk;
     kept->bytes = (struct buffer){0};
@@ -105,6 +105,21 @@ static void keep_live(struct inputs *inputs, const struct chunk *chunk) {
     memset(kept->bytes.data + kept->bytes.size, 0, READ_PADDING);
     *ARRAY_PUSH(&inputs->ring) = kept;
     inputs->ring_memory += chunk_memory(kept);
+    return kept;
+}
+
+void inputs_put_first(struct inputs *inputs, const struct chunk *chunk) {
+    struct chunk *kept = add_to_ring(inputs, chunk),
+                 **first = &inputs->ring.items[inputs->ring_first];
+    memmove(first + 1, first,
+            (inputs->ring.count - 1 - inputs->ring_first) * sizeof(struct chunk *));
+    *first = kept;
+    inputs->ring_released++;
+    inputs->ring_next++;
+}
+
+static void keep_live(struct inputs *inputs, const struct chunk *chunk) {
+    add_to_ring(inputs, chunk);
     inputs->live_lines += chunk->lines;
     inputs->live_bytes += chunk->bytes.size;
     if (chunk->lines > 0)
@@ -163,11 +178,14 @@ void inputs_release(struct inputs *inputs, struct chunk *chunk) {
     inputs->ring_released++;
     while (inputs->may_forget && inputs->ring_memory > RING_SIZE &&
            inputs->ring_first < inputs->ring_released) {
+        inputs->all.items[inputs->ring.items[inputs->ring_first]->start.input].has_lost_lines =
+            true;
         inputs->ring_memory -= chunk_memory(inputs->ring.items[inputs->ring_first]);
         chunk_free(inputs->ring.items[inputs->ring_first++]);
     }
     if (2 * inputs->ring_first > inputs->ring.count) {
         ARRAY_REMOVE(&inputs->ring, 0, inputs->ring_first);
+        inputs->ring_removed += inputs->ring_first;
         inputs->ring_released -= inputs->ring_first;
         inputs->ring_next -= inputs->ring_first;
         inputs->ring_first = 0;

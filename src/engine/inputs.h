@@ -16,6 +16,7 @@ struct input {
     struct chunker rest, live;
     bool has_live_chunker, has_ended;
     bool is_verbatim;                     /* its part at rest can be read from any line on */
+    bool has_lost_lines;                  /* the ring has forgotten some */
     bool is_searched, lacks_line_numbers; /* because its top was skipped */
 };
 
@@ -30,6 +31,7 @@ struct inputs {
 
     ARRAY(struct chunk *) ring;
     size_t ring_first, ring_released, ring_next;
+    uint64_t ring_removed; /* a chunk's serial is its index plus this */
     uint64_t ring_memory;
     bool may_forget;
     uint64_t live_lines, live_bytes;
@@ -48,6 +50,8 @@ enum inputs_status inputs_next(struct inputs *inputs, struct chunk **chunk, stru
 void inputs_release(struct inputs *inputs, struct chunk *chunk);
 /* Reads what is ready into the ring, up to the settling limits. INPUTS_CHUNK means a limit. */
 enum inputs_status inputs_gather(struct inputs *inputs, struct error *error);
+/* Puts a copy in front of all that the ring has, as one that was released long ago. */
+void inputs_put_first(struct inputs *inputs, const struct chunk *chunk);
 /* No chunk is out. */
 void inputs_rewind(struct inputs *inputs);
 /* False once a part at rest has been rotated or cut away. */

@@ -109,6 +109,7 @@ static bool resume_chunk(struct intake *intake, struct job *job, bool *has_faile
     *has_failed =
         !reader_learn(intake->reader, pool_parser(intake->pool), job->passage, &lesson, error);
     intake->past_has_changed |= lesson.changes_past;
+    slot_at(intake, 0)->chunk->has_header |= lesson.consumed > 0;
     skip(&job->passage, lesson.consumed);
     job->passage.is_rehearsed = lesson.has_studied_row;
     if (!*has_failed)
@@ -210,6 +211,10 @@ void intake_admit_inputs(struct intake *intake) {
                          intake->inputs->all.items[intake->reader->dialects.count].source->name);
         ARRAY_RESIZE(&intake->unfinished, intake->inputs->all.count);
     }
+}
+
+bool intake_is_between_chunks(const struct intake *intake) {
+    return !intake->is_midway || intake->slots[intake->first].job.parsed.stop != PARSE_LESSON;
 }
 
 bool intake_has_unfinished(const struct intake *intake) {

@@ -52,5 +52,6 @@ enum inputs_status intake_next(struct intake *intake, struct batch **batch, stru
 void intake_pause(struct intake *intake);
 /* Takes on the inputs that were added since it began. */
 void intake_admit_inputs(struct intake *intake);
+bool intake_is_between_chunks(const struct intake *intake);
 bool intake_has_unfinished(const struct intake *intake);
 void intake_end(struct intake *intake);

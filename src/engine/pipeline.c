@@ -130,6 +130,7 @@ void pipeline_transfer(struct pipeline *pipeline, struct codec *codec) {
         profile_transfer(pipeline->windows, codec);
     if (pipeline->panes)
         profile_transfer(pipeline->panes, codec);
+    CODEC_ARRAY(codec, &pipeline->outposts);
     trending_columns_transfer(&pipeline->trending, codec);
 }
 
@@ -163,6 +164,7 @@ void pipeline_free(struct pipeline *pipeline) {
     book_free(&pipeline->book);
     trending_columns_free(&pipeline->trending);
     steps_free(pipeline->steps);
+    ARRAY_FREE(&pipeline->outposts);
     ARRAY_FREE(&pipeline->heirs);
     free(pipeline);
 }

@@ -5,6 +5,7 @@
 #include "feedtop/order/clocks.h"
 #include "feedtop/order/reorder.h"
 #include "feedtop/pattern/steps.h"
+#include "feedtop/stat/outposts.h"
 #include "feedtop/stat/pace.h"
 #include "window_rows.h"
 
@@ -35,6 +36,7 @@ struct pipeline {
     size_t panes_per_window;
     struct book book;
     struct trending_columns trending;
+    ARRAY(struct outposts) outposts; /* by column */
 
     struct {
         struct pipeline_totals totals;

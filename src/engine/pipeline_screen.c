@@ -42,11 +42,33 @@ void pipeline_feed_screen(struct pipeline *pipeline, const struct batch *batch) 
     profile_add(pipeline->panes, schema, (struct rows){batch, 0, batch->rows});
     trending_columns_add(&pipeline->trending, pipeline->plan.feed, schema, batch,
                          pipeline_scope(pipeline).half_life);
+    ARRAY_RESIZE(&pipeline->outposts, schema->columns.count);
+    for (uint32_t column = 0; column < schema->columns.count; column++) {
+        const struct column *described = &schema->columns.items[column];
+        if (described->type != COLUMN_NUMBER || described->role != ROLE_VALUE ||
+            described->look == LOOK_ID || pipeline->plan.feed->from.text)
+            continue;
+        for (size_t row = 0; row < batch->rows; row++)
+            outposts_observe(&pipeline->outposts.items[column],
+                             batch->columns.items[column].numbers[row]);
+    }
 }
 
-void pipeline_obey(struct pipeline *pipeline, struct alert_command command) {
-    (command.mutes ? book_toggle_mute : book_toggle_acknowledgement)(&pipeline->book,
-                                                                     command.target);
+double pipeline_missing_code(const struct pipeline *pipeline, struct column_list *columns) {
+    double first = NAN;
+    ARRAY_EACH (outposts, &pipeline->outposts) {
+        uint64_t count;
+        double code = outposts_code(outposts, &count);
+        first = isnan(first) ? code : first;
+        if (code == first)
+            *ARRAY_PUSH(columns) = (uint32_t)(outposts - pipeline->outposts.items);
+    }
+    return first;
+}
+
+void pipeline_obey(struct pipeline *pipeline, const struct view_command *command) {
+    (command->kind == COMMAND_MUTE ? book_toggle_mute
+                                   : book_toggle_acknowledgement)(&pipeline->book, command->target);
     pipeline->state.version++;
 }
 
@@ -68,6 +90,7 @@ struct subject pipeline_subject(const struct pipeline *pipeline) {
         .book = &pipeline->book,
         .alerts = pipeline->alerts,
         .trending = &pipeline->trending,
+        .half_life = pipeline_scope(pipeline).half_life,
         .first_time = pipeline->state.first_time,
         .now = pipeline->state.now,
         .version = pipeline->state.version,

@@ -1,102 +1,150 @@
-/* The raw lines up to some time: from the ring if it reaches, and else from the file by its index.
- */
-#include "feed.h"
-#include "feedtop/base/utf8.h"
+/* The raw rows on screen: what is looked for, and the cursor among those that were found. */
+#include "feedtop/data/lineage.h"
+#include "recall.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
-enum { SHOWN_LINE_SIZE = 1000, CHUNKS_READ = 8 };
+/* With the cursor this near to the edge of what was found, the search moves to it. */
+enum { EDGE_ROWS = RECALLED_EACH_WAY / 2 };
 
-struct collection {
-    struct feed *feed;
-    struct view *view;
-    struct slice filter;
-    size_t room;
-    timestamp until;
-};
-
-/* How many of the chunk's lines come before the time wanted. It takes parsing them to know. */
-static uint64_t lines_before(const struct collection *collection, const struct chunk *chunk) {
-    struct feed *feed = collection->feed;
-    if (collection->until == TIME_NEVER || feed->reader->schema.time_basis != TIME_FROM_ROWS)
-        return chunk->lines;
-    struct parsed parsed = {0};
-    reader_parse(feed->reader, pool_parser(feed->pool),
-                 (struct passage){.text = buffer_slice(&chunk->bytes), .start = chunk->start},
-                 &parsed);
-    uint64_t later = 0;
-    while (later < parsed.batch.rows &&
-           parsed.batch.times[parsed.batch.rows - 1 - later] > collection->until)
-        later++;
-    parsed_free(&parsed);
-    return chunk->lines - later;
+static void rename_columns(struct schema *renamed, const struct feed *feed) {
+    const struct schema *schema = &feed->reader->schema;
+    ARRAY_EACH (column, &schema->columns) {
+        const struct word *entry = words_find(feed->settings->rename, column->name);
+        bool is_free = entry && schema_find(schema, slice_of(entry->value)) == NO_ID &&
+                       schema_find(renamed, slice_of(entry->value)) == NO_ID;
+        uint32_t index = schema_add(renamed, slice_of(is_free ? entry->value : column->name));
+        const char *name = renamed->columns.items[index].name;
+        renamed->columns.items[index] = *column;
+        renamed->columns.items[index].name = name;
+    }
+    ARRAY_EACH (column, &schema->key)
+        *ARRAY_PUSH(&renamed->key) = *column;
+    renamed->time_basis = schema->time_basis;
+    renamed->version = schema->version;
 }
 
-/* Lines are collected from the newest back. */
-static void collect(const struct collection *collection, const struct chunk *chunk) {
-    struct view *view = collection->view;
-    struct slice rest = buffer_slice(&chunk->bytes);
-    for (uint64_t line = chunk->lines, wanted = lines_before(collection, chunk);
-         line > 0 && view->raw_rows.count < collection->room; line--) {
-        struct slice before = slice_whole_lines(slice_first(rest, rest.size - 1));
-        struct slice text = slice_trim(slice_between(slice_end(before), slice_end(rest) - 1));
-        rest = before;
-        if (line <= wanted && text.size > 0 && slice_contains_folded(text, collection->filter))
-            view->raw_rows.items[view->raw_rows.count++] = (struct line_view){
-                arena_printf(&view->arena, "%" PRIu64, chunk->start.line + line - 1),
-                slice_copy(&view->arena, utf8_first(text, SHOWN_LINE_SIZE)).data, NULL};
+static void set_filter(struct recall *recall, const struct feed *feed,
+                       struct rows_question question) {
+    struct row_filter *filter = &recall->filter;
+    const char *text =
+        question.request->screen == SCREEN_ROWS ? question.request->filters[FILTER_ROWS] : "";
+    if (filter->renamed.version == feed->reader->schema.version &&
+        strcmp(filter->text, text) == 0 && filter->has_key == (question.key != NULL) &&
+        slice_is(buffer_slice(&filter->key), question.key ? question.key : ""))
+        return;
+    recall_free(recall);
+    snprintf(filter->text, sizeof filter->text, "%s", text);
+    buffer_add_string(&filter->key, question.key ? question.key : "");
+    filter->has_key = question.key;
+    filter->is_key_exact =
+        feed->reader->schema.key.count > 0 && !feed_makes_its_key(feed->settings) &&
+        (!question.member->settings->from.text || !question.member->settings->key.given);
+    rename_columns(&filter->renamed, feed);
+    struct word source = {.text = filter->text, .place = {"", 1, 1}};
+    struct scope scope = {&filter->renamed, feed->reader->zone};
+    if (filter_is_expression(text) && expr_check(source, EXPR_CONDITION, scope, &filter->fault) &&
+        expr_check(source, EXPR_ROW_VALUE, scope, &filter->fault)) {
+        filter->condition = expr_new(source, EXPR_CONDITION, scope);
+        filter->fault.status = EXIT_DONE;
     }
 }
 
-static void collect_from_file(const struct collection *collection) {
-    struct feed *feed = collection->feed;
-    const struct time_mark *mark = time_index_find(
-        &feed->index,
-        feed->sorts || feed->reader->looks_unordered ? TIME_NEVER : collection->until);
-    struct chunk chunk = {0};
-    struct error ignored;
-    for (int reads = 0;
-         mark && reads < CHUNKS_READ && collection->view->raw_rows.count < collection->room;
-         reads++) {
-        struct input *input = &feed->inputs.all.items[mark->position.input];
-        struct chunker chunker = inputs_chunker(&feed->inputs, mark->position.input);
-        chunker_seek(&chunker, mark->position);
-        bool is_read = chunker_is_verbatim(input->has_live_chunker ? &input->live : &input->rest) &&
-                       chunker_next(&chunker, &chunk, &ignored) == SOURCE_BYTES;
-        chunker_free(&chunker);
-        while (is_read && reads > 0 && mark[1].position.input == mark->position.input &&
-               chunk.start.line + chunk.lines > mark[1].position.line && chunk.lines > 0) {
-            chunk.bytes.size =
-                slice_whole_lines(slice_first(buffer_slice(&chunk.bytes), chunk.bytes.size - 1))
-                    .size;
-            chunk.lines--;
-        }
-        if (is_read)
-            collect(collection, &chunk);
-        mark = mark > feed->index.marks.items ? mark - 1 : NULL;
-    }
-    buffer_free(&chunk.bytes);
+static void go_to(struct recall *recall, timestamp moment, size_t rows_above) {
+    recall->moment = moment;
+    recall->has_cursor = false;
+    recall->rows_above = rows_above;
+    recall_move(recall, moment != TIME_NEVER, (struct row_place){moment, UINT64_MAX, UINT64_MAX});
 }
 
-void feed_describe_raw_rows(struct feed *feed, const struct view_request *request, timestamp until,
-                            struct view *view) {
-    struct collection collection = {feed, view, slice_of(request->filter),
-                                    (size_t)request->room.raw_rows, until};
-    view->raw_rows.items = ARENA_NEW(&view->arena, struct line_view, collection.room);
-    view->rejects.items = ARENA_NEW(&view->arena, struct line_view, feed->rejects.latest.count);
+static size_t cursor_index(const struct recall *recall) {
+    size_t count = recall->has_cursor    ? recall_count_up_to(recall, recall->cursor)
+                   : recall->is_anchored ? recall_count_up_to(recall, recall->anchor)
+                                         : recall->rows.count;
+    return MAX(count, 1) - 1;
+}
+
+static void scroll(struct recall *recall, int64_t turns, size_t room, timestamp first_time) {
+    int64_t wanted = (int64_t)cursor_index(recall) + turns, last = (int64_t)recall->rows.count - 1;
+    bool has_more_after =
+        recall->is_anchored &&
+        recall->rows.count - recall_count_up_to(recall, recall->anchor) >= RECALLED_EACH_WAY;
+    if (turns >= TURN_FAR / 2 || (wanted > last && !has_more_after)) {
+        go_to(recall, TIME_NEVER, room);
+    } else if (turns <= -TURN_FAR / 2) {
+        go_to(recall, first_time, 0);
+        recall->anchor = (struct row_place){first_time};
+    } else if (last >= 0) {
+        size_t index = (size_t)CLAMP(wanted, 0, last);
+        recall->rows_above =
+            (size_t)CLAMP((int64_t)recall->rows_above + turns, 0, (int64_t)room - 1);
+        recall->has_cursor = true;
+        recall->cursor = recall->rows.items[index].place;
+        recall->moment = recall->cursor.time;
+        if (!recall->is_anchored ||
+            llabs((int64_t)recall_count_up_to(recall, recall->anchor) - (int64_t)index) > EDGE_ROWS)
+            recall_move(recall, true, recall->cursor);
+    }
+}
+
+static void list_rows(struct recall *recall, const struct feed *feed, size_t room,
+                      struct view *view) {
+    size_t cursor = cursor_index(recall), count = recall->rows.count;
+    size_t first =
+        MIN(cursor - MIN(MIN(recall->rows_above, room - 1), cursor), count - MIN(count, room));
+    VIEW_RESERVE(view, raw_rows, room);
+    for (size_t i = first; i < MIN(first + room, count); i++) {
+        const struct recalled_row *row = &recall->rows.items[i];
+        bool is_relative = feed->inputs.all.items[row->place.file >> 32].lacks_line_numbers;
+        VIEW_ADD(view, raw_rows) = (struct line_view){
+            arena_printf(&view->arena, "%s%" PRIu64, is_relative ? "+" : "", row->place.line),
+            arena_printf(&view->arena, "%s", row->text), NULL};
+    }
+    view->raw_cursor = cursor - first;
+    struct buffer header = {0};
+    reader_print_names(feed->reader,
+                       count > 0 ? (uint32_t)(recall->rows.items[cursor].place.file >> 32) : 0,
+                       &header);
+    view->raw_header = buffer_finish(&header, &view->arena);
+}
+
+static void list_rejects(const struct feed *feed, const char *filter, struct view *view) {
+    struct slice wanted = slice_of(filter_is_expression(filter) ? "" : filter);
+    VIEW_RESERVE(view, rejects, feed->rejects.latest.count);
     for (size_t i = feed->rejects.latest.count; i-- > 0;) {
         const struct kept_reject *kept = &feed->rejects.latest.items[i];
-        view->rejects.items[view->rejects.count++] =
-            (struct line_view){arena_printf(&view->arena, "%s", kept->place),
-                               arena_printf(&view->arena, "%s", kept->text),
-                               arena_printf(&view->arena, "%s", kept->cause)};
+        if (slice_contains_folded(slice_of(kept->text), wanted) ||
+            slice_contains_folded(slice_of(kept->cause), wanted))
+            VIEW_ADD(view, rejects) =
+                (struct line_view){arena_printf(&view->arena, "%s", kept->place),
+                                   arena_printf(&view->arena, "%s", kept->text),
+                                   arena_printf(&view->arena, "%s", kept->cause)};
     }
-    if (!feed->reader)
-        return;
-    for (size_t i = feed->inputs.ring_next;
-         i-- > feed->inputs.ring_first && view->raw_rows.count < collection.room;)
-        if (feed->inputs.ring.items[i]->first_time != TIME_NONE &&
-            feed->inputs.ring.items[i]->first_time <= until)
-            collect(&collection, feed->inputs.ring.items[i]);
-    collect_from_file(&collection);
+}
+
+timestamp recall_answer(struct recall *recall, struct feed *feed, struct rows_question question,
+                        struct view *view) {
+    size_t room = (size_t)MAX(question.request->room.raw_rows, 1);
+    list_rejects(feed, question.request->filters[FILTER_ROWS], view);
+    view->raw_progress = 1;
+    if (!feed->pipeline)
+        return question.moment;
+    set_filter(recall, feed, question);
+    if (question.moment != recall->moment)
+        go_to(recall, question.moment, question.moment == TIME_NEVER ? room : room / 2);
+    if (room != recall->room)
+    recall->rows_above = recall->is_anchored ? room / 2 : room;
+recall->room = room;
+if (question.scroll != 0)
+        scroll(recall, question.scroll, room, pipeline_subject(feed->pipeline).first_time);
+    view->raw_progress = recall_search(recall, feed, question.limit, question.deadline);
+    view->is_unfinished |= view->raw_progress < 1;
+    if (question.request->screen == SCREEN_ROWS)
+        view->filter_fault =
+            recall->filter.fault.status
+                ? arena_printf(&view->arena, "%s", error_cause(&recall->filter.fault))
+                : NULL;
+    list_rows(recall, feed, room, view);
+    return recall->moment;
 }

@@ -5,8 +5,12 @@
 #define PROGRESS_INTERVAL (200 * MILLISECOND)
 #define FIGURES_INTERVAL SECOND
 #define RESTING_INTERVAL (30 * SECOND)
+/* Long work for a view is done in slices of this, so that a key never waits for more than one. */
+#define TIME_SLICE (8 * MILLISECOND)
 /* Views that nobody asked for take at most one part in this many of the engine's time. */
 enum { COST_SHARE = 8 };
+/* With more devices times columns, a pause makes no copy and only holds the screen's clock. */
+enum { MOST_FROZEN_SERIES = 5000 };
 
 bool viewer_open(struct viewer *viewer, struct feed *feeds, size_t count, struct error *error) {
     *viewer = (struct viewer){0};
@@ -17,34 +21,67 @@ bool viewer_open(struct viewer *viewer, struct feed *feeds, size_t count, struct
     for (struct feed *feed = feeds; feed < feeds + count; feed++)
         ARRAY_EACH (member, &feed->family.members)
             if (!member->settings->is_hidden)
-                viewer->watched[viewer->count++] = (struct watched_feed){feed, member};
+                viewer->watched[viewer->count++] =
+                    (struct watched_feed){feed, member, query_new(), .horizon = TIME_NEVER};
     return true;
+}
+
+void viewer_inherit(struct viewer *viewer, struct viewer *old) {
+    viewer->posted = old->posted;
+    viewer->answered = old->answered;
+    for (size_t i = 0; i < viewer->count; i++) {
+        for (struct watched_feed *former = old->watched; former < old->watched + old->count;
+             former++) {
+            if (strcmp(former->member->settings->name, viewer->watched[i].member->settings->name) !=
+                0)
+                continue;
+            query_free(viewer->watched[i].query);
+            query_restart(viewer->watched[i].query = former->query);
+            former->query = NULL;
+            viewer->current = former == &old->watched[old->current] ? i : viewer->current;
+        }
+    }
 }
 
 static void thaw(struct watched_feed *watched) {
     pipeline_free(watched->frozen);
     watched->frozen = NULL;
+    watched->horizon = TIME_NEVER;
 }
 
-static void steer_replay(struct watched_feed *watched, const struct view_request *request,
-                         const struct view_request *previous) {
+static void freeze(struct watched_feed *watched) {
+    struct subject subject = pipeline_subject(watched->member->pipeline);
+    if (names_count(subject.devices) * subject.schema->columns.count <= MOST_FROZEN_SERIES)
+        watched->frozen = pipeline_freeze(watched->member->pipeline);
+    else
+        watched->horizon = subject.now;
+}
+
+static int64_t turns_of(const struct viewer *viewer, const struct view_request *request,
+                        enum turn turn) {
+    return request->turns[turn] - viewer->answered.turns[turn];
+}
+
+static void steer_replay(const struct viewer *viewer, struct watched_feed *watched,
+                         const struct view_request *request) {
     struct pacer *pacer = &watched->feed->pacer;
     pacer->is_held = request->is_paused && watched->state == FEED_REPLAYING;
-    pacer->steps += pacer->is_held ? (uint64_t)(request->turns.step - previous->turns.step) : 0;
+    pacer->steps += pacer->is_held ? (uint64_t)turns_of(viewer, request, TURN_STEP) : 0;
     if (feed_is_replay(watched->feed))
-        pacer->replay.speed =
-            CLAMP(ldexp(pacer->replay.speed, (int)(request->turns.speed - previous->turns.speed)),
-                  1e-3, 1e9);
+        pacer->replay.speed = CLAMP(
+            ldexp(pacer->replay.speed, (int)turns_of(viewer, request, TURN_SPEED)), 1e-3, 1e9);
 }
 
 static void obey_alert_commands(struct watched_feed *watched, const struct view_request *request,
                                 const struct view_request *previous) {
-    uint64_t fresh = MIN(request->command_count - previous->command_count, (uint64_t)VIEW_COMMANDS);
-    for (uint64_t i = request->command_count - fresh;
+    for (uint64_t i = first_fresh_command(request, previous);
          watched->member->pipeline && i < request->command_count; i++) {
-        pipeline_obey(watched->member->pipeline, request->commands[i % VIEW_COMMANDS]);
+        const struct view_command *command = &request->commands[i % VIEW_COMMANDS];
+        if (command->kind != COMMAND_ACKNOWLEDGE && command->kind != COMMAND_MUTE)
+            continue;
+        pipeline_obey(watched->member->pipeline, command);
         if (watched->frozen)
-            pipeline_obey(watched->frozen, request->commands[i % VIEW_COMMANDS]);
+            pipeline_obey(watched->frozen, command);
         family_catch_up(&watched->feed->family); /* with what a mute had kept back */
     }
 }
@@ -53,20 +90,21 @@ static void obey_alert_commands(struct watched_feed *watched, const struct view_
 static void follow_commands(struct viewer *viewer, struct watched_feed *watched,
                             const struct view_request *request) {
     struct feed *feed = watched->feed;
-    int64_t steps = request->turns.step - viewer->answered.turns.step;
-    bool is_replaying = watched->state == FEED_REPLAYING;
     if (watched == viewer->watched || watched[-1].feed != feed)
-        steer_replay(watched, request, &viewer->answered);
+        steer_replay(viewer, watched, request);
     if (watched->restarts != feed->restarts) {
-        query_free(watched->query);
-        watched->query = query_new();
+        query_restart(watched->query);
+        recall_free(&watched->recall);
     }
-    if (!request->is_paused || steps > 0 || watched->restarts != feed->restarts)
+    if (!request->is_paused || turns_of(viewer, request, TURN_STEP) > 0 ||
+        watched->restarts != feed->restarts)
         thaw(watched);
     watched->restarts = feed->restarts;
-    if (request->is_paused && !is_replaying && !watched->frozen && feed->pipeline &&
-        feed->phase != PHASE_OVER)
-        watched->frozen = pipeline_freeze(watched->member->pipeline);
+    enum feed_state state = feed_state(feed);
+    if (request->is_paused && !watched->frozen && watched->horizon == TIME_NEVER &&
+        state != FEED_REPLAYING && feed->pipeline && feed->phase == PHASE_LIVE &&
+        pipeline_totals(feed->pipeline).rows > 0)
+        freeze(watched);
 }
 
 static void measure_rate(struct watched_feed *watched, timestamp now) {
@@ -85,40 +123,93 @@ static void measure_rate(struct watched_feed *watched, timestamp now) {
     watched->rate_rows = watched->rows;
 }
 
-struct view *viewer_answer(struct viewer *viewer, const struct view_request *request) {
+static const struct pipeline *shown_pipeline(const struct watched_feed *watched) {
+    return watched->frozen ? watched->frozen : watched->member->pipeline;
+}
+
+static void answer_rows(struct watched_feed *watched, struct asking asking, struct view *view) {
+    const struct view_request *request = asking.request;
+    struct subject subject = view->has_rows ? pipeline_subject(shown_pipeline(watched))
+                                            : (struct subject){.now = TIME_NEVER};
+    bool is_of_device = (request->is_of_device || request->screen == SCREEN_INCIDENT) &&
+                        view->has_rows && subject.schema->key.count > 0;
+    struct rows_question question = {
+        request,
+        watched->member,
+        is_of_device ? view->selected : NULL,
+        query_moment(watched->query),
+        request->is_paused || feed_is_replay(watched->feed) ? MIN(subject.now, watched->horizon)
+                                                            : TIME_NEVER,
+        asking.deadline,
+        request->screen == SCREEN_ROWS
+            ? request->turns[TURN_LINE] - asking.previous->turns[TURN_LINE]
+            : 0};
+    timestamp moment = recall_answer(&watched->recall, watched->feed, question, view);
+    if (moment == question.moment)
+        return;
+    query_go_to(watched->query, moment);
+    view->is_looking_back = moment != TIME_NEVER;
+    view->moment = view->is_looking_back ? zone_to_local(subject.zone, moment) : view->now;
+}
+
+static void answer_for(struct watched_feed *watched, struct asking asking, struct view *view) {
+    const struct pipeline *pipeline = shown_pipeline(watched);
+    asking.horizon = watched->horizon;
+    if (pipeline && pipeline_totals(pipeline).rows > 0) {
+        struct subject subject = pipeline_subject(pipeline);
+        query_answer(watched->query, &subject, asking, view);
+    }
+    if (asking.request->screen == SCREEN_ROWS || asking.request->screen == SCREEN_INCIDENT)
+        answer_rows(watched, asking, view);
+}
+
+/* The current feed is among those of its page, but the view itself is about it, so it has no part.
+ */
+static void answer_for_others(struct viewer *viewer, struct asking asking, struct view *view) {
+    size_t room = (size_t)MAX(asking.request->room.feeds, 1), first = viewer->current / room * room;
+    asking.previous = asking.request;
+    VIEW_RESERVE(view, parts, room);
+    for (size_t i = first; i < MIN(first + room, viewer->count); i++) {
+        struct view *part = VIEW_ADD(view, parts) = i == viewer->current ? NULL : NEW(struct view);
+        if (!part)
+            continue;
+        part->feeds = view->feeds;
+        part->feed = i;
+        answer_for(&viewer->watched[i], asking, part);
+        view->is_unfinished |= part->is_unfinished;
+    }
+}
+
+struct view *viewer_answer(struct viewer *viewer, const struct view_request *request,
+                           timestamp deadline, bool is_refresh) {
     struct view *view = NEW(struct view);
-    timestamp now = steady_clock();
+    struct asking asking = {request, &viewer->answered, steady_clock(), deadline, is_refresh};
     struct watched_feed *shown = &viewer->watched[viewer->current];
     if (shown->restarts == shown->feed->restarts)
         obey_alert_commands(shown, request, &viewer->answered);
-    int64_t turned = (int64_t)viewer->current + (request->turns.feed - viewer->answered.turns.feed);
+    int64_t turned = (int64_t)viewer->current + turns_of(viewer, request, TURN_FEED);
     view->serial = request->serial;
+    view->screen = request->screen;
     view->feed = viewer->current = (size_t)(turned - round_down(turned, (int64_t)viewer->count));
-    view->feeds.items = ARENA_NEW(&view->arena, struct feed_view, viewer->count);
-    for (size_t i = 0; i < viewer->count; i++) {
-        struct watched_feed *watched = &viewer->watched[i];
+    VIEW_RESERVE(view, feeds, viewer->count);
+    for (struct watched_feed *watched = viewer->watched; watched < viewer->watched + viewer->count;
+         watched++) {
         follow_commands(viewer, watched, request);
-        measure_rate(watched, now);
-        view->feeds.items[i] = feed_describe(
-            watched->feed, watched->member,
-            watched->frozen ? watched->frozen : watched->member->pipeline, &view->arena);
-        view->feeds.items[view->feeds.count++].rate = request->is_paused ? NAN : watched->rate;
+        measure_rate(watched, asking.wall);
+        struct feed_view feed =
+            feed_describe(watched->feed, watched->member, shown_pipeline(watched), &view->arena);
+        feed.rate = request->is_paused ? NAN : watched->rate;
+        VIEW_ADD(view, feeds) = feed;
     }
-    struct watched_feed *watched = &viewer->watched[viewer->current];
-    struct feed *feed = watched->feed;
-    const struct pipeline *pipeline = watched->frozen ? watched->frozen : watched->member->pipeline;
-    timestamp until = TIME_NEVER;
-    feed_describe_inference(feed, watched->member, view);
-    if (pipeline && pipeline_totals(pipeline).rows > 0) {
-        struct subject subject = pipeline_subject(pipeline);
-        query_answer(watched->query, &subject, request, &viewer->answered, now, view);
-        until = MIN(query_time(watched->query),
-                    request->is_paused || feed_is_replay(feed) ? subject.now : TIME_NEVER);
-    }
+    /* A feed that has just been turned to may have been left for a long time. */
+    asking.is_refresh |= shown != &viewer->watched[viewer->current];
+    shown = &viewer->watched[viewer->current];
+    feed_describe_inference(shown->feed, shown->member, view);
+    answer_for(shown, asking, view);
     if (request->screen == SCREEN_FEEDS)
-        feed_describe_facts(feed, watched->member, view);
-    if (request->screen == SCREEN_ROWS)
-        feed_describe_raw_rows(feed, request, until, view);
+        feed_describe_facts(shown->feed, shown->member, view);
+    if (request->screen == SCREEN_ALL_FEEDS)
+        answer_for_others(viewer, asking, view);
     viewer->answered = *request;
     return view;
 }
@@ -148,34 +239,49 @@ static timestamp wanted_interval(struct watched_feed *watched, timestamp now) {
                                                                                  : FIGURES_INTERVAL;
 }
 
-timestamp viewer_serve(struct viewer *viewer) {
-    pthread_mutex_lock(&viewer->lock);
-    struct view_request request = viewer->posted;
-    pthread_mutex_unlock(&viewer->lock);
-    if (request.serial == 0)
-        return TIME_NEVER;
-    timestamp now = steady_clock();
-    for (size_t i = 0; i < viewer->count; i++)
-        viewer->due_at =
-            MIN(viewer->due_at, viewer->answered_at + MAX(wanted_interval(&viewer->watched[i], now),
-                                                          COST_SHARE * viewer->cost));
-    bool is_asked = request.serial != viewer->answered.serial;
-    if (!is_asked && now < viewer->due_at)
-        return viewer->due_at;
-
-    struct view *view = viewer_answer(viewer, &request);
+static void publish(struct viewer *viewer, struct view *view) {
     pthread_mutex_lock(&viewer->lock);
     struct view *unread = viewer->ready;
     viewer->ready = view;
     pthread_mutex_unlock(&viewer->lock);
     doorbell_ring(&viewer->bell);
     view_free(unread);
+}
+
+timestamp viewer_serve(struct viewer *viewer) {
+    pthread_mutex_lock(&viewer->lock);
+    if (viewer->posted.serial != viewer->standing.serial)
+        viewer->standing = viewer->posted;
+    pthread_mutex_unlock(&viewer->lock);
+    if (viewer->standing.serial == 0)
+        return TIME_NEVER;
+    timestamp now = steady_clock();
+    for (size_t i = 0; i < viewer->count; i++)
+        viewer->due_at =
+            MIN(viewer->due_at, viewer->answered_at + MAX(wanted_interval(&viewer->watched[i], now),
+                                                          COST_SHARE * viewer->cost));
+    bool is_asked = viewer->standing.serial != viewer->answered.serial;
     /* An answer to a key keeps the order as it was, so it does not stand in for a refresh. */
-    if (!is_asked) {
-        viewer->answered_at = steady_clock();
-        viewer->cost = viewer->answered_at - now;
+    bool is_refresh = !is_asked && !viewer->is_unfinished;
+    if (is_refresh && now < viewer->due_at)
+        return viewer->due_at;
+
+    struct view *view = viewer_answer(viewer, &viewer->standing, now + TIME_SLICE, is_refresh);
+    viewer->is_unfinished = view->is_unfinished;
+    if (is_asked || !view->is_unfinished || now - viewer->published_at >= PROGRESS_INTERVAL) {
+        publish(viewer, view);
+        viewer->published_at = now;
+    } else {
+        view_free(view);
+    }
+    if (is_refresh) {
+        viewer->answered_at = now;
+        viewer->cost = 0;
         viewer->due_at = TIME_NEVER;
     }
+    viewer->is_refreshing |= is_refresh;
+    viewer->cost += viewer->is_refreshing ? steady_clock() - now : 0;
+    viewer->is_refreshing &= viewer->is_unfinished;
     return now;
 }
 
@@ -192,6 +298,7 @@ void viewer_close(struct viewer *viewer) {
     for (size_t i = 0; i < viewer->count; i++) {
         thaw(&viewer->watched[i]);
         query_free(viewer->watched[i].query);
+        recall_free(&viewer->watched[i].recall);
     }
     free(viewer->watched);
     view_free(viewer->ready);

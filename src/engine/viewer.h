@@ -1,7 +1,7 @@
 /* The engine's side of the screen: it keeps the standing request, and decides when to answer it. */
 #pragma once
 
-#include "feed.h"
+#include "recall.h"
 
 #include <pthread.h>
 
@@ -11,6 +11,8 @@ struct watched_feed {
     struct member *member;
     struct query *query;
     struct pipeline *frozen; /* while paused */
+    timestamp horizon;       /* instead of that, where a copy would take too long; or TIME_NEVER */
+    struct recall recall;
     unsigned restarts;
     uint64_t rows, news, rate_rows;
     timestamp first_row_at, row_at, rate_at;
@@ -27,13 +29,17 @@ struct viewer {
 
     size_t count, current;
     struct watched_feed *watched;
-    struct view_request answered;
-    timestamp due_at, answered_at, cost;
+    struct view_request standing, answered;
+    timestamp due_at, answered_at, published_at, cost;
+    bool is_unfinished, is_refreshing;
 };
 
 bool viewer_open(struct viewer *viewer, struct feed *feeds, size_t count, struct error *error);
 /* Publishes a view if one is due. Returns when the next is, on the steady clock. */
 timestamp viewer_serve(struct viewer *viewer);
-struct view *viewer_answer(struct viewer *viewer, const struct view_request *request);
+struct view *viewer_answer(struct viewer *viewer, const struct view_request *request,
+                           timestamp deadline, bool is_refresh);
+/* Takes over the user's place in each feed of the same name. */
+void viewer_inherit(struct viewer *viewer, struct viewer *old);
 void viewer_announce_stop(struct viewer *viewer);
 void viewer_close(struct viewer *viewer);

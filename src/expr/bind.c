@@ -13,6 +13,12 @@ static const struct function_table *const tables[] = {
 /* Terms are walked by recursion, and a long chain of operators is as deep as it is long. */
 enum { DEEPEST_TERM = 2000 };
 
+void expr_list_functions(struct buffer *out) {
+    TABLE_EACH (table, tables)
+        for (size_t i = 0; *table != &operator_functions && i < (*table)->count; i++)
+            buffer_printf(out, "%s ", (*table)->functions[i].name);
+}
+
 struct place expr_place(struct expr *expr, size_t at) {
     struct place place = expr->source.place;
     if (place.line > 0)

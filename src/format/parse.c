@@ -147,6 +147,8 @@ static void convert_block(struct parser *parser) {
     for (uint32_t column = 0; column < schema->columns.count; column++)
         if (schema->columns.items[column].role != ROLE_TIME)
             convert_column(parser, column);
+    for (size_t row = 0; row < parser->rows && parser->passage.keeps_records; row++)
+        *ARRAY_PUSH(&parser->parsed->records) = parser->records[row];
     batch->rows += parser->rows;
     batch_make_keys(batch, schema, first);
 }
@@ -184,7 +186,7 @@ void reader_parse(const struct reader *reader, struct parser *parser, struct pas
                   struct parsed *parsed) {
     batch_clear(&parsed->batch);
     parsed->batch.start = passage.start;
-    parsed->fits.count = parsed->repeated_times.count = 0;
+    parsed->records.count = parsed->fits.count = parsed->repeated_times.count = 0;
     ARRAY_RESIZE(&parsed->fits, reader->schema.columns.count);
     parsed->day_order_mattered = parsed->has_untimed_rows = parsed->has_local_times = false;
     parser_begin(parser, reader, passage, &parsed->batch.arena);
@@ -210,6 +212,7 @@ void reader_parse(const struct reader *reader, struct parser *parser, struct pas
 
 void parsed_free(struct parsed *parsed) {
     batch_free(&parsed->batch);
+    ARRAY_FREE(&parsed->records);
     ARRAY_FREE(&parsed->fits);
     ARRAY_FREE(&parsed->repeated_times);
 }

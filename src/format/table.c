@@ -93,6 +93,22 @@ bool table_describe(struct dialect *dialect, struct schema *schema, const struct
     return fits || error_set(error, "%s has more than 4,096 columns", dialect->name);
 }
 
+void reader_print_names(const struct reader *reader, uint32_t input, struct buffer *out) {
+    const struct dialect *dialect = &reader->dialects.items[input];
+    for (size_t field = 0;
+         dialect->header_line != HEADER_NONE && field < dialect->column_of_field.count; field++) {
+        const char *name = reader->schema.columns.items[dialect->column_of_field.items[field]].name;
+        bool is_quoted =
+            dialect->delimiter && (strchr(name, dialect->delimiter) || strpbrk(name, "\"\n"));
+        if (field > 0)
+            buffer_add_char(out, (char)(dialect->delimiter ? dialect->delimiter : ' '));
+        buffer_add_string(out, is_quoted ? "\"" : "");
+        for (; *name; name++)
+            buffer_add(out, is_quoted && *name == '"' ? slice_of("\"\"") : (struct slice){name, 1});
+        buffer_add_string(out, is_quoted ? "\"" : "");
+    }
+}
+
 /* A header has no number in it, and the feed knows a good part of its names. */
 static bool is_header(const struct schema *schema, const struct cell_list *cells) {
     size_t named = 0, known = 0, count = MIN(cells->count, cells->room);

@@ -28,7 +28,9 @@ static void find_columns(struct trending_columns *columns, const struct feed_set
                                    (column->look == LOOK_CATEGORY || is_message(column));
         if (is_wanted && column_is_text(column) && !is_tracked(columns, index))
             *ARRAY_PUSH(columns) = (struct trending_column){
-                .column = index, .counts_words = column->look == LOOK_PROSE || is_message(column)};
+                .column = index,
+                .feed.keeps_history = true,
+                .counts_words = column->look == LOOK_PROSE || is_message(column)};
     }
 }
 

@@ -38,14 +38,26 @@ static int compare_lines(const void *a, const void *b) {
                                   : strcmp(x->rule, y->rule);
 }
 
+static struct device_filter *filter_of(const struct answer *answer) {
+    return answer->request->screen == SCREEN_ALERTS ? &answer->query->alert_filter
+                                                    : &answer->query->filter;
+}
+
 static bool list_if_wanted(const struct answer *answer, struct lines *lines, struct line line,
                            uint32_t device) {
     const struct booked_alert *alert = &line.alert;
-    struct slice filter = slice_of(answer->request->filter);
+    struct device_filter *filter = filter_of(answer);
     bool is_wanted = device != NO_ID
                          ? alert->device == device || alert->device == NO_ID
-                         : !alert->key || slice_contains_folded(slice_of(alert->key), filter) ||
-                               slice_contains_folded(slice_of(alert->rule), filter);
+                         : !*filter->text ||
+                               slice_contains_folded(slice_of(alert->rule), slice_of(filter->text));
+    if (device == NO_ID && !is_wanted && filter->condition)
+        is_wanted = alert->device != NO_ID &&
+                    names_get(answer->subject->devices, alert->device).data &&
+                    device_filter_passes(filter, answer->subject, alert->device);
+    else if (device == NO_ID && !is_wanted)
+        is_wanted = !alert->key || filter->fault.status ||
+                    slice_contains_folded(slice_of(alert->key), slice_of(filter->text));
     if (is_wanted)
         *ARRAY_PUSH(lines) = line;
     return is_wanted;
@@ -78,7 +90,7 @@ static void list_alerts(const struct answer *answer, uint32_t device, struct lin
     for (size_t i = subject->book->past.count; i-- > 0;)
         view->past +=
             list_if_wanted(answer, lines, (struct line){subject->book->past.items[i]}, device);
-    if (device == NO_ID && !answer->request->filter[0])
+    if (device == NO_ID && !*filter_of(answer)->text)
         view->past = subject->book->past_count;
     view->muted = names_count(&subject->book->mutes);
 }
@@ -124,7 +136,7 @@ static struct alert_view describe(const struct subject *subject, const struct li
     bool is_open = alert->until == TIME_NEVER;
     return (struct alert_view){
         .rule = arena_printf(arena, "%s", alert->rule),
-        .key = arena_printf(arena, "%s", alert->key ? alert->key : subject->settings->name),
+        .key = arena_printf(arena, "%s", alert->key ? alert->key : subject->schema->key.count ? subject->settings->name : ""),
         .message = line->pending
                        ? arena_printf(arena, "%s, if it lasts %s", line->pending->when.text,
                                       window_spec_label(line->pending->hold).text)
@@ -143,6 +155,11 @@ static struct alert_view describe(const struct subject *subject, const struct li
                    false,
                    {alert->since, alert->since}},
     };
+}
+
+struct alert_view alert_view_of(const struct subject *subject, const struct booked_alert *alert,
+                                struct arena *arena) {
+    return describe(subject, &(struct line){*alert}, arena);
 }
 
 static struct alert_view describe_storm(const struct subject *subject, const struct lines *lines,
@@ -171,10 +188,12 @@ static struct alert_view describe_storm(const struct subject *subject, const str
 void answer_alerts(const struct answer *answer, uint32_t device) {
     struct view *view = answer->view;
     struct lines lines = {0};
+    device_filter_set(&answer->query->alert_filter, answer->subject,
+                      answer->request->filters[FILTER_ALERTS]);
     list_alerts(answer, device, &lines);
     /* A filter is how to see into a storm. */
     struct group *groups =
-        device == NO_ID && !answer->request->filter[0] ? group_lines(&lines) : NULL;
+        device == NO_ID && !*filter_of(answer)->text ? group_lines(&lines) : NULL;
     struct column_list shown = {0};
     for (uint32_t i = 0; i < lines.count; i++)
         if (!groups || groups[lines.items[i].group].devices < STORM_DEVICES ||

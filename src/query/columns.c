@@ -4,7 +4,7 @@
 enum { LISTED_ITEMS = 6 };
 
 static struct column_view describe(const struct answer *answer, struct reckoning *reckoning,
-                                   uint32_t column, struct period period) {
+                                   uint32_t column, struct period period, bool is_charted) {
     const struct subject *subject = answer->subject;
     const struct recent *recent = &reckoning->recent;
     struct arena *arena = &answer->view->arena;
@@ -21,16 +21,19 @@ static struct column_view describe(const struct answer *answer, struct reckoning
                                NAN,
                                NAN,
                                NAN};
-    view.is_text = column != ROW_RATE && subject->schema->columns.items[column].type == COLUMN_TEXT;
-    if (!view.is_text)
-        view.series =
-            series_of(subject, recent, column, period, answer->request->room.column_points, arena);
+    view.is_text = is_text_column(subject, column);
+    int points = answer->request->room.column_points;
+    if (!view.is_text && is_charted) {
+        view.chart = chart_of(answer, reckoning->device, column, period, points);
+        chart_add_spread(answer, column, period, &view);
+    } else if (!view.is_text) {
+        view.chart.series = series_of(subject, recent, column, period, points, arena);
+    }
     if (column == ROW_RATE) {
         view.last = figure_value(figure_named("rate", ROW_RATE), reckoning);
         return view;
     }
-    const struct figures *figures =
-        &estimates_of(&reckoning->estimates, subject, recent, reckoning->device)[column];
+    const struct figures *figures = &reckoning_figures(reckoning)[column];
     view.missing = recent_missing(subject, recent, column);
     view.distinct = figures->distinct;
     view.top = describe_top_items(figures, LISTED_ITEMS, arena);
@@ -55,18 +58,19 @@ static struct column_view describe(const struct answer *answer, struct reckoning
     return view;
 }
 
-void answer_columns(const struct answer *answer, uint32_t device, struct period period) {
+void answer_columns(const struct answer *answer, struct period period, bool is_charted) {
     struct query *query = answer->query;
     struct view *view = answer->view;
     size_t room = (size_t)answer->request->room.columns, focus = 0;
     if (room == 0)
         return;
-    struct reckoning reckoning = reckoning_begin(answer->subject, device);
+    struct reckoning reckoning = reckoning_begin(answer->subject, answer->device);
+    struct recent present = recent_of(answer->present, answer->device);
     struct column_list sent = {0};
     ARRAY_EACH (column, &query->columns) {
         if (*column == query->focus)
             focus = sent.count;
-        if (*column == ROW_RATE || has_sent(answer->subject, &reckoning.recent, *column))
+        if (*column == ROW_RATE || has_sent(answer->subject, &present, *column))
             *ARRAY_PUSH(&sent) = *column;
     }
     focus = MIN(focus, MAX(sent.count, (size_t)1) - 1);
@@ -75,7 +79,7 @@ void answer_columns(const struct answer *answer, uint32_t device, struct period 
         scroll_to_show(query->first_column, focus, room, sent.count);
     VIEW_RESERVE(view, columns, room);
     for (size_t i = view->first_column; i < MIN(view->first_column + room, sent.count); i++)
-        VIEW_ADD(view, columns) = describe(answer, &reckoning, sent.items[i], period);
+        VIEW_ADD(view, columns) = describe(answer, &reckoning, sent.items[i], period, is_charted);
     ARRAY_FREE(&sent);
     reckoning_end(&reckoning);
 }

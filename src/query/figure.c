@@ -49,6 +49,19 @@ struct reckoning reckoning_begin(const struct subject *subject, uint32_t device)
                               .moments_column = NO_ID};
 }
 
+struct reckoning reckoning_within(const struct subject *subject, uint32_t device,
+                                  struct period period) {
+    return (struct reckoning){.subject = subject,
+                              .device = device,
+                              .recent = recent_within(subject, device, period),
+                              .moments_column = NO_ID};
+}
+
+const struct figures *reckoning_figures(struct reckoning *reckoning) {
+    return estimates_of(&reckoning->estimates, reckoning->subject, &reckoning->recent,
+                        reckoning->device);
+}
+
 void reckoning_end(struct reckoning *reckoning) {
     estimates_free(&reckoning->estimates);
 }
@@ -109,9 +122,7 @@ struct heading_view figure_heading(struct figure figure, const struct schema *sc
 }
 
 static double estimated_value(struct figure figure, struct reckoning *reckoning) {
-    const struct figures *figures =
-        &estimates_of(&reckoning->estimates, reckoning->subject, &reckoning->recent,
-                      reckoning->device)[figure.column];
+    const struct figures *figures = &reckoning_figures(reckoning)[figure.column];
     double top_share =
         figures->top_count ? (double)figures->top[0].count / (double)figures->count : NAN;
     double values[] = {figures->p50, figures->p95, figures->p99, (double)figures->distinct,
@@ -148,6 +159,23 @@ double figure_value(struct figure figure, struct reckoning *reckoning) {
         return figure.statistic->id >= P50 ? estimated_value(figure, reckoning)
                                            : moment_value(figure, reckoning);
     }
+}
+
+const char *statistic_name(size_t index) {
+    return index < COUNT_OF(statistics) ? statistics[index].name : NULL;
+}
+
+bool figure_is_text(struct figure figure) {
+    return figure.statistic->id == TOP || figure.statistic->id == TREND;
+}
+
+struct text figure_text(struct figure figure, struct reckoning *reckoning) {
+    if (isnan(figure_value(figure, reckoning)))
+        return (struct text){0};
+    if (figure.statistic->id == TOP)
+        return text_of(reckoning_figures(reckoning)[figure.column].top[0].text);
+    const char *trend = trend_name(moments_trend(&reckoning->moments));
+    return trend ? text_of(slice_of(trend)) : (struct text){0};
 }
 
 const char *describe_top_items(const struct figures *figures, size_t most, struct arena *arena) {

@@ -19,6 +19,10 @@ struct reckoning {
 };
 
 struct reckoning reckoning_begin(const struct subject *subject, uint32_t device);
+struct reckoning reckoning_within(const struct subject *subject, uint32_t device,
+                                  struct period period);
+/* By column. They need all of the values, so they are slower than the rest. */
+const struct figures *reckoning_figures(struct reckoning *reckoning);
 void reckoning_end(struct reckoning *reckoning);
 
 bool figure_parse(const struct schema *schema, struct word text, struct figure *figure,
@@ -27,6 +31,11 @@ struct figure figure_named(const char *statistic, uint32_t column);
 /* `is_qualified` puts the column's name before the statistic's. */
 struct heading_view figure_heading(struct figure figure, const struct schema *schema,
                                    bool is_qualified, struct arena *arena);
+/* NULL past the last. */
+const char *statistic_name(size_t index);
+bool figure_is_text(struct figure figure);
+/* The commonest item, or the name of a trend. It lasts as long as the reckoning. */
+struct text figure_text(struct figure figure, struct reckoning *reckoning);
 /* What it sorts by. NaN where there is none. */
 double figure_value(struct figure figure, struct reckoning *reckoning);
 struct figure_view figure_view(struct figure figure, struct reckoning *reckoning,

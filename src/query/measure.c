@@ -5,48 +5,114 @@ enum { PANES_SEARCHED = 256 };
 
 timestamp pane_length(const struct subject *subject) {
     struct window_spec pane = profile_grid(subject->panes).spec;
-    return pane.kind == WINDOW_TIME ? pane.size
-                                    : MAX((subject->now - subject->first_time) / 600, SECOND);
+    return pane.kind == WINDOW_TIME
+               ? pane.size
+               : MAX((subject->now + subject->lookback - subject->first_time) / 600, SECOND);
 }
 
-struct recent recent_of(const struct subject *subject, uint32_t device) {
+timestamp window_length(const struct subject *subject) {
+    timestamp span = window_spec_span(subject->window);
+    return span ? span : (timestamp)subject->panes_per_window * pane_length(subject);
+}
+
+const char *device_name(const struct subject *subject, uint32_t device, struct arena *arena) {
+    return slice_copy(arena, subject->schema->key.count ? names_get(subject->devices, device)
+                                                        : slice_of(subject->settings->name))
+        .data;
+}
+
+const char *column_title(const struct subject *subject, uint32_t column, struct arena *arena) {
+    if (column == ROW_RATE)
+        return "rows/s";
+    const struct column *described = &subject->schema->columns.items[column];
+    const char *per = subject->schema->time_basis == TIME_ABSENT ? "/row" : "/s";
+    return arena_printf(arena, "%s%s", described->name, described->look == LOOK_COUNTER ? per : "");
+}
+
+/* All of a device's panes, and the time on its own clock, so that one that is hours off still has
+ * figures. */
+static struct recent whole_history(const struct subject *subject, uint32_t device) {
     struct recent recent = {.timeline = profile_timeline(subject->panes, device)};
     const struct window *panes = recent.timeline.windows;
     size_t count = recent.timeline.count;
-    timestamp span = window_spec_span(subject->window);
+    timestamp present = subject->now + subject->lookback;
     /* After a long gap, the device's clock still awaits a second row. */
     recent.last_row = recent.timeline.clock;
-    if (count > 0 && panes[count - 1].period.start - subject->now < DAY)
+    if (count > 0 && panes[count - 1].period.start - present < DAY)
         recent.last_row = MAX(recent.last_row, panes[count - 1].period.start);
-    /* By its own clock, so that a device that is hours off still has figures. */
-    timestamp heard = recent.last_row <= subject->now ? MAX(recent.timeline.heard, recent.last_row)
-                                                      : recent.timeline.heard;
-    recent.now = recent.last_row + MAX(subject->now - heard, 0);
+    timestamp heard = recent.last_row <= present ? MAX(recent.timeline.heard, recent.last_row)
+                                                 : recent.timeline.heard;
+    recent.now = recent.last_row + MAX(present - heard, 0) - subject->lookback;
+    return recent;
+}
+
+static void drop_panes_after(struct recent *recent, timestamp time) {
+    size_t low = 0, *high = &recent->timeline.count;
+    while (low < *high) {
+        size_t middle = (low + *high) / 2;
+        if (recent->timeline.windows[middle].period.start <= time)
+            low = middle + 1;
+        else
+            *high = middle;
+    }
+    recent->last_row = MIN(
+        recent->last_row, low > 0 ? MIN(recent->timeline.windows[low - 1].period.end, time) : time);
+}
+
+struct recent recent_within(const struct subject *subject, uint32_t device, struct period period) {
+    struct recent recent = whole_history(subject, device);
+    const struct window *panes = recent.timeline.windows;
+    timestamp skew = recent.now - subject->now, present = recent.now + subject->lookback;
+    skew = llabs(skew) > pane_length(subject) ? skew : 0;
+    period = (struct period){period.start + skew, period.end + skew};
+    drop_panes_after(&recent, period.end - 1);
+    for (recent.first = recent.timeline.count;
+         recent.first > 0 && panes[recent.first - 1].period.end > period.start; recent.first--)
+        recent.rows += panes[recent.first - 1].summary.rows;
+    if (recent.rows > 0)
+        period = (struct period){
+            recent.first > 0 ? MIN(period.start, panes[recent.first].period.start)
+                             : panes[0].period.start,
+            MAX(period.end, MIN(panes[recent.timeline.count - 1].period.end, present))};
+    recent.covered = MAX(period.end - period.start, pane_length(subject));
+    recent.is_part = true;
+    return recent;
+}
+
+struct recent recent_of(const struct subject *subject, uint32_t device) {
+    struct recent recent = whole_history(subject, device);
+    const struct window *panes = recent.timeline.windows;
+    timestamp span = window_spec_span(subject->window), end = recent.now;
+    if (subject->lookback > 0)
+        drop_panes_after(&recent, recent.now);
+    size_t count = recent.timeline.count;
     for (recent.first = count; recent.first > 0; recent.first--) {
         const struct window *pane = &panes[recent.first - 1];
-        if (span ? pane->period.start <= recent.now - span
+        /* An old pane may be longer than the window. */
+        if (span ? pane->period.start <= recent.now - span && pane->period.end <= recent.now
                  : subject->window.kind == WINDOW_ROWS &&
                        recent.rows >= (uint64_t)subject->window.size)
             break;
         recent.rows += pane->summary.rows;
+        end = MAX(end, MIN(pane->period.end, recent.now + subject->lookback));
     }
     if (recent.first < count) {
         timestamp start = panes[recent.first].period.start;
-        if (span && recent.first > 0)
+        if (span && recent.first > 0 && start > recent.now - span)
             start -= round_down(start - (recent.now - span) - 1, pane_length(subject));
-        recent.covered = MAX(recent.now - start, pane_length(subject));
+        recent.covered = MAX(end - start, pane_length(subject));
     }
     return recent;
 }
 
-static struct moments raw_moments(const struct subject *subject, const struct window *pane,
-                                  uint32_t column) {
+struct moments raw_moments(const struct subject *subject, const struct window *pane,
+                           uint32_t column) {
     return summary_tally(&pane->summary, profile_shape(subject->panes), subject->schema, column)
         .moments;
 }
 
-static struct moments pane_moments(const struct subject *subject, const struct timeline *timeline,
-                                   size_t index, uint32_t column) {
+struct moments pane_moments(const struct subject *subject, const struct timeline *timeline,
+                            size_t index, uint32_t column) {
     struct moments own = raw_moments(subject, &timeline->windows[index], column);
     if (own.count == 0 || subject->schema->columns.items[column].look != LOOK_COUNTER)
         return own;
@@ -128,9 +194,10 @@ const struct figures *estimates_of(struct estimates *estimates, const struct sub
                                    const struct recent *recent, uint32_t device) {
     if (estimates->by_column)
         return estimates->by_column;
-    const struct profile *profile = subject->whole ? subject->whole : subject->panes;
-    struct timeline timeline = profile_timeline(profile, device);
-    for (size_t i = subject->whole ? 0 : recent->first; i < timeline.count; i++)
+    bool is_whole = subject->whole && !recent->is_part;
+    const struct profile *profile = is_whole ? subject->whole : subject->panes;
+    struct timeline timeline = is_whole ? profile_timeline(profile, device) : recent->timeline;
+    for (size_t i = is_whole ? 0 : recent->first; i < timeline.count; i++)
         summary_merge(&estimates->merged, &timeline.windows[i].summary);
     estimates->by_column = NEW_ARRAY(struct figures, subject->schema->columns.count);
     summary_figures(&estimates->merged, profile_shape(profile), subject->schema,

@@ -2,19 +2,63 @@
 #pragma once
 
 #include "figure.h"
+#include "filter.h"
 
 /* The table's order is one of these, or SORT_BY_FIGURE plus the index of a figure. */
 enum { SORT_WORST_FIRST, SORT_BY_NAME, SORT_BY_FIGURE };
 
 struct ranked {
-    uint32_t device;
+    uint32_t device, place_by_name;
     double rank;
-    struct slice name; /* only while names are being sorted */
-    size_t place_by_name;
+};
+
+struct ranking {
+    struct ranked *items;
+    size_t count, capacity;
+};
+
+/* Ids are used again, so the hash tells whether it is still the same device. */
+struct known_device {
+    uint32_t device;
+    uint64_t hash;
+};
+
+/* Every device by name. It is kept because names are slow to compare. */
+struct roster {
+    ARRAY(struct known_device) devices;
+    uint64_t version;
+    bool is_whole;
+    size_t longest_name;
+};
+
+struct heat_cell {
+    float low, high;
+    uint32_t lowest, highest; /* the devices */
+};
+
+struct heat_grid {
+    struct {
+        uint64_t order_serial;
+        timestamp length, end;
+        int64_t measure, column, first, band, rows, cells;
+    } key;
+    struct period period;
+    ARRAY(struct heat_cell) cells;
+    size_t done; /* devices */
+};
+
+/* A device at a moment. */
+struct bookmark {
+    struct known_device device;
+    timestamp moment;
 };
 
 struct query {
     bool has_begun;
+    struct buffer wanted_device, wanted_column; /* to be chosen once they come, after a restart */
+    struct buffer device_name, column_name;     /* those that the user has chosen */
+    struct buffer remark;
+    uint64_t remark_serial;
 
     struct column_list columns; /* in the order in which they are shown */
     uint32_t focus;             /* the column that the table is about */
@@ -24,33 +68,49 @@ struct query {
     ARRAY(struct figure) figures;
     size_t sort;
     bool is_descending;
-    ARRAY(struct ranked) order;
-    ARRAY(struct ranked) by_name; /* every device, kept because names are slow to compare */
-    uint64_t ordered_version, named_version;
-    size_t longest_name;
+    struct device_filter filter, alert_filter;
+    struct roster roster;
+    struct ranking order, next_order;
+    struct {
+        bool is_running;
+        size_t done; /* of the roster */
+        uint64_t version, devices_version, serial;
+        timestamp moment;
+    } pass;
     timestamp moved_at;
     bool has_moved;
-    size_t cursor, first_device, first_column, first_alert;
+    uint32_t guest; /* a device that was asked for by name and is not in the order, or NO_ID */
+    size_t cursor, first_device, first_column, first_alert, line, first_line;
+    struct buffer line_name; /* the trending item under the cursor, once that has moved */
 
-    int zoom;
-    timestamp until; /* of the charts, or TIME_NEVER */
+    timestamp moment;      /* or TIME_NEVER for the present */
+    timestamp length, end; /* of the charts; 0 for all history, and TIME_NEVER for the present */
+    int spark_zoom, map_zoom, span_zoom;
+    size_t heat_measure, wide_measure;
+    struct heat_grid heat, next_heat;
+    struct alert_target incident;
+    struct bookmark mark;
 };
 
 /* One request being answered. */
 struct answer {
     struct query *query;
-    const struct subject *subject;
+    const struct subject *subject; /* as of the moment */
+    const struct subject *present;
     const struct view_request *request, *previous;
-    timestamp wall;
+    struct asking asking;
     struct view *view;
+    uint32_t device; /* the selected one, or NO_ID */
 };
 
-#define TURNS(answer, field) ((answer)->request->turns.field - (answer)->previous->turns.field)
+static inline int64_t turns_of(const struct answer *answer, enum turn turn) {
+    return answer->request->turns[turn] - answer->previous->turns[turn];
+}
 
-#define VIEW_RESERVE(view, list, most)                                                             \
-    ((view)->list.items =                                                                          \
-         arena_allocate(&(view)->arena, (size_t)(most) * sizeof *(view)->list.items))
-#define VIEW_ADD(view, list) ((view)->list.items[(view)->list.count++])
+/* The clock is read only now and then, as `done` counts up. */
+static inline bool is_out_of_time(const struct answer *answer, size_t done) {
+    return done % 64 == 63 && steady_clock() > answer->asking.deadline;
+}
 
 /* Moves `index` by `turns` round a ring of `count`. */
 static inline size_t turn_round(size_t index, int64_t turns, size_t count) {
@@ -59,12 +119,14 @@ static inline size_t turn_round(size_t index, int64_t turns, size_t count) {
                  : 0;
 }
 
+/* Moves `index` by `turns` along a list of `count`. */
+static inline size_t turn_along(size_t index, int64_t turns, size_t count) {
+    return (size_t)CLAMP((int64_t)index + turns, 0, (int64_t)count - 1);
+}
+
 /* Text cannot be charted, so the row rate stands in for it. */
 static inline uint32_t charted_column(const struct answer *answer) {
-    uint32_t focus = answer->query->focus;
-    return focus != ROW_RATE && answer->subject->schema->columns.items[focus].type == COLUMN_TEXT
-               ? ROW_RATE
-               : focus;
+    return is_text_column(answer->subject, answer->query->focus) ? ROW_RATE : answer->query->focus;
 }
 
 /* The first of `room` visible items, moved no more than it takes to show `cursor`. */
@@ -74,14 +136,76 @@ static inline size_t scroll_to_show(size_t first, size_t cursor, size_t room, si
     return MIN(first, count > room ? count - room : 0);
 }
 
-const char *device_name(const struct subject *subject, uint32_t device, struct arena *arena);
-const char *column_title(const struct subject *subject, uint32_t column, struct arena *arena);
-/* The period that `points` of a sparkline cover. */
-struct period spark_period(const struct subject *subject, int points);
+static inline struct period local_period(const struct subject *subject, struct period period) {
+    return (struct period){zone_to_local(subject->zone, period.start),
+                           zone_to_local(subject->zone, period.end)};
+}
 
+static inline bool is_still_known(const struct subject *subject, struct known_device known) {
+    return known.device < subject->devices->by_id.count &&
+           names_get(subject->devices, known.device).data &&
+           subject->devices->by_id.items[known.device].hash == known.hash;
+}
+
+/* commands.c */
+void obey_commands(const struct answer *answer);
+void select_device(const struct answer *answer, uint32_t device);
+/* As things stand, before any new order. */
+uint32_t selected_device(const struct answer *answer);
+
+/* focus.c: which columns there are, which one is in focus, and the table's figures. */
+void choose_columns(const struct answer *answer);
+
+/* time.c */
+void turn_time(const struct answer *answer);
+/* Puts the moment in the middle of charts that are about this long, or as long as they are if 0. */
+void centre_on(struct query *query, timestamp moment, timestamp length);
+/* For a device's own charts, or for those of the feed if NO_ID. The view gets it too. */
+struct period chart_period(const struct answer *answer, uint32_t device);
+/* The period that `points` of a sparkline cover. */
+struct period spark_period(const struct answer *answer, int points);
+/* Which of `count` steps of the period holds the moment. */
+size_t moment_place(const struct answer *answer, struct period period, size_t count);
+
+/* roster.c and order.c */
+void roster_update(struct roster *roster, const struct answer *answer);
 /* Orders the devices, and moves the cursor. Returns the selected device, or NO_ID. */
 uint32_t answer_order(const struct answer *answer);
-void answer_devices(const struct answer *answer);
-void answer_columns(const struct answer *answer, uint32_t device, struct period period);
+/* Where the device is in the order, or the order's length. */
+size_t place_in_order(const struct query *query, uint32_t device);
+enum severity worst_severity(const struct subject *subject, uint32_t device);
+
+/* charts.c */
+struct chart chart_of(const struct answer *answer, uint32_t device, uint32_t column,
+                      struct period period, int points);
+/* Counts the chart's values by level, and the runs in which there was none. */
+void chart_add_spread(const struct answer *answer, uint32_t column, struct period period,
+                      struct column_view *view);
+
+/* changes.c: how a span differs from another, and from the same span of other devices. */
+struct spans {
+    uint32_t device, other_device;
+    struct period own, other;
+    bool has_peers;
+    uint32_t first_column; /* to be listed first, or NO_ID */
+};
+/* Returns the column of the change under the cursor. */
+uint32_t answer_changes(const struct answer *answer, struct spans spans);
+
+/* alerts.c */
+struct alert_view alert_view_of(const struct subject *subject, const struct booked_alert *alert,
+                                struct arena *arena);
 /* `device` is NO_ID for those of all devices. */
 void answer_alerts(const struct answer *answer, uint32_t device);
+
+/* incident.c */
+void open_alert(const struct answer *answer, struct alert_target target);
+void turn_sibling(const struct answer *answer);
+
+/* heatmap.c: how many devices share a row. */
+size_t heat_band(const struct answer *answer);
+
+void answer_columns(const struct answer *answer, struct period period, bool is_charted);
+typedef void answerer(const struct answer *answer);
+answerer describe_order, answer_devices, answer_wide, answer_heatmap, answer_trending, answer_map,
+    answer_incident, answer_comparison;

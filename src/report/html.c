@@ -51,20 +51,38 @@ static void add_period(struct buffer *out, const struct findings *findings) {
                                    : "UTC");
 }
 
+static bool says_the_same(const struct warning *a, const struct warning *b) {
+    return a->column && b->column && strcmp(a->text, b->text) == 0;
+}
+
+/* Columns of which the same is to be said share a line. */
 static void add_warnings(struct buffer *out, const struct findings *findings) {
-    if (findings->warnings.count == 0)
+    const struct warning *warnings = findings->warnings.items;
+    size_t count = findings->warnings.count, lines = 0;
+    if (count == 0)
         return;
+    bool *is_said = NEW_ARRAY(bool, count);
     buffer_add_string(out, "<h2>Worth knowing</h2>\n<ul class=\"warnings\">");
-    ARRAY_EACH (warning, &findings->warnings) {
-        if (warning - findings->warnings.items == WARNINGS_OPEN)
-            markup(out, "</ul><details><summary>%s more</summary><ul class=\"warnings\">",
-                   count_label(findings->warnings.count - WARNINGS_OPEN).text);
-        markup(out, "<li><span class=\"tag %s\">%s</span><span><b>%s</b> %s.</span></li>\n",
-               slice_among(slice_of(warning->kind), "correlated seasonal skewed") ? "" : "warn",
-               warning->kind, warning->column ? warning->column : "", warning->text);
+    for (size_t i = 0; i < count; i++) {
+        if (is_said[i])
+            continue;
+        if (lines++ == WARNINGS_OPEN)
+            buffer_add_string(out, "</ul><details><summary>More</summary><ul class=\"warnings\">");
+        markup(out, "<li><span class=\"tag %s\">%s</span><span><b>%s</b>",
+               slice_among(slice_of(warnings[i].kind), "correlated seasonal skewed") ? "" : "warn",
+               warnings[i].kind, warnings[i].column ? warnings[i].column : "");
+        bool has_company = false;
+        for (size_t other = i + 1; other < count && warnings[other].kind == warnings[i].kind;
+             other++) {
+            if (says_the_same(&warnings[i], &warnings[other])) {
+                markup(out, ", <b>%s</b>", warnings[other].column);
+                has_company = is_said[other] = true;
+            }
+        }
+        markup(out, "%s %s.</span></li>\n", has_company ? ": each" : "", warnings[i].text);
     }
-    buffer_add_string(out,
-                      findings->warnings.count > WARNINGS_OPEN ? "</ul></details>\n" : "</ul>\n");
+    buffer_add_string(out, lines > WARNINGS_OPEN ? "</ul></details>\n" : "</ul>\n");
+    free(is_said);
 }
 
 static struct label value_of(const struct findings *findings, const struct column_findings *column,

@@ -33,7 +33,12 @@ void markup(struct buffer *out, const char *format, ...) {
 }
 
 struct label markup_number(double value, int digits) {
-    return isfinite(value) ? number_label(value, digits) : (struct label){"–"};
+    struct label label = isfinite(value) ? number_label(value, digits) : (struct label){"–"};
+    for (size_t end = strlen(label.text); strchr(label.text, '.') && !strchr(label.text, 'e') &&
+                                          is_one_of(label.text[end - 1], "0.");
+         end--)
+        label.text[end - 1] = '\0';
+    return label;
 }
 
 struct label markup_time(const struct findings *findings, timestamp time) {

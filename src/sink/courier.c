@@ -7,6 +7,7 @@
 struct open_alert {
     struct buffer untold; /* its parcel, until the sink has been told */
     const char *rule;
+    enum severity severity;
     uint64_t order;
 };
 
@@ -140,7 +141,8 @@ static void take_alert(struct courier *courier, struct route *route, struct text
         return;
     uint32_t id = names_add(&route->firing, identity);
     ARRAY_RESIZE(&route->alerts, route->firing.by_id.count);
-    route->alerts.items[id] = (struct open_alert){.rule = event->rule, .order = courier->fired++};
+    route->alerts.items[id] = (struct open_alert){
+        .rule = event->rule, .severity = event->severity, .order = courier->fired++};
     route->untold += !tells;
     if (!tells)
         buffer_add(&route->alerts.items[id].untold, packer_pack(&route->packer));
@@ -201,6 +203,82 @@ void courier_catch_up(struct courier *courier) {
     ARRAY_EACH (route, &courier->routes)
         if (route->untold > 0 && hears(route, courier->audience))
             tell_untold(courier, route);
+}
+
+/* An alert that has been closed, or was not told, has no rule. */
+static struct told_alert told_alert_at(const struct route *route, uint32_t id) {
+    const struct open_alert *alert = &route->alerts.items[id];
+    const char *identity = names_get(&route->firing, id).data;
+    return (struct told_alert){route->packer.feed, route->sink->settings.name,
+                               identity && alert->untold.size == 0 ? alert->rule : NULL, identity,
+                               alert->severity};
+}
+
+void courier_list_told(const struct courier *courier, struct told_alerts *told) {
+    ARRAY_EACH (route, &courier->routes) {
+        for (uint32_t id = 0; id < route->alerts.count; id++) {
+            struct told_alert alert = told_alert_at(route, id);
+            alert.identity =
+                alert.rule ? slice_copy(&told->arena, slice_of(alert.identity)).data : NULL;
+            if (alert.rule)
+                *ARRAY_PUSH(&told->alerts) = alert;
+        }
+    }
+}
+
+static void tell_resolved(const struct courier *courier, struct route *route,
+                          struct told_alert alert, timestamp now) {
+    struct slice key = slice_of(alert.identity + strlen(alert.rule) + 1);
+    slice_cut(&key, '\n');
+    struct alert_event event = {alert.rule, NO_ID, alert.severity, .time = now,
+                                .message = "the settings have changed"};
+    route->packer.key = key.size > 0 ? key : (struct slice){0};
+    route->packer.event = &event;
+    if (wants_state(route, event_state(&event)))
+        hand_over(courier, route, packer_pack(&route->packer));
+    route->packer.event = NULL;
+}
+
+void courier_resume(struct courier *courier, const struct told_alerts *told, timestamp now) {
+    ARRAY_EACH (alert, &told->alerts) {
+        struct route *route = route_to(courier, alert->sink);
+        if (!route || strcmp(route->packer.feed, alert->feed) != 0)
+            continue;
+        uint32_t id = names_find(&route->firing, text_of(slice_of(alert->identity)));
+        if (id == NO_ID) {
+            tell_resolved(courier, route, *alert, now);
+            continue;
+        }
+        route->untold -= route->alerts.items[id].untold.size > 0;
+        buffer_free(&route->alerts.items[id].untold);
+    }
+}
+
+static bool is_still_routed(const struct settings *settings, struct told_alert told) {
+    bool has_feed = false, has_rule = false;
+    ARRAY_EACH (feed, &settings->feeds)
+        has_feed |= strcmp(feed->name, told.feed) == 0;
+    ARRAY_EACH (alert, &settings->alerts)
+        has_rule |= strcmp(alert->name, told.rule) == 0 && words_find(alert->notify, told.sink) &&
+                    (!alert->feed.text || strcmp(alert->feed.text, told.feed) == 0);
+    return has_feed && has_rule;
+}
+
+void courier_withdraw(struct courier *courier, const struct settings *settings, timestamp now) {
+    ARRAY_EACH (route, &courier->routes) {
+        for (uint32_t id = 0; id < route->alerts.count; id++) {
+            struct told_alert alert = told_alert_at(route, id);
+            if (!alert.rule || (settings && is_still_routed(settings, alert)))
+                continue;
+            tell_resolved(courier, route, alert, now);
+            names_remove(&route->firing, id);
+        }
+    }
+}
+
+void told_alerts_free(struct told_alerts *told) {
+    ARRAY_FREE(&told->alerts);
+    arena_free(&told->arena);
 }
 
 bool courier_is_holding(const struct courier *courier) {

@@ -136,6 +136,40 @@ static void tell(struct sink *sink, bool cancels) {
     pthread_mutex_unlock(&sink->lock);
 }
 
+static bool are_nodes_alike(const struct node *a, const struct node *b) {
+    if (a->kind != b->kind || (a->key && strcmp(a->key, b->key) != 0) ||
+        (a->kind == NODE_SCALAR && strcmp(a->text, b->text) != 0))
+        return false;
+    for (a = a->first_child, b = b->first_child; a && b && are_nodes_alike(a, b); a = a->next)
+        b = b->next;
+    return !a && !b;
+}
+
+static void set_bell(struct sink *sink, const struct doorbell *bell) {
+    pthread_mutex_lock(&sink->lock);
+    sink->bell = bell;
+    pthread_mutex_unlock(&sink->lock);
+}
+
+void post_inherit(struct post *post, struct post *old) {
+    for (size_t i = 0; i < old->sinks.count; i++) {
+        struct sink_entry former = old->settings->sinks.items[i];
+        struct sink **kept = &old->sinks.items[i];
+        ARRAY_EACH (entry, &post->settings->sinks) {
+            struct sink **fresh = &post->sinks.items[entry - post->settings->sinks.items],
+                        *unused = *fresh;
+            if (!are_nodes_alike(entry->node, former.node) ||
+                strcmp(entry->folder, former.folder) != 0)
+                continue;
+            set_bell(*fresh = *kept, unused->bell);
+            *kept = unused;
+        }
+        set_bell(*kept, NULL);
+        tell(*kept, false);
+    }
+    post->former = old;
+}
+
 /* Returns whether the sink is done with, one way or the other. */
 static bool oversee(struct sink *sink, timestamp hurried_at) {
     pthread_mutex_lock(&sink->lock);
@@ -168,17 +202,23 @@ static void wait_for_sinks(struct post *post, const atomic_bool *is_hurried) {
     }
 }
 
-bool post_finish(struct post *post, const atomic_bool *is_hurried, struct error *error) {
-    struct buffer losses = {0};
-    wait_for_sinks(post, is_hurried);
+static void list_losses(const struct post *post, struct buffer *losses) {
     for (size_t i = 0; i < post->sinks.count; i++) {
         struct sink_status status = post_status(post, i);
         uint64_t count = status.lost + status.waiting;
         if (count > 0)
-            buffer_printf(&losses, "%ssink %s: %s %s not delivered: %s", losses.size ? "; " : "",
+            buffer_printf(losses, "%ssink %s: %s %s not delivered: %s", losses->size ? "; " : "",
                           status.name, count_label(count).text,
                           count == 1 ? "message was" : "messages were",
                           *status.trouble ? status.trouble : "there was no time left");
+    }
+}
+
+bool post_finish(struct post *post, const atomic_bool *is_hurried, struct error *error) {
+    struct buffer losses = {0};
+    for (; post; post = post->former) {
+        wait_for_sinks(post, is_hurried);
+        list_losses(post, &losses);
     }
     bool is_whole = losses.size == 0 || error_set(error, "%s", buffer_string(&losses));
     buffer_free(&losses);
@@ -211,8 +251,10 @@ void post_free(struct post *post) {
     bool are_all_freed = true;
     ARRAY_EACH (sink, &post->sinks)
         are_all_freed &= sink_free(*sink);
-    if (are_all_freed)
+    if (are_all_freed) {
+        post_free(post->former);
         arena_free(&post->arena);
+    }
     ARRAY_FREE(&post->sinks);
     free(post);
 }

@@ -82,6 +82,7 @@ extern const struct sink_kind sink_file, sink_sqlite, sink_smtp, sink_webhook, s
 struct post {
     const struct settings *settings;
     ARRAY(struct sink *) sinks;
+    struct post *former; /* with the sinks of earlier settings, which may still be delivering */
     struct arena arena;
 };
 

@@ -142,7 +142,8 @@ static enum source_status deliver(struct chunker *chunker, struct chunk *chunk) 
     memset(buffer_reserve(&chunk->bytes, 0), 0, READ_PADDING);
     chunk->lines = slice_count(buffer_slice(&chunk->bytes), '\n');
     chunk->arrival = wall_clock();
-    chunk->first_time = TIME_NONE;
+    chunk->earliest = chunk->latest = TIME_NONE;
+    chunk->has_header = chunk->was_heard = false;
     chunk->is_live = chunker->is_live;
     chunker->next.line += chunk->lines;
     return SOURCE_BYTES;

@@ -39,6 +39,7 @@ static void drop_unimportant(struct trending *trending) {
         if (names_get(&trending->names, id).data &&
             importance(trending, id) < 4.0 / most_items(trending)) {
             names_remove(&trending->names, id);
+            item_history_forget(&trending->history, id);
             trending->counts.items[id] = (struct trending_count){0};
         }
     }
@@ -57,6 +58,8 @@ void trending_add(struct trending *trending, struct text item, timestamp now, ti
     trending->counts.items[id].slow++;
     trending->total.quick++;
     trending->total.slow++;
+    if (trending->keeps_history)
+        item_history_add(&trending->history, id, now, MAX(half_life, 1));
 }
 
 static struct trend_item describe(const struct trending *trending, uint32_t id) {
@@ -68,6 +71,7 @@ static struct trend_item describe(const struct trending *trending, uint32_t id) 
     double variance = (expected + 1) * (1 + total.quick / MAX(past, 1));
     return (struct trend_item){
         .text = names_get(&trending->names, id),
+        .id = id,
         .share = share,
         .usual_share = usual_share,
         .lift = (count.quick + 0.5) / (expected + 0.5),
@@ -104,7 +108,26 @@ size_t trending_top(const struct trending *trending, struct trend_item *top, siz
     return count;
 }
 
+struct trending trending_as_of(const struct trending *trending, timestamp time,
+                               timestamp half_life) {
+    const struct history_tier *tier =
+        item_history_tier(&trending->history, time - TRENDING_MEMORY * half_life);
+    struct trending then = {.names = trending->names, .history = trending->history};
+    ARRAY_RESIZE(&then.counts, trending->counts.count);
+    for (int age = 0; age < HISTORY_BUCKETS; age++) {
+        double quick = exp2(-age), slow = exp2(-(double)age / TRENDING_MEMORY);
+        for (uint32_t id = NO_ID; id == NO_ID || id < then.counts.count; id++) {
+            struct trending_count *sum = id == NO_ID ? &then.total : &then.counts.items[id];
+            double count = history_tier_count(tier, id, time - age * tier->step);
+            sum->quick += quick * count;
+            sum->slow += slow * count;
+        }
+    }
+    return then;
+}
+
 void trending_transfer(struct trending *trending, struct codec *codec) {
+    item_history_transfer(&trending->history, codec);
     CODEC_VALUE(codec, trending->decayed_at);
     CODEC_VALUE(codec, trending->total);
     CODEC_ARRAY(codec, &trending->counts);
@@ -112,6 +135,7 @@ void trending_transfer(struct trending *trending, struct codec *codec) {
 }
 
 void trending_free(struct trending *trending) {
+    item_history_free(&trending->history);
     names_free(&trending->names);
     ARRAY_FREE(&trending->counts);
     *trending = (struct trending){0};

@@ -40,23 +40,24 @@ static const struct look {
     [STYLE_WARNING] = {172, COLOR_YELLOW, A_NORMAL, A_BOLD},
     [STYLE_CRITICAL] = {196, COLOR_RED, A_BOLD, A_BOLD},
     [STYLE_SELECTED] = {DEFAULT_COLOUR, DEFAULT_COLOUR, A_REVERSE, A_REVERSE},
+    [STYLE_COLDEST] = {25, COLOR_BLUE},
+    {32, COLOR_BLUE},
+    {31, COLOR_CYAN},
+    {37, COLOR_CYAN},
+    {71, COLOR_GREEN},
+    {178, COLOR_YELLOW},
+    {208, COLOR_YELLOW},
+    {196, COLOR_RED},
 };
 
 static const struct {
     wint_t code;
     uint32_t key;
 } special_keys[] = {
-    {KEY_UP, INPUT_UP},
-    {KEY_DOWN, INPUT_DOWN},
-    {KEY_LEFT, INPUT_LEFT},
-    {KEY_RIGHT, INPUT_RIGHT},
-    {KEY_PPAGE, INPUT_PAGE_UP},
-    {KEY_NPAGE, INPUT_PAGE_DOWN},
-    {KEY_HOME, INPUT_HOME},
-    {KEY_END, INPUT_END},
-    {KEY_BTAB, INPUT_BACK_TAB},
-    {KEY_ENTER, INPUT_ENTER},
-    {KEY_BACKSPACE, INPUT_BACKSPACE},
+    {KEY_UP, INPUT_UP},         {KEY_DOWN, INPUT_DOWN},     {KEY_LEFT, INPUT_LEFT},
+    {KEY_RIGHT, INPUT_RIGHT},   {KEY_PPAGE, INPUT_PAGE_UP}, {KEY_NPAGE, INPUT_PAGE_DOWN},
+    {KEY_HOME, INPUT_HOME},     {KEY_END, INPUT_END},       {KEY_DC, INPUT_DELETE},
+    {KEY_BTAB, INPUT_BACK_TAB}, {KEY_ENTER, INPUT_ENTER},   {KEY_BACKSPACE, INPUT_BACKSPACE},
     {KEY_F(1), INPUT_HELP},
 };
 
@@ -231,6 +232,21 @@ void terminal_paint(const struct canvas *canvas) {
         }
     }
     wrefresh(stdscr);
+}
+
+/* By OSC 52, which reaches the clipboard of the machine that the user sits at, over SSH too. */
+void terminal_copy(struct slice text) {
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    fputs("\x1b]52;c;", stdout);
+    for (size_t at = 0; at < text.size; at += 3) {
+        uint32_t bits = 0;
+        for (size_t i = 0; i < 3; i++)
+            bits = bits << 8 | (at + i < text.size ? (uint8_t)text.data[at + i] : 0);
+        for (size_t i = 0; i < 4; i++)
+            putchar(at + i <= text.size ? digits[bits >> (18 - 6 * i) & 63] : '=');
+    }
+    fputs("\a", stdout);
+    fflush(stdout);
 }
 
 int terminal_ending_signal(void) {

@@ -20,6 +20,8 @@ void alert_pane_draw(const struct frame *frame, struct area area, bool has_focus
         if (other->count > 0)
             box_subtitle(&box, STYLE_FAINT, text);
     }
+    if (frame->ui->request.screen == SCREEN_ALERTS)
+        box_show_filter(&box, frame);
     box_show_range(&box, view->first_alert, view->alerts.count, view->alert_count);
 
     int time_width = 0, key_width = 0, rule_width = 0;
@@ -45,8 +47,7 @@ void alert_pane_draw(const struct frame *frame, struct area area, bool has_focus
                  : alert->state == ALERT_PENDING ? "○"
                                                  : severity_mark(alert->severity));
         pen_left(&pen, time_width, 2, STYLE_FAINT, clock_label(view, alert->since).text);
-        pen_left(&pen, rule_width, 2, style, alert->rule);
-        pen_left(&pen, key_width, 2, is_selected ? STYLE_SELECTED : plain, alert->key);
+        pen_left(&pen, rule_width, 2, is_selected && !*alert->key ? STYLE_SELECTED : style, alert->rule); pen_left(&pen, key_width, key_width ? 2 : 0, is_selected ? STYLE_SELECTED : plain, alert->key);
         pen_text(&pen, STYLE_ACCENT,
                  alert->is_muted                      ? "muted  "
                  : alert->state == ALERT_ACKNOWLEDGED ? "acknowledged  "
@@ -69,7 +70,48 @@ static void alerts_plan(const struct frame *frame, struct view_request *request)
 
 static void alerts_draw(const struct frame *frame) {
     alert_pane_draw(frame, frame->body, false);
+    if (frame->view->alert_count == 0)
+        pen_text(&(struct pen){frame->canvas, 2, frame->body.y + 1, frame->body.width - 2},
+                 STYLE_FAINT,
+                 *frame->ui->request.filters[FILTER_ALERTS]
+                     ? "No alert matches. Esc clears the filter."
+                     : "Nothing has fired. Add a rule with :alert temp > 80");
+}
+
+const struct alert_view *alert_under_cursor(const struct press *press) {
+    const struct view *view = press->frame.view;
+    size_t line =
+        MIN((size_t)press->ui->request.alert_cursor, view->alert_count - 1) - view->first_alert;
+    return line < view->alerts.count ? &view->alerts.items[line] : NULL;
+}
+
+void open_incident(const struct press *press) {
+    const struct alert_view *alert = alert_under_cursor(press);
+    if (alert)
+        ui_command(press->ui, COMMAND_OPEN_ALERT, "")->target = alert->target;
+    drill_down(press->ui, alert ? SCREEN_INCIDENT : SCREEN_ALERTS);
+}
+
+void alert_pane_click(const struct press *press, struct area area) {
+    const struct view *view = press->frame.view;
+    size_t line = (size_t)(press->keystroke.y - area.y - 1);
+    if (line < view->alerts.count && view->first_alert + line == view->alert_cursor)
+        open_incident(press);
+    else if (line < view->alerts.count)
+        press->ui->request.alert_cursor = (int)(view->first_alert + line);
+}
+
+static void alerts_click(const struct press *press) {
+    alert_pane_click(press, press->frame.body);
 }
 
 const struct screen_kind screen_alerts = {
-    "Alerts", '3', true, "a|acknowledge|m|mute|/|filter|Esc|back", alerts_plan, alerts_draw};
+    .name = "Alerts",
+    .tab = SCREEN_ALERTS,
+    .hints = "Enter|its cause|a|acknowledge|m|mute|/|filter|[ ]|time|Esc|back",
+    .filter = FILTER_ALERTS,
+    .plan = alerts_plan,
+    .draw = alerts_draw,
+    .open = open_incident,
+    .click = alerts_click,
+};

@@ -2,9 +2,6 @@
 
 #include <stdio.h>
 
-/* A braille cell has two columns of four dots. */
-static const uint8_t dot_bits[2][4] = {{0x01, 0x02, 0x04, 0x40}, {0x08, 0x10, 0x20, 0x80}};
-
 struct plot {
     struct area area;
     int across, down; /* dots to a cell */
@@ -21,7 +18,7 @@ static int level_of(const struct plot *plot, float value) {
 static void stroke(const struct plot *plot, uint8_t *layer, int x, int from, int to) {
     for (int y = MIN(from, to); y <= MAX(from, to); y++)
         layer[y / plot->down * plot->area.width + x / plot->across] |=
-            dot_bits[x % plot->across][y % plot->down];
+            braille_dot(x % plot->across, y % plot->down);
 }
 
 static struct point between(struct point a, struct point b, float share) {
@@ -51,8 +48,17 @@ static void trace(const struct plot *plot, const struct point *points, int count
     }
 }
 
-static void paint(struct canvas *canvas, const struct plot *plot) {
-    enum { BRAILLE = 0x2800, EVERY_OTHER_DOT = 0x01 | 0x10 | 0x04 | 0x80 };
+static enum severity alarm_at(const struct plot *plot, const struct chart *chart, int cell) {
+    enum severity worst = SEVERITY_NONE;
+    for (int at = cell * plot->across;
+         chart->alarms && at >= 0 && at < MIN((cell + 1) * plot->across, (int)chart->series.count);
+         at++)
+        worst = MAX(worst, chart->alarms[at]);
+    return worst;
+}
+
+static void paint(struct canvas *canvas, const struct plot *plot, const struct chart *chart) {
+    enum { EVERY_OTHER_DOT = 0x01 | 0x10 | 0x04 | 0x80 };
     for (int y = 0; y < plot->area.height; y++) {
         for (int x = 0; x < plot->area.width; x++) {
             uint32_t line = plot->line[y * plot->area.width + x],
@@ -64,7 +70,8 @@ static void paint(struct canvas *canvas, const struct plot *plot) {
                            : line == 2       ? '-'
                            : line == 4       ? '_'
                                              : '*',
-                           STYLE_DATA);
+                           alarm_at(plot, chart, x) ? severity_style(alarm_at(plot, chart, x))
+                                                    : STYLE_DATA);
             else if (band & (canvas->is_ascii ? 0xFF : EVERY_OTHER_DOT))
                 canvas_put(canvas, plot->area.x + x, plot->area.y + y,
                            canvas->is_ascii ? ':' : BRAILLE + (band & EVERY_OTHER_DOT),
@@ -91,7 +98,63 @@ static void draw_scale(struct canvas *canvas, struct area area, const struct plo
     }
 }
 
-void chart_draw(struct canvas *canvas, struct area area, struct series series) {
+static void draw_limits(struct canvas *canvas, struct area scale, const struct plot *plot,
+                        const struct chart *chart) {
+    ARRAY_EACH (limit, &chart->limits) {
+        if (!((float)limit->value >= plot->low && (float)limit->value <= plot->high))
+            continue;
+        int row = level_of(plot, (float)limit->value) / plot->down;
+        struct pen pen = pen_on(canvas, scale, row);
+        canvas_fill(canvas, (struct area){scale.x, pen.y, CHART_SCALE_WIDTH - 1, 1}, ' ',
+                    STYLE_PLAIN);
+        pen_right(&pen, CHART_SCALE_WIDTH - 1, 0, severity_style(limit->severity),
+                  figure_label(limit->value, 4, false).text);
+        canvas_fill(canvas, (struct area){plot->area.x, pen.y, plot->area.width, 1}, U'╌',
+                    STYLE_FAINT);
+    }
+}
+
+static bool has_line(const struct plot *plot, int x, int y) {
+    return plot->line && plot->line[y * plot->area.width + x];
+}
+
+/* An alert is a bar along the top, from the mark of its severity on. */
+static void draw_marks(struct canvas *canvas, const struct plot *plot, const struct chart *chart) {
+    for (int x = 0; x < plot->area.width; x++) {
+        enum severity severity = alarm_at(plot, chart, x);
+        struct pen pen = {canvas, plot->area.x + x, plot->area.y, plot->area.x + x + 1};
+        bool begins = severity > alarm_at(plot, chart, x - 1);
+        if (severity && (begins || !has_line(plot, x, 0)))
+            pen_text(&pen, severity_style(severity), begins ? severity_mark(severity) : "▔");
+    }
+    int x = (int)chart->cursor / plot->across;
+    for (int y = 0; chart->has_cursor && x < plot->area.width && y < plot->area.height; y++) {
+        if (has_line(plot, x, y) || (y == 0 && alarm_at(plot, chart, x)))
+            canvas_restyle(canvas, (struct area){plot->area.x + x, plot->area.y + y, 1, 1},
+                           STYLE_SELECTED);
+        else
+            canvas_put(canvas, plot->area.x + x, plot->area.y + y, U'┊', STYLE_STRONG);
+    }
+}
+
+void histogram_draw(struct canvas *canvas, struct area area, const struct chart *chart) {
+    double *counts = NEW_ARRAY(double, (size_t)MAX(area.height, 1)), most = 0;
+    for (int step = 0; chart->bins && step < CHART_BINS * area.height; step++)
+        most = fmax(most,
+                    counts[area.height - 1 - step / CHART_BINS] += chart->bins[step / area.height]);
+    for (int row = 0; row < area.height && most > 0; row++) {
+        struct pen pen = pen_on(canvas, area, row);
+        pen_text(&pen, STYLE_FAINT, "│");
+        /* Even one value among thousands is to be seen. */
+        bar_draw(&pen, area.width - 1,
+                 counts[row] < 0.3 * area.height ? 0 : fmax(counts[row] / most, 0.02), 0,
+                 STYLE_BAND);
+    }
+    free(counts);
+}
+
+void chart_draw(struct canvas *canvas, struct area area, const struct chart *chart) {
+    struct series series = chart->series;
     if (area.width <= CHART_SCALE_WIDTH || area.height < 1)
         return;
     struct plot plot = {area_take_right(&area, area.width - CHART_SCALE_WIDTH),
@@ -107,15 +170,19 @@ void chart_draw(struct canvas *canvas, struct area area, struct series series) {
         plot.high = fmaxf(plot.high, series.points[x].max);
         present += isfinite(series.points[x].mean) != 0;
     }
+    plot.low = chart->high > chart->low ? chart->low : plot.low;
+    plot.high = chart->high > chart->low ? chart->high : plot.high;
     draw_scale(canvas, area, &plot);
+    draw_limits(canvas, area, &plot, chart);
     if (present > 0 && isfinite(plot.high - plot.low)) {
         plot.line = NEW_ARRAY(uint8_t, (size_t)(plot.area.width * plot.area.height));
         plot.band = NEW_ARRAY(uint8_t, (size_t)(plot.area.width * plot.area.height));
         trace(&plot, series.points, count, 3 * count / present);
-        paint(canvas, &plot);
-        free(plot.line);
-        free(plot.band);
+        paint(canvas, &plot, chart);
     }
+    draw_marks(canvas, &plot, chart);
+    free(plot.line);
+    free(plot.band);
     for (int x = 0; x < count; x++)
         if (series.points[x].missing == 1)
             canvas_put(canvas, plot.area.x + x / plot.across, plot.area.y + plot.area.height - 1,

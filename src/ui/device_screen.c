@@ -3,7 +3,11 @@
 
 #include <stdio.h>
 
-enum { LEAST_CHART_HEIGHT = 6, TEXT_HEIGHT = 2, MOST_ALERTS = 3 };
+enum { LEAST_CHART_HEIGHT = 6, TEXT_HEIGHT = 2, MOST_ALERTS = 3, HISTOGRAM_LEAST_WIDTH = 70 };
+
+static int histogram_width(const struct frame *frame) {
+    return frame->body.width >= HISTOGRAM_LEAST_WIDTH ? frame->body.width / 9 : 0;
+}
 
 static struct area take_alerts(const struct frame *frame, struct area *body) {
     int rows = (int)MIN(frame->view->alert_count, body->height >= 30 ? MOST_ALERTS : 1);
@@ -17,10 +21,25 @@ static void add_figure(struct pen *pen, const char *name, enum style style, cons
     pen_text(pen, style, value);
 }
 
-static void draw_heading(struct pen *pen, const struct column_view *column) {
+static void draw_reading(struct pen *pen, const struct chart *chart) {
+    struct point point = chart->series.points[chart->cursor];
+    add_figure(pen, "at cursor", STYLE_STRONG,
+               point.missing == 1  ? "missing"
+               : isnan(point.mean) ? "no row"
+                                   : value_label(point.mean, 4).text);
+    if (point.max > point.min && point.min != 0)
+        pen_printf(pen, STYLE_FAINT, " (%s to %s)", value_label(point.min, 4).text,
+                   value_label(point.max, 4).text);
+}
+
+static void draw_heading(const struct view *view, struct pen *pen,
+                         const struct column_view *column) {
+    char text[160];
     pen_text(pen, STYLE_ACCENT, column->is_focus ? "› " : "  ");
     pen_text(pen, column->is_focus ? STYLE_ACCENT : STYLE_STRONG, column->name);
-    if (!column->is_text)
+    if (column->chart.has_cursor)
+        draw_reading(pen, &column->chart);
+    else if (!column->is_text)
         add_figure(pen, "last", STYLE_STRONG, value_label(column->last, 4).text);
     if (column->direction >= DIRECTION_UP)
         pen_printf(pen, STYLE_STRONG, " %s %s", direction_arrow(column->direction),
@@ -28,7 +47,14 @@ static void draw_heading(struct pen *pen, const struct column_view *column) {
     if (column->missing > 0)
         add_figure(pen, "missing", column->missing >= 0.1 ? STYLE_WARNING : STYLE_PLAIN,
                    percent_label(column->missing).text);
-    if (column->is_text)
+    ARRAY_EACH (limit, &column->chart.limits)
+        if (limit->value < column->chart.low || limit->value > column->chart.high)
+            add_figure(pen, "limit", STYLE_PLAIN, value_label(limit->value, 4).text);
+    snprintf(text, sizeof text, column->gaps > 1 ? "%s, up to %s" : "%.0s%s",
+             count_label(column->gaps).text, span_label(view, column->longest_gap).text);
+    if (column->gaps > 0)
+        add_figure(pen, column->gaps > 1 ? "gaps" : "a gap of", STYLE_WARNING, text);
+    if (column->is_text && column->distinct > 0)
         add_figure(pen, "distinct", STYLE_PLAIN, count_label(column->distinct).text);
     const struct {
         const char *name;
@@ -50,7 +76,9 @@ static void device_plan(const struct frame *frame, struct view_request *request)
     request->room.alerts = MAX(take_alerts(frame, &body).height - 2, 0);
     request->room.columns = MAX(
         (body.height - 3) / (body.height >= 30 ? LEAST_CHART_HEIGHT : LEAST_CHART_HEIGHT - 1), 1);
-    request->room.column_points = chart_points(frame->canvas, body.width - 4);
+    request->room.column_points =
+        chart_points(frame->canvas, body.width - 4 - histogram_width(frame));
+    request->room.cells = MAX(body.width - 4 - histogram_width(frame) - CHART_SCALE_WIDTH, 1);
 }
 
 static void device_draw(const struct frame *frame) {
@@ -60,15 +88,15 @@ static void device_draw(const struct frame *frame) {
     struct box box =
         box_draw(frame->canvas, body, view->selected ? view->selected : "No device", false);
     char text[160];
-    timestamp length = view->chart_period.end - view->chart_period.start;
-    snprintf(text, sizeof text, "%s%s to %s",
-             view->is_timed ? duration_label(length).text
-                            : count_label((uint64_t)(length / SECOND)).text,
-             view->is_timed ? "" : " rows",
-             view->is_looking_back ? clock_label(view, view->chart_period.end).text : "the latest");
-    box_subtitle(&box, view->is_looking_back ? STYLE_WARNING : STYLE_PLAIN, text);
+    if (!view->selected) {
+        no_device_draw(frame, box.inside);
+        return;
+    }
+    box_show_period(&box, view, view->chart_period);
     snprintf(text, sizeof text,
-             strcmp(view->window, "all") == 0 ? "figures of %s" : "figures of the last %s",
+             view->is_looking_back              ? "figures of %s to the cursor"
+             : strcmp(view->window, "all") == 0 ? "figures of %s"
+                                                : "figures of the last %s",
              view->window);
     box_subtitle(&box, STYLE_FAINT, text);
     box_show_range(&box, view->first_column, view->columns.count, view->column_count);
@@ -84,20 +112,36 @@ static void device_draw(const struct frame *frame) {
         room -= column->is_text ? 0 : area.height;
         charts -= !column->is_text;
         struct pen pen = pen_on(frame->canvas, area_take_top(&area, 1), 0);
-        draw_heading(&pen, column);
+        draw_heading(view, &pen, column);
         pen = pen_on(frame->canvas,
                      column->is_text ? area : area_take_top(&box.inside, charts == 0), 0);
         pen.x += CHART_SCALE_WIDTH;
         if (column->is_text) {
             pen_text(&pen, STYLE_PLAIN, column->top);
         } else {
-            chart_draw(frame->canvas, area, column->series);
+            histogram_draw(frame->canvas, area_take_right(&area, histogram_width(frame)),
+                           &column->chart);
+            chart_draw(frame->canvas, area, &column->chart);
+            pen.end -= histogram_width(frame);
             time_axis_draw(pen, view->chart_period, view->is_timed);
         }
     }
 }
 
+static void device_click(const struct press *press) {
+    struct area body = press->frame.body;
+    click_on_time(press, (struct area){body.x + 2 + CHART_SCALE_WIDTH, body.y + 1,
+                                       press->ui->request.room.cells, body.height - BORDERS});
+}
+
 const struct screen_kind screen_device = {
-    "Device",    '2',         true, "Esc|back|+ -|zoom|[ ]|time|h l|device|j k|column",
-    device_plan, device_draw,
+    .name = "Device",
+    .tab = SCREEN_DEVICE,
+    .hints = "Enter|rows|h l|cursor|+ -|zoom|[ ]|time|j k|column|J K|device|c|compare|Esc|back",
+    .down = TURN_COLUMN,
+    .across = TURN_CURSOR,
+    .plan = device_plan,
+    .draw = device_draw,
+    .open = open_device_rows,
+    .click = device_click,
 };

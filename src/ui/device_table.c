@@ -4,7 +4,7 @@
 
 enum {
     MOST_HEADINGS = 64,
-    MARKS_WIDTH = 3,
+
     GAP = 1,
 
     TEXT_WIDTH = 24,
@@ -23,7 +23,7 @@ static struct table_widths table_widths(const struct frame *frame, int room) {
     const struct view *view = frame->view;
     struct table_widths widths = {.name = CLAMP(view->longest_name, 6, room / 3),
                                   .count = MIN(view->headings.count, MOST_HEADINGS)};
-    widths.spark = room - MARKS_WIDTH - widths.name - 2 * GAP;
+    widths.spark = room - DEVICE_MARKS_WIDTH - widths.name - 2 * GAP;
     for (size_t i = 0; i < widths.count; i++) {
         const struct heading_view *heading = &view->headings.items[i];
         widths.figures[i] =
@@ -65,7 +65,7 @@ static void draw_cell(struct pen *pen, const struct heading_view *heading, int w
 static void draw_headings(const struct view *view, struct pen *pen,
                           const struct table_widths *widths) {
     char text[200];
-    pen->x += MARKS_WIDTH;
+    pen->x += DEVICE_MARKS_WIDTH;
     pen_left(pen, widths->name, GAP, STYLE_FAINT, "device");
     for (size_t i = 0; i < widths->count; i++) {
         bool is_sorted = (int)i == view->sorted_heading;
@@ -81,20 +81,15 @@ static void draw_headings(const struct view *view, struct pen *pen,
     timestamp span = view->spark_step * widths->spark;
     pen->x += GAP;
     if (widths->spark >= LEAST_SPARK)
-        pen_printf(pen, STYLE_FAINT, "last %s%s",
-                   view->is_timed ? duration_label(span).text
-                                  : count_label((uint64_t)(span / SECOND)).text,
-                   view->is_timed ? "" : " rows");
+        pen_printf(pen, STYLE_FAINT, "last %s", span_label(view, span).text);
 }
 
 static void draw_device(const struct view *view, struct pen *pen, const struct table_widths *widths,
                         const struct device_view *device, bool is_selected) {
-    static const enum style tones[] = {STYLE_PLAIN, STYLE_FAINT, STYLE_WARNING};
+
     enum style style = severity_style(device->severity);
-    pen_text(pen, STYLE_ACCENT, is_selected ? "›" : " ");
-    pen_left(pen, MARKS_WIDTH - 1, 0, style, severity_mark(device->severity));
-    int start = pen->x;
-    pen_left(pen, widths->name, GAP, style, device->name);
+    int start = pen->x + DEVICE_MARKS_WIDTH;
+    device_name_draw(pen, widths->name, device->name, device->severity, is_selected);
     for (size_t i = 0; i < widths->count; i++) {
         const struct figure_view *figure = &device->figures[i];
         char trend[32];
@@ -106,7 +101,7 @@ static void draw_device(const struct view *view, struct pen *pen, const struct t
         bool is_quiet = !figure->text || figure->direction == DIRECTION_FLAT;
         if (widths->figures[i])
             draw_cell(pen, &view->headings.items[i], widths->figures[i],
-                      is_quiet ? STYLE_FAINT : tones[figure->tone],
+                      is_quiet ? STYLE_FAINT : tone_style(figure->tone),
                       !figure->text       ? "–"
                       : figure->direction ? trend
                                           : figure->text);
@@ -118,15 +113,15 @@ static void draw_device(const struct view *view, struct pen *pen, const struct t
     sparkline_draw(pen, widths->spark, device->spark, device->severity ? style : STYLE_BAND);
 }
 
-void device_table_draw(const struct frame *frame, struct area area) {
+void device_table_draw(const struct frame *frame, struct area area, const char *name,
+                       bool has_focus) {
     const struct view *view = frame->view;
-    struct box box = box_draw(frame->canvas, area, "Devices", frame->ui->pane == PANE_DEVICES);
+    struct box box = box_draw(frame->canvas, area, name, has_focus);
     if (!view->focus)
         return;
     box_subtitle(&box, STYLE_STRONG, view->focus);
     box_subtitle(&box, STYLE_PLAIN, view->order);
-    if (frame->ui->request.filter[0])
-        pen_printf(&box.title, STYLE_WARNING, "/%s ", frame->ui->request.filter);
+    box_show_filter(&box, frame);
     box_show_range(&box, view->first_device, view->devices.count, view->matching);
     box.inside.x--;
     box.inside.width++;
@@ -136,9 +131,8 @@ void device_table_draw(const struct frame *frame, struct area area) {
     for (int row = 0; row < MIN((int)view->devices.count, box.inside.height); row++) {
         pen = pen_on(frame->canvas, box.inside, row);
         draw_device(view, &pen, &widths, &view->devices.items[row],
-                    view->first_device + (size_t)row == view->cursor);
+                    view->first_device + (size_t)row == view->cursor &&
+                        (has_focus || frame->ui->request.screen == SCREEN_OVERVIEW));
     }
-    pen = pen_on(frame->canvas, box.inside, 0);
-    if (view->matching == 0)
-        pen_text(&pen, STYLE_FAINT, "   No device matches. Esc clears the filter.");
+    no_device_draw(frame, box.inside);
 }

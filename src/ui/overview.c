@@ -1,7 +1,7 @@
 /* The overview: the device table, the selected device's columns, trending items and alerts. */
 #include "screen.h"
 
-enum { BORDERS = 2, WIDEST_NAME = 22, TRENDING_LEAST_WIDTH = 70 };
+enum { WIDEST_NAME = 22, TRENDING_LEAST_WIDTH = 70 };
 
 void overview_layout(const struct frame *frame, struct area panes[PANE_COUNT]) {
     const struct view *view = frame->view;
@@ -71,7 +71,7 @@ static void draw_column(struct pen *pen, const struct column_view *column,
         pen_left(pen, FIGURE_WIDTH, 1, STYLE_FAINT,
                  isnan(column->sd) ? "" : value_label(column->sd, 2).text);
     }
-    sparkline_draw(pen, widths.spark, column->series, STYLE_DATA);
+    sparkline_draw(pen, widths.spark, column->chart.series, STYLE_DATA);
     pen_printf(pen, column->direction == DIRECTION_FLAT ? STYLE_FAINT : STYLE_STRONG, " %s",
                column->direction == DIRECTION_FLAT && pen->canvas->is_ascii
                    ? "-"
@@ -126,14 +126,11 @@ static void draw_chart(const struct frame *frame, struct area area) {
     const struct view *view = frame->view;
     struct box box = box_draw(frame->canvas, area, view->selected ? view->selected : "No device",
                               frame->ui->pane == PANE_CHART);
-    if (view->chart.count == 0)
+    if (view->chart.series.count == 0)
         return;
     box_subtitle(&box, STYLE_PLAIN, view->chart_name);
     box_remark(&box, "mean, min to max");
-    struct pen axis = pen_on(frame->canvas, area_take_bottom(&box.inside, 1), 0);
-    axis.x += CHART_SCALE_WIDTH;
-    chart_draw(frame->canvas, box.inside, view->chart);
-    time_axis_draw(axis, view->chart_period, view->is_timed);
+    timed_chart_draw(frame, box.inside, &view->chart, view->chart_period);
 }
 
 static void overview_plan(const struct frame *frame, struct view_request *request) {
@@ -154,7 +151,7 @@ static void overview_plan(const struct frame *frame, struct view_request *reques
 static void overview_draw(const struct frame *frame) {
     struct area panes[PANE_COUNT];
     overview_layout(frame, panes);
-    device_table_draw(frame, panes[PANE_DEVICES]);
+    device_table_draw(frame, panes[PANE_DEVICES], "Devices", frame->ui->pane == PANE_DEVICES);
     draw_columns(frame, panes[PANE_COLUMNS]);
     if (frame->view->trending_column)
         draw_trending(frame, panes[PANE_TRENDING]);
@@ -162,7 +159,42 @@ static void overview_draw(const struct frame *frame) {
     alert_pane_draw(frame, panes[PANE_ALERTS], frame->ui->pane == PANE_ALERTS);
 }
 
+static void overview_open(const struct press *press) {
+    if (press->ui->pane == PANE_ALERTS)
+        open_incident(press);
+    else
+        drill_down(press->ui, press->ui->pane == PANE_TRENDING ? SCREEN_TRENDING : SCREEN_DEVICE);
+}
+
+static void overview_click(const struct press *press) {
+    const struct view *view = press->frame.view;
+    struct area panes[PANE_COUNT];
+    enum pane pane = 0;
+    overview_layout(&press->frame, panes);
+    while (pane < PANE_COUNT && !area_holds(panes[pane], press->keystroke.x, press->keystroke.y))
+        pane++;
+    if (pane == PANE_COUNT)
+        return;
+    int line = press->keystroke.y - panes[pane].y - 1;
+    press->ui->pane = pane;
+    if (pane == PANE_ALERTS)
+        alert_pane_click(press, panes[pane]);
+    if (pane == PANE_DEVICES)
+        click_on_line(press, TURN_DEVICE, line - 1, (int)(view->cursor - view->first_device),
+                      view->devices.count);
+    for (size_t i = 0; pane == PANE_COLUMNS && i < view->columns.count; i++)
+        if (view->columns.items[i].is_focus)
+            click_on_line(press, TURN_COLUMN, line, (int)i, view->columns.count);
+}
+
 const struct screen_kind screen_overview = {
-    "Overview",    '1',           true, "/|filter|Enter|charts|h l|column|< >|sort|Space|pause",
-    overview_plan, overview_draw,
+    .name = "Overview",
+    .hints =
+        "Enter|open|Tab|pane|/|filter|h l|column|< >|sort|w|wide|[ ]|time|c|compare|Space|pause",
+    .down = TURN_DEVICE,
+    .across = TURN_COLUMN,
+    .plan = overview_plan,
+    .draw = overview_draw,
+    .open = overview_open,
+    .click = overview_click,
 };

@@ -1,9 +1,22 @@
 #include "screen.h"
 
+#include <stdarg.h>
+#include <stdio.h>
+
 enum { HEADER_LINES = 2, SMALLEST_WIDTH = 24, SMALLEST_HEIGHT = 7 };
 
 const struct screen_kind *const screens[SCREEN_COUNT] = {
-    &screen_overview, &screen_device, &screen_alerts, &screen_rows, &screen_feeds};
+    &screen_overview, &screen_device,    &screen_alerts,   &screen_heatmap,
+    &screen_trending, &screen_rows,      &screen_map,      &screen_feeds,
+    &screen_wide,     &screen_all_feeds, &screen_incident, &screen_compare};
+
+void ui_say(struct ui *ui, bool is_fault, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(ui->message, sizeof ui->message, format, arguments);
+    va_end(arguments);
+    ui->is_message_a_fault = is_fault;
+}
 
 struct frame frame_of(const struct ui *ui, const struct canvas *canvas, const struct view *view) {
     static const struct view nothing;
@@ -47,8 +60,10 @@ void ui_draw(const struct ui *ui, struct canvas *canvas, const struct view *view
         return;
     }
     header_draw(&frame);
-    if (screen->needs_rows && !frame.view->has_rows)
+    if (!screen->shows_without_rows && !frame.view->has_rows)
         draw_wait(&frame);
+    else if (frame.view->screen != ui->request.screen)
+        box_draw(canvas, frame.body, screen->name, false);
     else
         screen->draw(&frame);
     key_bar_draw(&frame);

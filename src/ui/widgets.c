@@ -93,6 +93,24 @@ struct label clock_label(const struct view *view, timestamp time) {
     return label;
 }
 
+struct label moment_label(const struct view *view, timestamp time) {
+    struct label label = clock_label(view, time);
+    return view->is_timed && !strchr(label.text, ':') ? timestamp_label(time, "%F %R") : label;
+}
+
+struct label span_label(const struct view *view, timestamp span) {
+    struct label label = duration_label(span);
+    if (!view->is_timed)
+        snprintf(label.text, sizeof label.text, "%.26s rows",
+                 count_label((uint64_t)MAX(span / SECOND, 0)).text);
+    return label;
+}
+
+enum style tone_style(enum tone tone) {
+    static const enum style styles[] = {STYLE_PLAIN, STYLE_FAINT, STYLE_WARNING, STYLE_CRITICAL};
+    return styles[tone];
+}
+
 enum style severity_style(enum severity severity) {
     static const enum style styles[] = {STYLE_PLAIN, STYLE_ACCENT, STYLE_WARNING, STYLE_CRITICAL};
     return styles[severity];

@@ -44,6 +44,7 @@ const struct alert_events *alerts_advance(struct alerts *alerts, timestamp feed_
 /* When that next may raise an event. */
 timestamp alerts_next_due(const struct alerts *alerts);
 void alerts_list_pending(const struct alerts *alerts, struct pending_alerts *pending);
+void alerts_list_limits(const struct alerts *alerts, struct limits *limits);
 void alerts_forget(struct alerts *alerts, uint32_t device);
 void alerts_transfer(struct alerts *alerts, struct codec *codec);
 void alerts_free(struct alerts *alerts);

@@ -8,6 +8,7 @@ struct booked_alert {
     char *rule, *message;
     char *key; /* NULL for the whole feed */
     uint32_t device, part;
+    uint32_t column; /* the first that it is about, or NO_ID */
     enum severity severity;
     timestamp since, until; /* `until` is TIME_NEVER while it fires */
     bool is_acknowledged;
@@ -30,6 +31,9 @@ struct book {
 void book_enter(struct book *book, const struct alert_event *event, struct slice key);
 /* `device` may be NO_ID. */
 struct booked_alerts book_firing(const struct book *book, uint32_t device);
+/* The book as it stood. It borrows every text, and is freed by book_free_copy. */
+struct book book_as_of(const struct book *book, timestamp time);
+void book_free_copy(struct book *copy);
 /* An acknowledgement lasts until the alert resolves. */
 void book_toggle_acknowledgement(struct book *book, struct alert_target target);
 /* A mute lasts until it is taken off, and so covers later alerts too. A storm's mutes all its rule.

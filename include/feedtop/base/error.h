@@ -3,6 +3,8 @@
 
 #include "feedtop/base/buffer.h"
 
+#include <string.h>
+
 enum exit_status { EXIT_DONE, EXIT_FAILED, EXIT_USAGE, EXIT_FLAGGED };
 
 struct error {
@@ -21,6 +23,13 @@ bool error_set(struct error *error, const char *format, ...) __attribute__((form
 /* For a mistake in the usage or the config. */
 bool error_at(struct error *error, struct place place, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+
+/* The message of a mistake in one line of text, whose place was given as {"", 1, 1}, without that.
+ */
+static inline const char *error_cause(const struct error *error) {
+    const char *space = strchr(error->message, ' ');
+    return space ? space + 1 : error->message;
+}
 
 /* Collects the names that would have worked in place of a wrong one. */
 struct hint {

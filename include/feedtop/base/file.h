@@ -7,6 +7,8 @@ bool file_write_all(int descriptor, struct slice bytes);
 /* Appends up to `size` bytes from `offset`, fewer only at the file's end. */
 bool file_read_at(int descriptor, uint64_t offset, size_t size, struct buffer *into);
 
+/* Whether both paths lead to one regular file, or FIFO. */
+bool file_is_same(const char *a, const char *b);
 /* Makes the folders above a file. */
 void file_make_folders(const char *path);
 /* Makes the file, and its folders, or replaces it. */

@@ -21,10 +21,16 @@ struct alert_target {
     struct period began;
 };
 
-/* Each is a toggle. */
-struct alert_command {
-    bool mutes; /* or else acknowledges */
-    struct alert_target target;
+/* A level that a rule compares a column with. */
+struct limit {
+    uint32_t column;
+    double value;
+    enum severity severity;
+};
+
+struct limits {
+    struct limit *items;
+    size_t count, capacity;
 };
 
 struct alert_event {

@@ -53,6 +53,17 @@ struct engine_outcome {
 struct engine *engine_new(struct engine_plan plan, struct error *error);
 /* Returns at the end of input, unless the plan is shown and follows, or after engine_stop. */
 bool engine_run(struct engine *engine, struct error *error);
+/* engine_run is these two. Between them, one that was suspended may work on, or be succeeded. */
+bool engine_work(struct engine *engine, struct error *error);
+bool engine_finish(struct engine *engine, bool has_worked, struct error *error);
+/* From any thread. It makes engine_work return, with nothing ended. */
+void engine_suspend(struct engine *engine);
+/*
+ * Makes an engine that goes on from a suspended one under new settings, and frees the old one. Its
+ * settings must last. Returns NULL with an error if the new ones do not suit the rows, and the old
+ * one can then work on.
+ */
+struct engine *engine_succeed(struct engine *old, struct engine_plan plan, struct error *error);
 /* From any thread, or a signal handler. It counts as the end of a live input. */
 void engine_stop(struct engine *engine);
 struct engine_outcome engine_outcome(const struct engine *engine);

@@ -62,7 +62,10 @@ timestamp pipeline_pace(const struct pipeline *pipeline, bool is_over);
 /* Only `now` and `devices` are set unless the plan is shown. */
 struct subject pipeline_subject(const struct pipeline *pipeline);
 
-void pipeline_obey(struct pipeline *pipeline, struct alert_command command);
+/* A value that is likely to mean "missing", and the columns that have it; or NaN. */
+double pipeline_missing_code(const struct pipeline *pipeline, struct column_list *columns);
+/* An acknowledgement or a mute. */
+void pipeline_obey(struct pipeline *pipeline, const struct view_command *command);
 /* Takes over the mutes and acknowledgements of the one that it replaces. */
 void pipeline_inherit(struct pipeline *pipeline, const struct pipeline *old);
 

@@ -4,6 +4,7 @@
 #include "feedtop/base/codec.h"
 #include "feedtop/base/option.h"
 #include "feedtop/base/zone.h"
+#include "feedtop/data/alert_event.h"
 #include "feedtop/data/batch.h"
 #include "feedtop/data/settings.h"
 
@@ -50,6 +51,10 @@ struct vector expr_evaluate(struct expr *expr, const struct batch *batch);
 struct vector expr_tick(struct expr *expr, const struct batch *batch);
 /* The source with what was last evaluated filled in: "mean(temp, 5m) 91.4 > 80". */
 void expr_explain(const struct expr *expr, size_t row, struct buffer *out);
+
+void expr_list_limits(const struct expr *expr, enum severity severity, struct limits *limits);
+/* Adds the name of each function, and a space. */
+void expr_list_functions(struct buffer *out);
 
 /* The shortest of its windows that time moves, or 0. */
 timestamp expr_shortest_span(struct expr *expr);

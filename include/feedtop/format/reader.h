@@ -77,6 +77,8 @@ bool reader_same(const struct reader *a, const struct reader *b);
 /* Whether some column has a decimal point in an input whose others have a comma. */
 bool reader_mixes_decimals(const struct reader *reader);
 const char *dialect_format_name(const struct dialect *dialect);
+/* A line that names the input's fields as they now lie. Nothing where rows name their own. */
+void reader_print_names(const struct reader *reader, uint32_t input, struct buffer *out);
 /* The window that a result of pace_window stands for. */
 struct window_spec window_of_pace(timestamp span);
 void reader_free(struct reader *reader);
@@ -88,6 +90,7 @@ struct passage {
     timestamp arrival;
     bool is_last;      /* a record that is still open at its end is broken */
     bool is_rehearsed; /* reader_learn has seen its first record */
+    bool keeps_records;
 };
 
 enum parse_stop {
@@ -111,6 +114,7 @@ struct parsed {
     struct batch batch;
     enum parse_stop stop;
     size_t consumed;
+    ARRAY(struct slice) records; /* by row, if the passage asks for them */
     ARRAY(struct fit) fits;
     ARRAY(struct repeated_time) repeated_times;
     bool day_order_mattered;

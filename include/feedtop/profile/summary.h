@@ -77,6 +77,14 @@ summary_add_row(struct summary *summary, const struct slot_vectors *vectors, siz
     summary->rows++;
 }
 
+static inline double summary_raw_seconds(const struct summary *summary, size_t row) {
+    return summary->raw[row * (summary->number_count + 1)];
+}
+
+static inline double summary_raw_value(const struct summary *summary, size_t row, size_t slot) {
+    return summary->raw[row * (summary->number_count + 1) + 1 + slot];
+}
+
 void summary_merge(struct summary *into, const struct summary *later);
 /* Keeps only counts and moments. */
 void summary_compact(struct summary *summary);

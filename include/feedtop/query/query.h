@@ -3,7 +3,6 @@
 
 #include "feedtop/alert/alerts.h"
 #include "feedtop/alert/book.h"
-#include "feedtop/data/settings.h"
 #include "feedtop/profile/profile.h"
 #include "feedtop/profile/trending_columns.h"
 #include "feedtop/view/view.h"
@@ -21,20 +20,34 @@ struct subject {
     const struct book *book;
     const struct alerts *alerts; /* or NULL */
     const struct trending_columns *trending;
+    timestamp half_life; /* of what is trending */
     timestamp first_time, now;
-    uint64_t version; /* changes whenever any of it does */
+    timestamp lookback; /* how long ago `now` is, where a query has gone back in time */
+    uint64_t version;   /* changes whenever any of it does */
     uint64_t devices_version;
+};
+
+struct asking {
+    const struct view_request *request;
+    const struct view_request *previous; /* against which turns are counted */
+    timestamp wall, deadline; /* on the steady clock; long work stops then, and goes on next time */
+    bool is_refresh;          /* so devices may change places */
+    timestamp horizon;        /* nothing later is to be shown; or TIME_NEVER */
 };
 
 /* A query remembers one viewer's place in one feed: the cursor, the order and the zoom. */
 struct query *query_new(void);
+/* The feed starts over. The same device and column are looked for by name, as they come again. */
+void query_restart(struct query *query);
 /* Whether `show`, `sort` and `trending` name what the schema has. */
 bool query_check_settings(const struct feed_settings *settings, const struct schema *schema,
                           struct error *error);
-/* `previous` is the request before, against which turns are counted. `wall` is a steady clock. */
-void query_answer(struct query *query, const struct subject *subject,
-                  const struct view_request *request, const struct view_request *previous,
-                  timestamp wall, struct view *view);
+void query_answer(struct query *query, const struct subject *subject, struct asking asking,
+                  struct view *view);
 /* The time that the viewer has gone back to, or TIME_NEVER. */
-timestamp query_time(const struct query *query);
+timestamp query_moment(const struct query *query);
+void query_go_to(struct query *query, timestamp moment);
 void query_free(struct query *query);
+
+/* Whether a filter is meant as an expression, and not as text to look for. */
+bool filter_is_expression(const char *filter);

@@ -34,6 +34,24 @@ void courier_take_row(struct courier *courier, struct slice key, const struct ba
 /* Tells the audience of the alerts that are still firing and that it has not heard of. */
 void courier_catch_up(struct courier *courier);
 
+struct told_alert {
+    const char *feed, *sink, *rule, *identity;
+    enum severity severity;
+};
+
+/* The alerts that sinks take to be firing, to be carried over to new settings. Zeroed is empty. */
+struct told_alerts {
+    ARRAY(struct told_alert) alerts;
+    struct arena arena;
+};
+
+void courier_list_told(const struct courier *courier, struct told_alerts *told);
+/* Of those, the ones that are firing here count as told, and the rest are told to have resolved. */
+void courier_resume(struct courier *courier, const struct told_alerts *told, timestamp now);
+/* Resolves what it has told, where `settings` lack that rule, feed or route, or are NULL. */
+void courier_withdraw(struct courier *courier, const struct settings *settings, timestamp now);
+void told_alerts_free(struct told_alerts *told);
+
 bool courier_is_holding(const struct courier *courier);
 /* Hands over what it holds, and from then on holds nothing. */
 void courier_commit(struct courier *courier);

@@ -18,6 +18,8 @@ struct sink_status {
 /* Checks the sinks, and all that names one. `bell` is rung when a status changes. */
 struct post *post_new(const struct settings *settings, const struct doorbell *bell,
                       struct error *error);
+/* Takes over each sink that is defined as before, with its queue. The rest finish theirs. */
+void post_inherit(struct post *post, struct post *old);
 size_t post_sink_count(const struct post *post);
 struct sink_status post_status(const struct post *post, size_t index);
 /* "sink mail is failing, and 3 wait: Connection refused" */

@@ -9,7 +9,9 @@ struct chunk {
     struct position start;
     uint64_t lines;
     timestamp arrival;
-    timestamp first_time; /* of its rows, once they have been applied */
+    timestamp earliest, latest; /* of its rows, once they have been applied; else TIME_NONE */
+    bool has_header;            /* a new one, that is */
+    bool was_heard;             /* what it causes was delivered under earlier settings */
     bool is_live;
     bool is_last;      /* of its file: no record runs on past it */
     bool is_oversized; /* the start of one line that is past RECORD_LIMIT */

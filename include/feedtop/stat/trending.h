@@ -3,6 +3,7 @@
 
 #include "feedtop/base/names.h"
 #include "feedtop/base/timestamp.h"
+#include "feedtop/stat/item_history.h"
 
 struct trending_count {
     double quick, slow;
@@ -11,14 +12,17 @@ struct trending_count {
 /* Zeroed is empty. */
 struct trending {
     size_t most_items; /* 0 for 1,024 */
+    bool keeps_history;
     timestamp decayed_at;
     struct names names;
     ARRAY(struct trending_count) counts; /* by the name's id */
     struct trending_count total;
+    struct item_history history;
 };
 
 struct trend_item {
     struct slice text;
+    uint32_t id;
     double share, usual_share;
     double lift;     /* share over usual share, damped where counts are small */
     double surprise; /* the same gap in standard deviations */
@@ -33,6 +37,9 @@ double trending_lift(const struct trending *trending, struct text item);
 /* Fills `top` with up to `most` items: those clearly rising, then the commonest. Returns how many.
  */
 size_t trending_top(const struct trending *trending, struct trend_item *top, size_t most);
+/* The counts as they were at an earlier time, worked out from the history. Free only `counts`. */
+struct trending trending_as_of(const struct trending *trending, timestamp time,
+                               timestamp half_life);
 void trending_transfer(struct trending *trending, struct codec *codec);
 void trending_free(struct trending *trending);
 

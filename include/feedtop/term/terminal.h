@@ -27,5 +27,7 @@ bool terminal_read_key(struct keystroke *keystroke);
 /* Sizes the canvas to the terminal, and blanks it. */
 void terminal_fit(struct canvas *canvas);
 void terminal_paint(const struct canvas *canvas);
+/* Offers the text to the terminal's clipboard. There is no telling whether it was taken. */
+void terminal_copy(struct slice text);
 /* The signal that made it TERMINAL_GONE, or 0. */
 int terminal_ending_signal(void);

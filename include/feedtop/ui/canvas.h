@@ -15,6 +15,8 @@ enum style {
     STYLE_WARNING,
     STYLE_CRITICAL,
     STYLE_SELECTED,
+    STYLE_COLDEST, /* the heatmap's levels run from here to the hottest */
+    STYLE_HOTTEST = STYLE_COLDEST + 7,
     STYLE_COUNT,
 };
 

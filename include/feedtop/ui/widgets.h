@@ -23,8 +23,16 @@ void sparkline_draw(struct pen *pen, int width, struct series series, enum style
 /* `share` is solid, and the rest of `usual` is shaded. */
 void bar_draw(struct pen *pen, int width, double share, double usual, enum style style);
 
+/* A braille cell has two columns of four dots. */
+enum { BRAILLE = 0x2800 };
+static inline uint8_t braille_dot(int column, int row) {
+    return (uint8_t)(row == 3 ? 0x40 << column : 1 << (3 * column + row));
+}
+
 /* A line of means in a band from min to max. It has two points to a cell, or one in ASCII. */
-void chart_draw(struct canvas *canvas, struct area area, struct series series);
+void chart_draw(struct canvas *canvas, struct area area, const struct chart *chart);
+/* The chart's bins as bars, level with its scale. */
+void histogram_draw(struct canvas *canvas, struct area area, const struct chart *chart);
 /* The cells at a chart's left that its scale takes. */
 enum { CHART_SCALE_WIDTH = 8 };
 static inline int chart_points(const struct canvas *canvas, int width) {
@@ -37,6 +45,11 @@ void time_axis_draw(struct pen pen, struct period period, bool is_timed);
 /* For people: a dash where there is no value. */
 struct label value_label(double value, int digits);
 struct label clock_label(const struct view *view, timestamp time);
+/* The same with its time of day, however long ago it is. */
+struct label moment_label(const struct view *view, timestamp time);
+/* A length of time, or of rows in a feed with none. */
+struct label span_label(const struct view *view, timestamp span);
+enum style tone_style(enum tone tone);
 enum style severity_style(enum severity severity);
 const char *severity_mark(enum severity severity);
 const char *direction_arrow(enum direction direction);

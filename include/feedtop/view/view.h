@@ -1,50 +1,20 @@
-/* What the screen asks of the engine, and the plain data that it gets back. */
+/* The plain data that the screen gets back from the engine. */
 #pragma once
 
-#include "feedtop/data/alert_event.h"
 #include "feedtop/data/counts.h"
-#include "feedtop/data/window_spec.h"
+#include "feedtop/view/request.h"
 
-enum screen_id {
-    SCREEN_OVERVIEW,
-    SCREEN_DEVICE,
-    SCREEN_ALERTS,
-    SCREEN_ROWS,
-    SCREEN_FEEDS,
-    SCREEN_COUNT
-};
+#include <stdlib.h>
 
-/* These add up the user's steps. The engine acts on how much they have changed. */
-struct view_turns {
-    int64_t feed, device, column, trending, trending_scope, sort, reverse, zoom, pan, speed, step;
-};
-
-/* What the layout has room for. */
-struct view_room {
-    int devices, spark_points, columns, column_points, chart_points, trending, alerts, raw_rows;
-};
-
-enum { VIEW_COMMANDS = 16 };
-
-/* A request is a state, not an event, so a newer one may replace one that was never read. */
-struct view_request {
-    uint64_t serial;
-    enum screen_id screen;
-    char filter[128];
-    struct view_turns turns;
-    struct view_room room;
-    int alert_cursor;
-    bool is_paused;
-    uint64_t command_count; /* ever given; the last few are in the ring */
-    struct alert_command commands[VIEW_COMMANDS];
-};
-
-static inline bool view_requests_same(const struct view_request *a, const struct view_request *b) {
-    return a->screen == b->screen && strcmp(a->filter, b->filter) == 0 &&
-           memcmp(&a->turns, &b->turns, sizeof a->turns) == 0 &&
-           memcmp(&a->room, &b->room, sizeof a->room) == 0 && a->alert_cursor == b->alert_cursor &&
-           a->command_count == b->command_count && a->is_paused == b->is_paused;
-}
+#define VIEW_LIST(type)                                                                            \
+    struct {                                                                                       \
+        type *items;                                                                               \
+        size_t count;                                                                              \
+    }
+#define VIEW_RESERVE(view, list, most)                                                             \
+    ((view)->list.items =                                                                          \
+         arena_allocate(&(view)->arena, (size_t)(most) * sizeof *(view)->list.items))
+#define VIEW_ADD(view, list) ((view)->list.items[(view)->list.count++])
 
 enum feed_state {
     FEED_WAITING,
@@ -65,11 +35,13 @@ static inline const char *feed_state_name(enum feed_state state) {
 
 struct feed_view {
     const char *name;
+    int depth; /* how many feeds lie between it and a source */
     enum feed_state state;
-    double progress;  /* while reading or sorting */
-    double rate;      /* rows a second of wall time */
-    timestamp age;    /* of the last row, when at rest or idle */
-    const char *pace; /* of a replay, or NULL */
+    double progress;      /* while reading or sorting */
+    double rate;          /* rows a second of wall time */
+    timestamp age;        /* of the last row, when at rest or idle */
+    timestamp clock, lag; /* how far that is behind the wall clock; TIME_NONE where there is none */
+    const char *pace;     /* of a replay, or NULL */
     struct feed_counts counts;
     size_t devices;
     uint64_t firing;
@@ -85,7 +57,21 @@ struct series {
     size_t count;
 };
 
-enum tone { TONE_PLAIN, TONE_FAINT, TONE_NOTABLE };
+enum { CHART_BINS = 96 };
+
+/* All but the series is optional. */
+struct chart {
+    struct series series;
+    float low, high; /* the scale; if they are equal, it is that of the series */
+    VIEW_LIST(struct limit) limits;
+    enum severity *alarms; /* by point */
+    bool has_cursor;
+    size_t cursor;
+    float *bins; /* how many values lie in each step of the scale, from `low` */
+    bool are_bins_estimated;
+};
+
+enum tone { TONE_PLAIN, TONE_FAINT, TONE_NOTABLE, TONE_GRAVE };
 enum direction { DIRECTION_UNKNOWN, DIRECTION_FLAT, DIRECTION_UP, DIRECTION_DOWN };
 
 struct figure_view {
@@ -98,6 +84,8 @@ struct heading_view {
     const char *name;
     int importance; /* the least important ones give way first */
     bool is_text, is_trend;
+    int width; /* in the wide view */
+    bool is_focus;
 };
 
 struct device_view {
@@ -114,13 +102,16 @@ struct column_view {
     enum direction direction;
     uint64_t distinct;
     const char *top;
-    struct series series;
+    struct chart chart;
+    uint64_t gaps; /* runs with no value, within the chart */
+    timestamp longest_gap;
 };
 
 struct trending_view {
     const char *text;
     double share, usual_share, lift;
     enum direction direction;
+    struct series history; /* of its share, in percent */
 };
 
 enum alert_state { ALERT_PENDING, ALERT_FIRING, ALERT_ACKNOWLEDGED, ALERT_OVER };
@@ -139,20 +130,85 @@ struct line_view {
     const char *remark; /* or NULL */
 };
 
-#define VIEW_LIST(type)                                                                            \
-    struct {                                                                                       \
-        type *items;                                                                               \
-        size_t count;                                                                              \
-    }
+/* A device, or a band of them. */
+struct heat_row {
+    const char *name;
+    size_t devices;
+    enum severity severity;
+    float *values; /* NaN where there is none */
+};
+
+struct heatmap_view {
+    const char *measure;
+    VIEW_LIST(struct heat_row) rows;
+    size_t cells, cursor_row, cursor_cell, band; /* `band` devices share a row */
+    float low, high;
+    bool is_share, is_clipped;
+    uint32_t pointed; /* the device whose value is under the cursor */
+    const char *pointed_name;
+};
+
+struct position_view {
+    double latitude, longitude;
+};
+
+struct track_view {
+    const char *name;
+    enum severity severity;
+    bool is_selected, is_stale;
+    VIEW_LIST(struct position_view) positions; /* oldest first */
+};
+
+struct map_view {
+    bool has_columns;
+    int zoom;
+    VIEW_LIST(struct track_view) tracks;
+    double speed;  /* the selected device's, in m/s */
+    timestamp age; /* of its position */
+};
+
+/* A column's figures over some span. Text has only `top` and `missing`. */
+struct side_view {
+    double mean, sd, missing;
+    const char *top;
+};
+
+/* One column here and now, beside the same elsewhere. Shifts are in standard deviations. */
+struct change_view {
+    const char *name;
+    bool is_text;
+    struct side_view own, other, peers;
+    double shift, peer_shift;
+    double weight; /* from 3 up it is worth a look */
+};
+
+struct incident_view {
+    bool is_found;
+    struct alert_view alert;
+    size_t siblings; /* the other devices that had it then */
+    const char *sibling_names;
+};
+
+struct comparison_view {
+    const char *names[2]; /* the marked one, and the selected one */
+    struct period periods[2];
+    struct chart charts[2];
+};
 
 /* Times are in the feed's zone. In a feed with no time they are row numbers, as seconds. */
 struct view {
     uint64_t serial; /* of the request */
+    enum screen_id screen;
+    bool is_unfinished; /* more is being worked out, and another view will follow */
     VIEW_LIST(struct feed_view) feeds;
     size_t feed;
-    bool has_rows, is_timed;
-    timestamp now;
+    bool has_rows, is_timed, is_looking_back;
+    timestamp now, moment; /* the second is what the figures are of */
     const char *window, *notice;
+    const char *remark; /* on the request with `remark_serial`, or NULL */
+    uint64_t remark_serial;
+    const char *filter_fault; /* why the screen's filter is no expression, or NULL */
+    const char *words;        /* a line for each column, device and function, after a c, d or f */
     VIEW_LIST(struct line_view) inferred;
 
     const char *focus, *order;
@@ -169,9 +225,8 @@ struct view {
     VIEW_LIST(struct column_view) columns;
     size_t first_column, column_count;
     const char *chart_name;
-    struct series chart; /* the overview's one */
+    struct chart chart; /* where a screen has just one */
     struct period chart_period;
-    bool is_looking_back;
 
     const char *trending_column;
     VIEW_LIST(struct trending_view) trending;
@@ -179,12 +234,27 @@ struct view {
     size_t first_alert, alert_cursor, alert_count;
     uint64_t firing, pending, past, muted;
 
+    size_t first_line, line_cursor, line_count; /* of the trending items, or of the changes */
+    VIEW_LIST(struct change_view) changes;
+    timestamp change_span; /* that the figures of the moment cover */
+struct incident_view incident;
+    struct comparison_view comparison;
+    struct heatmap_view heatmap;
+    struct map_view map;
+
+    const char *raw_header;
     VIEW_LIST(struct line_view) raw_rows, rejects, facts;
+    size_t raw_cursor;
+    double raw_progress;
+    VIEW_LIST(struct view *) parts; /* a view of each feed that is shown beside others */
     struct arena arena;
 };
 
 static inline void view_free(struct view *view) {
-    if (view)
-        arena_free(&view->arena);
+    if (!view)
+        return;
+    ARRAY_EACH (part, &view->parts)
+        view_free(*part);
+    arena_free(&view->arena);
     free(view);
 }

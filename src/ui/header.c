@@ -1,9 +1,9 @@
-/* The two lines at the top, and the key bar at the bottom. */
+/* The two lines at the top, and the notice below the panes. */
 #include "screen.h"
 
 #include <stdio.h>
 
-enum { MOST_SEGMENTS = 10, WIDEST_FEED_NAME = 24, NAMED_TABS_WIDTH = 72 };
+enum { MOST_SEGMENTS = 10, WIDEST_FEED_NAME = 24 };
 
 /* Where a line is too short for all its segments, the least important go. */
 struct segment {
@@ -65,7 +65,17 @@ static void draw_status(const struct frame *frame, struct pen *pen) {
              0, STYLE_STRONG, feed->name);
     if (view->feeds.count > 1)
         pen_printf(pen, STYLE_FAINT, " %zu/%zu", view->feed + 1, view->feeds.count);
+    if (view->is_looking_back)
+        ADD_SEGMENT(&segments, 10, STYLE_WARNING, "◀ %s, %s back",
+                    moment_label(view, view->moment).text,
+                    span_label(view, round_down(view->now - view->moment, SECOND)).text);
     add_state(&segments, feed, frame->ui->request.is_paused);
+    uint64_t firing_elsewhere = 0;
+    ARRAY_EACH (other, &view->feeds)
+        firing_elsewhere += other == feed ? 0 : other->firing;
+    if (firing_elsewhere > 0)
+        ADD_SEGMENT(&segments, 9, STYLE_WARNING, "◆ %s in other feeds",
+                    count_label(firing_elsewhere).text);
     if (feed->rate >= 0.2 && (feed->state == FEED_LIVE || feed->state == FEED_REPLAYING))
         ADD_SEGMENT(&segments, 5, STYLE_PLAIN, "%s rows/s",
                     feed->rate < 10 ? number_label(feed->rate, 2).text
@@ -77,7 +87,7 @@ static void draw_status(const struct frame *frame, struct pen *pen) {
         bool is_today = feed->state == FEED_LIVE || feed->state == FEED_IDLE;
         ADD_SEGMENT(&segments, 4, STYLE_PLAIN, "%s device%s", count_label(feed->devices).text,
                     feed->devices == 1 ? "" : "s");
-        if (view->is_timed)
+        if (view->is_timed && !view->is_looking_back)
             ADD_SEGMENT(&segments, 3, STYLE_PLAIN, "%s",
                         timestamp_label(view->now, !is_today && pen->end >= 100 ? "%F %T"
                                                    : feed->state == FEED_AT_REST && feed->age > DAY
@@ -118,48 +128,4 @@ void header_draw(const struct frame *frame) {
         pen_printf(&(struct pen){frame->canvas, 1, frame->body.y + frame->body.height,
                                  frame->canvas->width},
                    STYLE_WARNING, "◆ %s", frame->view->notice);
-}
-
-static int tab_width(const struct canvas *canvas, enum screen_id screen) {
-    return 3 + (canvas->width >= NAMED_TABS_WIDTH ? (int)strlen(screens[screen]->name) + 1 : 0);
-}
-
-enum screen_id key_bar_screen_at(const struct canvas *canvas, int x) {
-    enum screen_id screen = 0;
-    while (screen < SCREEN_COUNT && (x -= tab_width(canvas, screen)) >= 0)
-        screen++;
-    return screen;
-}
-
-static void draw_hints(struct pen *pen, const char *hints, int reserved) {
-    for (struct slice rest = slice_of(hints); rest.size > 0;) {
-        struct slice key = slice_cut(&rest, '|'), meaning = slice_cut(&rest, '|');
-        if (pen_room(pen) - reserved < (int)(key.size + meaning.size) + 3)
-            return;
-        pen_printf(pen, STYLE_ACCENT, "  %.*s", SLICE_ARGS(key));
-        pen_printf(pen, STYLE_FAINT, " %.*s", SLICE_ARGS(meaning));
-    }
-}
-
-void key_bar_draw(const struct frame *frame) {
-    struct pen pen = {frame->canvas, 0, frame->canvas->height - 1, frame->canvas->width};
-    const struct view_request *request = &frame->ui->request;
-    if (frame->ui->is_filtering) {
-        pen_printf(&pen, STYLE_STRONG, " /%s", request->filter);
-        pen_text(&pen, STYLE_SELECTED, " ");
-        draw_hints(&pen, "Enter|keep|Esc|clear", 0);
-        return;
-    }
-    for (enum screen_id screen = 0; screen < SCREEN_COUNT; screen++) {
-        bool is_current = screen == request->screen;
-        pen_printf(&pen, is_current ? STYLE_SELECTED : STYLE_ACCENT, " %c ", screens[screen]->key);
-        if (frame->canvas->width >= NAMED_TABS_WIDTH)
-            pen_printf(&pen, is_current ? STYLE_SELECTED : STYLE_PLAIN, "%s ",
-                       screens[screen]->name);
-    }
-    int always = (int)strlen("  ? help  q quit");
-    if (frame->view->feeds.count > 1)
-        draw_hints(&pen, "f|feed", always);
-    draw_hints(&pen, screens[request->screen]->hints, always);
-    draw_hints(&pen, "?|help|q|quit", 0);
 }

@@ -1,0 +1,169 @@
+/* Which columns differ most between two spans, and from the other devices' over the first. */
+#include "feedtop/stat/quantiles.h"
+#include "state.h"
+
+/* Peers are sampled so that all columns together take no more look-ups than this. */
+enum { MOST_PEER_FIGURES = 4000, FEWEST_PEERS = 20, MOST_PEERS = 200 };
+/* A change of all the rows to missing, or to another item, weighs as much as this many deviations.
+ */
+#define WEIGHT_OF_ALL 20.0
+#define LARGEST_SHIFT 999.0
+
+struct change {
+    uint32_t column;
+    size_t place;
+    bool leads;
+    struct change_view view;
+};
+
+static struct side_view side_of(const struct subject *subject, const struct recent *recent,
+                                uint32_t column) {
+    if (column == ROW_RATE) { /* a count varies by about its root */
+        double seconds = seconds_of(recent->covered);
+        return (struct side_view){(double)recent->rows / seconds,
+                                  sqrt((double)recent->rows) / seconds, NAN};
+    }
+    struct moments moments = is_text_column(subject, column)
+                                 ? (struct moments){0}
+                                 : recent_moments(subject, recent, column);
+    return (struct side_view){moments_mean(&moments), moments_sd(&moments),
+                              recent_missing(subject, recent, column)};
+}
+
+static double shift_from(double value, double centre, double spread) {
+    if (value == centre || isnan(value - centre))
+        return value - centre;
+    return CLAMP((value - centre) / fmax(spread, 1e-3 * fmax(fabs(centre), fabs(value))),
+                 -LARGEST_SHIFT, LARGEST_SHIFT);
+}
+
+static int compare_numbers(const void *a, const void *b) {
+    return COMPARE(*(const double *)a, *(const double *)b);
+}
+
+static double median_of(double *values, size_t count) {
+    array_sort(values, count, sizeof *values, compare_numbers);
+    return sorted_values_quantile((struct sorted_values){values, 1, count}, 0.5);
+}
+
+/* By the median and its absolute deviation, so that a few other failed devices do not hide this
+ * one. */
+static void compare_with_peers(const struct subject *subject, const struct recent *peers,
+                               size_t count, struct change *change) {
+    double means[MOST_PEERS];
+    size_t present = 0;
+    for (size_t i = 0; i < count; i++) {
+        means[present] = side_of(subject, &peers[i], change->column).mean;
+        present += isnan(means[present]) ? 0 : 1;
+    }
+    double median = change->view.peers.mean = median_of(means, present);
+    for (size_t i = 0; i < present; i++)
+        means[i] = fabs(means[i] - median);
+    change->view.peers.sd = 1.4826 * median_of(means, present);
+    change->view.peer_shift = present < 2
+                                  ? NAN
+                                  : shift_from(change->view.own.mean, median,
+                                               fmax(change->view.peers.sd, change->view.other.sd));
+}
+
+/* Half the difference of the shares, as far as the commonest items tell. */
+static double compare_items(const struct answer *answer, const struct figures *own,
+                            const struct figures *other, struct change_view *view) {
+    double difference = 0;
+    view->own.top = describe_top_items(own, 2, &answer->view->arena);
+    view->other.top = describe_top_items(other, 2, &answer->view->arena);
+    for (size_t i = 0; i < own->top_count && other->top_count > 0 && other->distinct <= TOP_ITEMS;
+         i++) {
+        double share = 0;
+        for (size_t j = 0; j < other->top_count; j++)
+            share += slice_equal(own->top[i].text, other->top[j].text)
+                         ? (double)other->top[j].count / (double)other->count
+                         : 0;
+        difference += fmax((double)own->top[i].count / (double)own->count - share, 0);
+    }
+    return fmax(difference - 1 / sqrt((double)MIN(own->count, other->count)), 0);
+}
+
+static struct change measure(const struct answer *answer, struct reckoning sides[2],
+                             uint32_t column) {
+    const struct subject *subject = answer->present;
+    struct change_view view = {column_title(subject, column, &answer->view->arena),
+                               is_text_column(subject, column),
+                               side_of(subject, &sides[0].recent, column),
+                               side_of(subject, &sides[1].recent, column),
+                               .peers = {NAN, NAN, NAN},
+                               .peer_shift = NAN};
+    view.shift = shift_from(view.own.mean, view.other.mean,
+                            column == ROW_RATE ? sqrt(fmax(view.other.mean, view.own.mean) /
+                                                      seconds_of(sides[0].recent.covered))
+                                               : view.other.sd);
+    view.weight = fmax(
+        fmax(fabs(view.shift), WEIGHT_OF_ALL * fabs(view.own.missing - view.other.missing) - 2), 0);
+    if (view.is_text)
+        view.weight =
+            fmax(view.weight,
+                 WEIGHT_OF_ALL * compare_items(answer, &reckoning_figures(&sides[0])[column],
+                                               &reckoning_figures(&sides[1])[column], &view));
+    return (struct change){.column = column, .view = view};
+}
+
+static int compare_changes(const void *a, const void *b) {
+    const struct change *x = a, *y = b;
+    if (x->leads != y->leads)
+        return x->leads ? -1 : 1;
+    /* Those that are not worth a look keep their usual order. */
+    int order =
+        COMPARE(y->view.weight < 3 ? 0 : y->view.weight, x->view.weight < 3 ? 0 : x->view.weight);
+    return order ? order : COMPARE(x->place, y->place);
+}
+
+static size_t sample_peers(const struct answer *answer, struct spans spans, struct recent *peers) {
+    const struct names *devices = answer->present->devices;
+    size_t most = CLAMP(MOST_PEER_FIGURES / answer->query->columns.count, FEWEST_PEERS, MOST_PEERS),
+           count = 0;
+    for (size_t id = 0; spans.has_peers && id < devices->by_id.count && count < most;
+         id += 1 + devices->by_id.count / most) {
+        peers[count] = recent_within(answer->present, (uint32_t)id, spans.own);
+        count += id != spans.device && peers[count].rows > 0;
+    }
+    return count;
+}
+
+uint32_t answer_changes(const struct answer *answer, struct spans spans) {
+    const struct subject *subject = answer->present;
+    struct query *query = answer->query;
+    struct view *view = answer->view;
+    struct reckoning sides[] = {reckoning_within(subject, spans.device, spans.own),
+                                reckoning_within(subject, spans.other_device, spans.other)};
+    struct recent peers[MOST_PEERS];
+    size_t peer_count = sample_peers(answer, spans, peers),
+           room = (size_t)answer->request->room.lines;
+    ARRAY(struct change) changes = {0};
+    ARRAY_EACH (column, &query->columns) {
+        struct change change = measure(answer, sides, *column);
+        if (*column != ROW_RATE && !(change.view.own.missing < 1 || change.view.other.missing < 1 ||
+                                     *column == spans.first_column))
+            continue;
+        if (!change.view.is_text)
+            compare_with_peers(subject, peers, peer_count, &change);
+        change.view.weight = fmax(change.view.weight, fabs(change.view.peer_shift));
+        change.place = changes.count;
+        change.leads = *column == spans.first_column && *column != ROW_RATE;
+        *ARRAY_PUSH(&changes) = change;
+    }
+    ARRAY_SORT(&changes, compare_changes);
+    view->change_span = sides[0].recent.covered;
+view->line_count = changes.count;
+    view->line_cursor = query->line =
+        turn_along(query->line, turns_of(answer, TURN_LINE), changes.count);
+    view->first_line = query->first_line =
+        scroll_to_show(query->first_line, query->line, room, changes.count);
+    VIEW_RESERVE(view, changes, room);
+    for (size_t i = view->first_line; i < MIN(view->first_line + room, changes.count); i++)
+        VIEW_ADD(view, changes) = changes.items[i].view;
+    uint32_t chosen = changes.count ? changes.items[query->line].column : ROW_RATE;
+    ARRAY_FREE(&changes);
+    TABLE_EACH (side, sides)
+        reckoning_end(side);
+    return is_text_column(subject, chosen) ? ROW_RATE : chosen;
+}

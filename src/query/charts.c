@@ -1,0 +1,127 @@
+/* A column's chart, with its rules' limits, its alerts, and how its values are spread. */
+#include "feedtop/profile/summary.h"
+#include "state.h"
+
+static void add_limits(const struct answer *answer, uint32_t column, struct chart *chart) {
+    const struct subject *subject = answer->present;
+    struct limits limits = {0};
+    if (subject->alerts && column != ROW_RATE &&
+        subject->schema->columns.items[column].look != LOOK_COUNTER)
+        alerts_list_limits(subject->alerts, &limits);
+    chart->limits.items = ARENA_NEW(&answer->view->arena, struct limit, limits.count);
+    float reach = 2 * (chart->high - chart->low);
+    ARRAY_EACH (limit, &limits) {
+        if (limit->column != column)
+            continue;
+        chart->limits.items[chart->limits.count++] = *limit;
+        /* One that is far off would flatten the line, and is only named. */
+        if (limit->value >= chart->low - reach && limit->value <= chart->high + reach) {
+            chart->low = fminf(chart->low, (float)limit->value);
+            chart->high = fmaxf(chart->high, (float)limit->value);
+        }
+    }
+    ARRAY_FREE(&limits);
+}
+
+static void mark_alerts(const struct answer *answer, const struct booked_alerts *alerts,
+                        struct chart *chart, struct period period, uint32_t column,
+                        uint32_t device) {
+    double per_point = (double)chart->series.count / (double)(period.end - period.start);
+    ARRAY_EACH (alert, alerts) {
+        bool is_its_own = alert->column == NO_ID || alert->column == column ||
+                          is_text_column(answer->present, alert->column);
+        if (!is_its_own || (alert->device != device && alert->device != NO_ID) ||
+            alert->until < period.start || alert->since >= period.end)
+            continue;
+        size_t last =
+            (size_t)((double)(MIN(alert->until, period.end - 1) - period.start) * per_point);
+        for (size_t at = (size_t)((double)MAX(alert->since - period.start, 0) * per_point);
+             at <= last && at < chart->series.count; at++)
+            chart->alarms[at] = MAX(chart->alarms[at], alert->severity);
+    }
+}
+
+struct chart chart_of(const struct answer *answer, uint32_t device, uint32_t column,
+                      struct period period, int points) {
+    const struct subject *subject = answer->present;
+    struct recent recent = recent_of(subject, device);
+    struct chart chart = {series_of(subject, &recent, column, period, points, &answer->view->arena),
+                          INFINITY, -INFINITY};
+    for (size_t i = 0; i < chart.series.count; i++) {
+        chart.low = fminf(chart.low, chart.series.points[i].min);
+        chart.high = fmaxf(chart.high, chart.series.points[i].max);
+    }
+    add_limits(answer, column, &chart);
+    chart.alarms = ARENA_NEW(&answer->view->arena, enum severity, points);
+    struct booked_alerts lists[] = {subject->book->past, book_firing(subject->book, device),
+                                    book_firing(subject->book, NO_ID)};
+    TABLE_EACH (list, lists)
+        mark_alerts(answer, list, &chart, period, column, device);
+    chart.has_cursor = answer->query->moment != TIME_NEVER && points > 0;
+    chart.cursor = moment_place(answer, period, (size_t)points);
+    return chart;
+}
+
+static void add_to_bin(struct chart *chart, double value, double weight) {
+    double share = (value - chart->low) / (chart->high - chart->low);
+    if (!isnan(share))
+        chart->bins[(int)CLAMP(share * CHART_BINS, 0, CHART_BINS - 1)] += (float)weight;
+}
+
+/* Of old rows only moments are left. A beta distribution with the same ones stands in for them. */
+static void add_estimate(struct chart *chart, const struct moments *moments) {
+    enum { STEPS = 24 };
+    double range = moments->max - moments->min,
+           mean = (moments_mean(moments) - moments->min) / range, weights[STEPS], total = 0;
+    double size = mean * (1 - mean) / (moments->squares / moments->count / range / range) - 1;
+    chart->are_bins_estimated |= moments->count > 2 && range > 0;
+    if (!(size > 1e-6)) { /* every value is at one end or the other */
+        add_to_bin(chart, moments->min, moments->count * (range > 0 ? 1 - mean : 1));
+        add_to_bin(chart, moments->max, range > 0 ? moments->count * mean : 0);
+        return;
+    }
+    size = fmin(size, 200);
+    for (int i = 0; i < STEPS; i++) {
+        double at = (i + 0.5) / STEPS;
+        total += weights[i] = pow(at, mean * size - 1) * pow(1 - at, (1 - mean) * size - 1);
+    }
+    for (int i = 0; i < STEPS; i++)
+        add_to_bin(chart, moments->min + range * (i + 0.5) / STEPS,
+                   moments->count * weights[i] / total);
+}
+
+static void add_pane(const struct subject *subject, const struct timeline *timeline, size_t index,
+                     uint32_t column, struct chart *chart) {
+    const struct summary *summary = &timeline->windows[index].summary;
+    size_t slot = profile_shape(subject->panes)->slot_of_column.items[column];
+    if (summary->folded || subject->schema->columns.items[column].look == LOOK_COUNTER) {
+        struct moments moments = pane_moments(subject, timeline, index, column);
+        if (moments.count > 0)
+            add_estimate(chart, &moments);
+        return;
+    }
+    for (size_t row = 0; row < summary->raw_rows && slot < summary->number_count; row++)
+        add_to_bin(chart, summary_raw_value(summary, row, slot), 1);
+}
+
+void chart_add_spread(const struct answer *answer, uint32_t column, struct period period,
+                      struct column_view *view) {
+    const struct subject *subject = answer->present;
+    struct recent recent = recent_of(subject, answer->device);
+    timestamp skew = recent.now - subject->now, gap_start = TIME_NONE;
+    if (view->chart.high > view->chart.low && isfinite(view->chart.high - view->chart.low))
+        view->chart.bins = ARENA_NEW(&answer->view->arena, float, CHART_BINS);
+    for (size_t i = 0; column == ROW_RATE && view->chart.bins && i < view->chart.series.count; i++)
+        add_to_bin(&view->chart, view->chart.series.points[i].mean, 1);
+    for (size_t i = 0; column != ROW_RATE && i < recent.timeline.count; i++) {
+        const struct window *pane = &recent.timeline.windows[i];
+        if (pane->period.end - skew <= period.start || pane->period.start - skew >= period.end)
+            continue;
+        bool is_gap = raw_moments(subject, pane, column).count == 0;
+        view->gaps += is_gap && gap_start == TIME_NONE;
+        gap_start = !is_gap ? TIME_NONE : gap_start == TIME_NONE ? pane->period.start : gap_start;
+        view->longest_gap = MAX(view->longest_gap, is_gap ? pane->period.end - gap_start : 0);
+        if (view->chart.bins)
+            add_pane(subject, &recent.timeline, i, column, &view->chart);
+    }
+}

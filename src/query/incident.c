@@ -1,0 +1,150 @@
+/* One alert, at the moment that it fired: what had changed, and who else had it. */
+#include "state.h"
+
+enum { WINDOWS_CHARTED = 16, WINDOWS_BEFORE = 10, SIBLINGS_NAMED = 12 };
+
+struct found_alerts {
+    const struct booked_alert **items;
+    size_t count, capacity;
+};
+
+static void find_in(const struct booked_alerts *list, uint64_t rule, struct period period,
+                    struct found_alerts *found) {
+    ARRAY_EACH (alert, list)
+        if (alert->since <= period.end && alert->until >= period.start &&
+            text_of(slice_of(alert->rule)).hash == rule)
+            *ARRAY_PUSH(found) = alert;
+}
+
+/* The rule's alerts that were firing at some time in the period. */
+static struct found_alerts find_alerts(const struct book *book, uint64_t rule,
+                                       struct period period) {
+    struct found_alerts found = {0};
+    find_in(&book->past, rule, period, &found);
+    ARRAY_EACH (list, &book->firing)
+        find_in(list, rule, period, &found);
+    return found;
+}
+
+static bool is_before(const struct booked_alert *a, const struct booked_alert *b) {
+    return a->since != b->since ? a->since < b->since : a->device < b->device;
+}
+
+/* Of a storm, the first. */
+static const struct booked_alert *find_target(const struct book *book, struct alert_target target) {
+    struct found_alerts found = find_alerts(book, target.rule, target.began);
+    const struct booked_alert *first = NULL;
+    ARRAY_EACH (alert, &found)
+        if ((*alert)->since >= target.began.start &&
+            (target.is_storm || (*alert)->device == target.device) &&
+            (!first || is_before(*alert, first)))
+            first = *alert;
+    ARRAY_FREE(&found);
+    return first;
+}
+
+static bool has_device(const struct subject *subject, const struct booked_alert *alert) {
+    return alert->device < subject->devices->by_id.count &&
+           slice_is(names_get(subject->devices, alert->device), alert->key ? alert->key : "");
+}
+
+/* The shortest span that the device's history can tell apart at that time. */
+static timestamp grain_at(const struct subject *subject, uint32_t device, timestamp time) {
+    struct recent around = recent_within(subject, device, (struct period){time - 1, time + 1});
+    return MAX(window_length(subject), around.rows > 0 ? around.covered : 0);
+}
+
+static void show_alert(const struct answer *answer, const struct booked_alert *alert) {
+    struct query *query = answer->query;
+    query->incident = (struct alert_target){
+        text_of(slice_of(alert->rule)).hash, alert->device, false, {alert->since, alert->since}};
+    query->line = 0;
+    if (has_device(answer->present, alert))
+        select_device(answer, alert->device);
+    centre_on(query, alert->since,
+              WINDOWS_CHARTED * grain_at(answer->present, alert->device, alert->since));
+}
+
+void open_alert(const struct answer *answer, struct alert_target target) {
+    const struct booked_alert *alert = find_target(answer->present->book, target);
+    answer->query->incident = target;
+    if (alert)
+        show_alert(answer, alert);
+    else if (target.device < answer->present->devices->by_id.count) /* it is only pending */
+        select_device(answer, target.device);
+}
+
+static struct found_alerts find_siblings(const struct answer *answer,
+                                         const struct booked_alert *alert) {
+    return find_alerts(answer->present->book, answer->query->incident.rule,
+                       (struct period){alert->since - STORM_SPAN, alert->until == TIME_NEVER
+                                                                      ? TIME_NEVER
+                                                                      : alert->until + STORM_SPAN});
+}
+
+void turn_sibling(const struct answer *answer) {
+    int64_t turns = turns_of(answer, TURN_SIBLING);
+    const struct booked_alert *alert = turns ? find_target(answer->present->book,
+                                                           answer->query->incident)
+                                             : NULL,
+                              *next = NULL;
+    if (!alert)
+        return;
+    struct found_alerts siblings = find_siblings(answer, alert);
+    ARRAY_EACH (other, &siblings)
+        if ((*other)->device != alert->device && is_before(alert, *other) == (turns > 0) &&
+            (!next || is_before(*other, next) == (turns > 0)))
+            next = *other;
+    if (next)
+        show_alert(answer, next);
+    ARRAY_FREE(&siblings);
+}
+
+static void name_siblings(const struct answer *answer, const struct booked_alert *alert,
+                          struct incident_view *incident) {
+    struct found_alerts siblings = find_siblings(answer, alert);
+    bool *is_named = NEW_ARRAY(bool, answer->present->devices->by_id.count);
+    struct buffer names = {0};
+    ARRAY_EACH (other, &siblings) {
+        if ((*other)->device == alert->device || !(*other)->key ||
+            !has_device(answer->present, *other) || is_named[(*other)->device])
+            continue;
+        is_named[(*other)->device] = true;
+        if (incident->siblings++ < SIBLINGS_NAMED)
+            buffer_add_item(&names, ", ", (*other)->key);
+    }
+    incident->sibling_names = buffer_finish(&names, &answer->view->arena);
+    ARRAY_FREE(&siblings);
+    free(is_named);
+}
+
+void answer_incident(const struct answer *answer) {
+    const struct subject *subject = answer->present;
+    struct view *view = answer->view;
+    const struct booked_alert *alert = find_target(subject->book, answer->query->incident);
+    if (alert) {
+        view->incident = (struct incident_view){true, alert_view_of(subject, alert, &view->arena)};
+        name_siblings(answer, alert, &view->incident);
+    }
+    if (answer->device == NO_ID)
+        return;
+    /* Trouble builds up for a while before a rule sees it, so "before" stops short of that. */
+    timestamp moment = answer->subject->now, grain = grain_at(subject, answer->device, moment);
+    struct period before = {moment - (WINDOWS_BEFORE + 2) * grain, moment - 2 * grain};
+    if (recent_within(subject, answer->device, before).rows == 0)
+        before = (struct period){subject->first_time, moment - grain / 3};
+    uint32_t column = answer_changes(answer, (struct spans){answer->device,
+                                                            answer->device,
+                                                            {moment - grain / 3, moment + 1},
+                                                            before,
+                                                            true,
+                                                            alert ? alert->column : NO_ID});
+    if (column != ROW_RATE &&
+        (turns_of(answer, TURN_LINE) || answer->previous->screen != SCREEN_INCIDENT)) {
+        answer->query->focus = column;
+        answer->query->has_chosen_focus = true;
+    }
+    view->chart_name = column_title(subject, column, &view->arena);
+    view->chart = chart_of(answer, answer->device, column, chart_period(answer, answer->device),
+                           answer->request->room.chart_points);
+}

@@ -1,0 +1,103 @@
+/* Where the devices have been, from the rows that their panes still hold, or else from each one's last. */
+#include "feedtop/stat/geometry.h"
+#include "state.h"
+
+/* The first so many devices have a track, and so many more a position. */
+enum { MOST_TRACKS = 400, MOST_POSITIONS = 4000, MOST_TRACK_POINTS = 30000, MOST_PER_PANE = 16 };
+
+struct coordinates {
+    uint32_t latitude, longitude;
+};
+
+static bool names_one_of(const char *name, const char *words) {
+    for (struct slice rest = slice_of(name); rest.size > 0;) {
+        size_t size = 0;
+        while (size < rest.size && is_letter(rest.data[size]) &&
+               !(size > 0 && rest.data[size - 1] >= 'a' && rest.data[size] < 'a'))
+            size++;
+        if (slice_among(slice_first(rest, size), words))
+            return true;
+        rest = slice_from(rest, MAX(size, 1));
+    }
+    return false;
+}
+
+static uint32_t find_column(const struct schema *schema, const char *words) {
+    ARRAY_EACH (column, &schema->columns)
+        if (column->role == ROLE_VALUE && column->type == COLUMN_NUMBER &&
+            (names_one_of(column->name, words) || slice_among(slice_of(column->name), words)))
+            return (uint32_t)(column - schema->columns.items);
+    return NO_ID;
+}
+
+struct fix {
+    struct position_view position;
+    double time;
+};
+
+/* A receiver with no fix reports 0, 0, or a value that is off the globe. */
+static bool is_on_the_globe(struct position_view position) {
+    return fabs(position.latitude) <= 90 && fabs(position.longitude) <= 360 && (position.latitude != 0 || position.longitude != 0);
+}
+
+/* `back` counts from the pane's last row. */
+static struct fix fix_in(const struct subject *subject, const struct window *pane, struct coordinates columns, size_t back) {
+    const struct summary *summary = &pane->summary;
+    const uint32_t *slots = profile_shape(subject->panes)->slot_of_column.items;
+    if (back < summary->raw_rows && MAX(slots[columns.latitude], slots[columns.longitude]) < summary->number_count) {
+        size_t row = summary->raw_rows - 1 - back;
+        return (struct fix){{summary_raw_value(summary, row, slots[columns.latitude]), summary_raw_value(summary, row, slots[columns.longitude])}, summary_raw_seconds(summary, row)};
+    }
+    struct moments latitude = raw_moments(subject, pane, columns.latitude), longitude = raw_moments(subject, pane, columns.longitude);
+    return (struct fix){{latitude.count > 0 ? latitude.last : NAN, longitude.count > 0 ? longitude.last : NAN}, latitude.last_time};
+}
+
+static void add_track(const struct answer *answer, uint32_t device, struct coordinates columns,
+                      size_t most) {
+    struct view *view = answer->view;
+    struct recent recent = recent_of(answer->subject, device);
+    struct position_view *end = ARENA_NEW(&view->arena, struct position_view, most) + most, *start = end;
+struct fix newest = {0};
+for (size_t i = recent.timeline.count; i-- > 0 && (size_t)(end - start) < most;) {
+    const struct window *pane = &recent.timeline.windows[i];
+    for (size_t back = 0; back < CLAMP(pane->summary.raw_rows, 1, MOST_PER_PANE) && (size_t)(end - start) < most; back++) {
+        struct fix fix = fix_in(answer->subject, pane, columns, back);
+        if (!is_on_the_globe(fix.position) || (answer->subject->lookback && fix.time > seconds_of(recent.now)))
+            continue;
+        newest = start == end ? fix : newest;
+        if (device == answer->device && end - start == 1 && newest.time > fix.time)
+            view->map.speed = great_circle_metres(fix.position.latitude, fix.position.longitude, newest.position.latitude, newest.position.longitude) / (newest.time - fix.time);
+        *--start = fix.position;
+    }
+}
+    if (start == end)
+        return;
+    if (device == answer->device)
+        view->map.age = MAX(recent.now - (timestamp)(newest.time * 1e6), 0);
+    VIEW_ADD(view, map.tracks) =
+        (struct track_view){device_name(answer->subject, device, &view->arena),
+                            worst_severity(answer->subject, device),
+                            device == answer->device,
+                            recent.rows == 0,
+                            {start, (size_t)(end - start)}};
+}
+
+void answer_map(const struct answer *answer) {
+    const struct ranking *order = &answer->query->order;
+    struct view *view = answer->view;
+    struct coordinates columns = {find_column(answer->subject->schema, "lat latitude"),
+                                  find_column(answer->subject->schema, "lon lng long longitude")};
+    view->map = (struct map_view){columns.latitude != NO_ID && columns.longitude != NO_ID,
+                                  answer->query->map_zoom, .speed = NAN};
+    if (!view->map.has_columns)
+        return;
+    answer_devices(answer);
+    size_t count = MIN(order->count, MOST_POSITIONS);
+    VIEW_RESERVE(view, map.tracks, count + 1);
+    for (size_t i = 0; i < count; i++)
+        if (order->items[i].device != answer->device)
+            add_track(answer, order->items[i].device, columns,
+                      i < MOST_TRACKS ? MOST_TRACK_POINTS / MIN(count, MOST_TRACKS) : 1);
+    if (answer->device != NO_ID)
+        add_track(answer, answer->device, columns, MOST_TRACK_POINTS / 8);
+}

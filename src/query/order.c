@@ -1,0 +1,180 @@
+/*
+ * Which devices match, and in what order. With very many, ranking them takes several answers, and
+ * the old order is shown meanwhile.
+ */
+#include "state.h"
+
+/* The order stands still this long after the cursor moves, so that rows do not jump under it. */
+#define ORDER_HOLD (3 * SECOND)
+
+enum severity worst_severity(const struct subject *subject, uint32_t device) {
+    struct booked_alerts firing = book_firing(subject->book, device);
+    enum severity worst = SEVERITY_NONE;
+    ARRAY_EACH (alert, &firing)
+        worst = MAX(worst, alert->severity);
+    return worst;
+}
+
+static bool needs_attention(const struct subject *subject, uint32_t device) {
+    struct booked_alerts firing = book_firing(subject->book, device);
+    ARRAY_EACH (alert, &firing)
+        if (!alert->is_acknowledged &&
+            !book_is_muted(subject->book, alert->rule, slice_of(alert->key ? alert->key : "")))
+            return true;
+    return false;
+}
+
+/* Alerts, and then missing values in coarse steps, so that healthy devices keep their places. */
+static double badness(struct reckoning *reckoning) {
+    double missing = recent_missing(reckoning->subject, &reckoning->recent, ROW_RATE);
+    size_t alerts = book_firing(reckoning->subject->book, reckoning->device).count;
+    double severity = worst_severity(reckoning->subject, reckoning->device);
+    return 1e5 * needs_attention(reckoning->subject, reckoning->device) + 1e4 * severity +
+           100 * (double)MIN(alerts, 99) + (isnan(missing) ? -1 : floor(missing * 10));
+}
+
+static void rank_device(struct query *query, const struct subject *subject, size_t place) {
+    struct known_device known = query->roster.devices.items[place];
+    if (!is_still_known(subject, known) ||
+        !device_filter_passes(&query->filter, subject, known.device))
+        return;
+    struct reckoning reckoning = reckoning_begin(subject, known.device);
+    double rank =
+        query->sort == SORT_BY_NAME ? (double)place
+        : query->sort == SORT_WORST_FIRST
+            ? -badness(&reckoning)
+            : figure_value(query->figures.items[query->sort - SORT_BY_FIGURE], &reckoning);
+    if (reckoning.recent.timeline.count > 0 || subject->lookback == 0)
+        *ARRAY_PUSH(&query->next_order) = (struct ranked){known.device, (uint32_t)place,
+                                                          isnan(rank)            ? INFINITY
+                                                          : query->is_descending ? -rank
+                                                                                 : rank};
+    reckoning_end(&reckoning);
+}
+
+static int compare_ranks(const void *a, const void *b) {
+    const struct ranked *x = a, *y = b;
+    return x->rank != y->rank ? COMPARE(x->rank, y->rank)
+                              : COMPARE(x->place_by_name, y->place_by_name);
+}
+
+size_t place_in_order(const struct query *query, uint32_t device) {
+    size_t place = 0;
+    while (place < query->order.count && query->order.items[place].device != device)
+        place++;
+    return place;
+}
+
+static void adopt_next_order(struct query *query) {
+    uint32_t selected = query->guest != NO_ID ? query->guest
+                        : query->has_moved && query->cursor < query->order.count
+                            ? query->order.items[query->cursor].device
+                            : NO_ID;
+    struct ranking old = query->order;
+    size_t row_on_screen = query->cursor - MIN(query->first_device, query->cursor);
+    query->order = query->next_order;
+    query->next_order = old;
+    ARRAY_SORT(&query->order, compare_ranks);
+    size_t place = place_in_order(query, selected);
+    query->guest = place < query->order.count ? NO_ID : query->guest;
+    query->cursor = place < query->order.count ? place : 0;
+    query->first_device = query->cursor - MIN(row_on_screen, query->cursor);
+    query->pass.is_running = false;
+    query->pass.serial++;
+}
+
+static void go_on_ranking(const struct answer *answer, const struct subject *subject) {
+    struct query *query = answer->query;
+    if (query->pass.done == 0)
+        roster_update(&query->roster, answer);
+    if (!query->roster.is_whole)
+        return;
+    while (query->pass.done < query->roster.devices.count) {
+        rank_device(query, subject, query->pass.done++);
+        if (is_out_of_time(answer, query->pass.done))
+            return;
+    }
+    adopt_next_order(query);
+}
+
+static void drop_retired(struct ranking *ranking, const struct subject *subject) {
+    size_t kept = 0;
+    ARRAY_EACH (ranked, ranking)
+        if (names_get(subject->devices, ranked->device).data)
+            ranking->items[kept++] = *ranked;
+    ranking->count = kept;
+}
+
+static bool turn_sort(const struct answer *answer) {
+    struct query *query = answer->query;
+    size_t sorts = SORT_BY_FIGURE + query->figures.count;
+    bool is_reversed = turns_of(answer, TURN_REVERSE) % 2 != 0;
+    query->sort = turn_round(query->sort < sorts ? query->sort : SORT_WORST_FIRST,
+                             turns_of(answer, TURN_SORT), sorts);
+    if (turns_of(answer, TURN_SORT))
+        query->is_descending = query->sort >= SORT_BY_FIGURE;
+    query->is_descending ^= is_reversed;
+    return is_reversed || turns_of(answer, TURN_SORT);
+}
+
+/* Where time runs across the screen, a cursor that moves along it must not reorder the rows. */
+static const struct subject *ranked_subject(const struct answer *answer) {
+    enum screen_id screen = answer->request->screen;
+    bool is_of_moment = screen == SCREEN_OVERVIEW || screen == SCREEN_WIDE ||
+                        screen == SCREEN_ALL_FEEDS || screen == SCREEN_MAP ||
+                        answer->asking.horizon != TIME_NEVER;
+    return is_of_moment ? answer->subject : answer->present;
+}
+
+static void rank(const struct answer *answer) {
+    struct query *query = answer->query;
+    const struct subject *subject = ranked_subject(answer);
+    timestamp moment = subject->lookback ? subject->now : TIME_NEVER;
+    bool is_resorted = turn_sort(answer),
+         is_refiltered =
+             device_filter_set(&query->filter, subject, answer->request->filters[FILTER_DEVICES]);
+    query->has_moved &= !is_resorted;
+    query->guest = is_resorted || is_refiltered ? NO_ID : query->guest;
+    bool is_asked_for = !query->has_begun || is_resorted || is_refiltered ||
+                        moment != query->pass.moment ||
+                        (turns_of(answer, TURN_COLUMN) && query->sort >= SORT_BY_FIGURE);
+    bool is_held = query->moved_at && answer->asking.wall - query->moved_at < ORDER_HOLD &&
+                   query->roster.version == subject->devices_version;
+    if (is_asked_for || (answer->asking.is_refresh && !query->pass.is_running &&
+                         query->pass.version != subject->version && !is_held)) {
+        query->pass.is_running = true;
+        query->pass.done = query->next_order.count = 0;
+        query->pass.version = subject->version;
+        query->pass.moment = moment;
+    }
+    if (query->pass.devices_version != subject->devices_version) {
+        drop_retired(&query->order, subject);
+        drop_retired(&query->next_order, subject);
+        query->guest = query->guest != NO_ID && names_get(subject->devices, query->guest).data
+                           ? query->guest
+                           : NO_ID;
+        query->pass.devices_version = subject->devices_version;
+    }
+    if (query->pass.is_running)
+        go_on_ranking(answer, subject);
+    answer->view->is_unfinished |= query->pass.is_running;
+}
+
+uint32_t answer_order(const struct answer *answer) {
+    struct query *query = answer->query;
+    int64_t turns = turns_of(answer, TURN_DEVICE);
+    enum screen_id screen = answer->request->screen;
+    /* Opening a device pins it, or the charts would switch to whichever became worst. */
+    query->has_moved |= turns != 0 || screen == SCREEN_DEVICE || screen == SCREEN_COMPARE ||
+                        (screen == SCREEN_ROWS && answer->request->is_of_device);
+    query->moved_at = turns ? answer->asking.wall : query->moved_at;
+    rank(answer);
+    if (turns || (screen != answer->previous->screen && screen == SCREEN_OVERVIEW &&
+                  !query->pass.is_running))
+        query->guest = NO_ID;
+    answer->view->matching = query->order.count;
+    answer->view->cursor = query->cursor = turn_along(
+        query->cursor, turns * (screen == SCREEN_HEATMAP ? (int64_t)heat_band(answer) : 1),
+        query->order.count);
+    return selected_device(answer);
+}
