@@ -71,6 +71,7 @@ void book_enter(struct book *book, const struct alert_event *event, struct slice
             .device = event->device,
             .part = event->part,
             .column = event->column_count > 0 ? event->columns[0] : NO_ID,
+            .rule_hash = text_of(slice_of(event->rule)).hash,
             .severity = event->severity,
             .since = event->time,
             .until = event->is_single ? event->time : TIME_NEVER,
@@ -100,34 +101,40 @@ struct booked_alerts book_firing(const struct book *book, uint32_t device) {
                                                  : (struct booked_alerts){0};
 }
 
-static void copy_as_of(struct book *copy, const struct booked_alerts *list, timestamp time) {
-    ARRAY_EACH (alert, list) {
-        if (alert->since > time)
-            continue;
-        if (alert->until <= time) {
-            *ARRAY_PUSH(&copy->past) = *alert;
-            continue;
-        }
-        ARRAY_RESIZE(&copy->firing, MAX(copy->firing.count, place_of(alert->device) + 1));
-        struct booked_alerts *firing = &copy->firing.items[place_of(alert->device)];
-        *ARRAY_PUSH(firing) = *alert;
-        ARRAY_LAST(firing).until = TIME_NEVER;
-        copy->firing_count++;
-    }
+/* A list that is only borrowed has no capacity. */
+static void add_to_copy(struct booked_alerts *list, struct booked_alert alert) {
+    struct booked_alerts borrowed = list->capacity == 0 ? *list : (struct booked_alerts){0};
+    if (list->capacity == 0)
+        *list = (struct booked_alerts){0};
+    ARRAY_EACH (other, &borrowed)
+        *ARRAY_PUSH(list) = *other;
+    alert.until = TIME_NEVER;
+    *ARRAY_PUSH(list) = alert;
 }
 
 struct book book_as_of(const struct book *book, timestamp time) {
     struct book copy = {.mutes = book->mutes};
-    copy_as_of(&copy, &book->past, time);
-    ARRAY_EACH (list, &book->firing)
-        copy_as_of(&copy, list, time);
+    ARRAY_RESIZE(&copy.firing, book->firing.count);
+    for (size_t place = 0; place < book->firing.count; place++) {
+        struct booked_alerts list = book->firing.items[place]; /* oldest first */
+        while (list.count > 0 && ARRAY_LAST(&list).since > time)
+            list.count--;
+        copy.firing.items[place] = (struct booked_alerts){list.items, list.count};
+    }
+    ARRAY_EACH (alert, &book->past) {
+        if (alert->until <= time)
+            *ARRAY_PUSH(&copy.past) = *alert;
+        else if (alert->since <= time)
+            add_to_copy(&copy.firing.items[place_of(alert->device)], *alert);
+    }
     copy.past_count = copy.past.count;
     return copy;
 }
 
 void book_free_copy(struct book *copy) {
     ARRAY_EACH (list, &copy->firing)
-        ARRAY_FREE(list);
+        if (list->capacity > 0)
+            ARRAY_FREE(list);
     ARRAY_FREE(&copy->firing);
     ARRAY_FREE(&copy->past);
 }
@@ -143,7 +150,7 @@ static void select_from(const struct booked_alerts *list, struct alert_target ta
         bool is_in_reach =
             target.is_storm ? alert->since >= target.began.start && alert->since <= target.began.end
                             : alert->device == target.device;
-        if (is_in_reach && (target.rule == 0 || text_of(slice_of(alert->rule)).hash == target.rule))
+        if (is_in_reach && (target.rule == 0 || alert->rule_hash == target.rule))
             *ARRAY_PUSH(selection) = alert;
     }
 }

@@ -9,7 +9,9 @@ void check_add_scalar(struct buffer *out, const char *text);
 const char *check_absolute_path(const char *path, struct arena *arena);
 
 /* All that was given or inferred. The engine is not running. What is to be printed keeps no
- * secrets. */ void check_add_config(struct buffer *out, struct settings *settings, const struct engine *engine, bool keeps_secrets);
+ * secrets. */
+void check_add_config(struct buffer *out, struct settings *settings, const struct engine *engine,
+                      bool keeps_secrets);
 void check_add_graph(struct buffer *out, const struct settings *settings);
 void check_add_sinks(struct buffer *out, struct settings *settings, bool keeps_secrets);
 bool check_test_sinks(const struct settings *settings, struct error *error);

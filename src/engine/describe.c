@@ -113,8 +113,8 @@ static const char *describe_missing_code(const struct pipeline *pipeline, struct
         isnan(code)
             ? NULL
             : arena_printf(
-                  arena,
-                  "%.15g may be a code for missing; if so, type :missing %.15g (%s%s)", code, code, pipeline_scope(pipeline).schema->columns.items[columns.items[0]].name,
+                  arena, "%.15g may be a code for missing; if so, type :missing %.15g (%s%s)", code,
+                  code, pipeline_scope(pipeline).schema->columns.items[columns.items[0]].name,
                   columns.count > 1 ? arena_printf(arena, " and %zu more", columns.count - 1) : "");
     ARRAY_FREE(&columns);
     return text;

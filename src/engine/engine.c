@@ -337,7 +337,7 @@ struct view *engine_take_view(struct engine *engine, bool *has_stopped) {
 }
 
 struct view *engine_view_now(struct engine *engine, const struct view_request *request) {
-    return viewer_answer(&engine->viewer, request, TIME_NEVER, false);
+    return viewer_answer(&engine->viewer, (struct asking){request, .deadline = TIME_NEVER});
 }
 
 void engine_free(struct engine *engine) {

@@ -95,5 +95,6 @@ struct subject pipeline_subject(const struct pipeline *pipeline) {
         .now = pipeline->state.now,
         .version = pipeline->state.version,
         .devices_version = pipeline->state.devices_version,
+        .retired = pipeline->state.totals.retired,
     };
 }

@@ -134,9 +134,9 @@ timestamp recall_answer(struct recall *recall, struct feed *feed, struct rows_qu
     if (question.moment != recall->moment)
         go_to(recall, question.moment, question.moment == TIME_NEVER ? room : room / 2);
     if (room != recall->room)
-    recall->rows_above = recall->is_anchored ? room / 2 : room;
-recall->room = room;
-if (question.scroll != 0)
+        recall->rows_above = recall->is_anchored ? room / 2 : room;
+    recall->room = room;
+    if (question.scroll != 0)
         scroll(recall, question.scroll, room, pipeline_subject(feed->pipeline).first_time);
     view->raw_progress = recall_search(recall, feed, question.limit, question.deadline);
     view->is_unfinished |= view->raw_progress < 1;

@@ -180,10 +180,11 @@ static void answer_for_others(struct viewer *viewer, struct asking asking, struc
     }
 }
 
-struct view *viewer_answer(struct viewer *viewer, const struct view_request *request,
-                           timestamp deadline, bool is_refresh) {
+struct view *viewer_answer(struct viewer *viewer, struct asking asking) {
     struct view *view = NEW(struct view);
-    struct asking asking = {request, &viewer->answered, steady_clock(), deadline, is_refresh};
+    const struct view_request *request = asking.request;
+    asking.previous = &viewer->answered;
+    asking.wall = steady_clock();
     struct watched_feed *shown = &viewer->watched[viewer->current];
     if (shown->restarts == shown->feed->restarts)
         obey_alert_commands(shown, request, &viewer->answered);
@@ -198,7 +199,7 @@ struct view *viewer_answer(struct viewer *viewer, const struct view_request *req
         measure_rate(watched, asking.wall);
         struct feed_view feed =
             feed_describe(watched->feed, watched->member, shown_pipeline(watched), &view->arena);
-        feed.rate = request->is_paused ? NAN : watched->rate;
+        feed.rate = request->is_paused || watched->feed->phase == PHASE_OVER ? NAN : watched->rate;
         VIEW_ADD(view, feeds) = feed;
     }
     /* A feed that has just been turned to may have been left for a long time. */
@@ -263,12 +264,16 @@ timestamp viewer_serve(struct viewer *viewer) {
     bool is_asked = viewer->standing.serial != viewer->answered.serial;
     /* An answer to a key keeps the order as it was, so it does not stand in for a refresh. */
     bool is_refresh = !is_asked && !viewer->is_unfinished;
-    if (is_refresh && now < viewer->due_at)
-        return viewer->due_at;
+    timestamp due_at = is_refresh ? viewer->due_at : viewer->slice_at;
+    if (!is_asked && now < due_at)
+        return due_at;
 
-    struct view *view = viewer_answer(viewer, &viewer->standing, now + TIME_SLICE, is_refresh);
+    bool is_only_work = !is_asked && now - viewer->published_at < PROGRESS_INTERVAL;
+    struct view *view =
+        viewer_answer(viewer, (struct asking){&viewer->standing, .deadline = now + TIME_SLICE,
+                                              is_refresh, is_only_work});
     viewer->is_unfinished = view->is_unfinished;
-    if (is_asked || !view->is_unfinished || now - viewer->published_at >= PROGRESS_INTERVAL) {
+    if (!is_only_work || !view->is_unfinished) {
         publish(viewer, view);
         viewer->published_at = now;
     } else {
@@ -279,7 +284,8 @@ timestamp viewer_serve(struct viewer *viewer) {
         viewer->cost = 0;
         viewer->due_at = TIME_NEVER;
     }
-    viewer->is_refreshing |= is_refresh;
+    viewer->is_refreshing = is_refresh || (viewer->is_refreshing && !is_asked);
+    viewer->slice_at = viewer->is_refreshing ? now + 3 * TIME_SLICE : 0; /* the rows come first */
     viewer->cost += viewer->is_refreshing ? steady_clock() - now : 0;
     viewer->is_refreshing &= viewer->is_unfinished;
     return now;

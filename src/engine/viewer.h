@@ -30,15 +30,14 @@ struct viewer {
     size_t count, current;
     struct watched_feed *watched;
     struct view_request standing, answered;
-    timestamp due_at, answered_at, published_at, cost;
+    timestamp due_at, answered_at, published_at, slice_at, cost;
     bool is_unfinished, is_refreshing;
 };
 
 bool viewer_open(struct viewer *viewer, struct feed *feeds, size_t count, struct error *error);
 /* Publishes a view if one is due. Returns when the next is, on the steady clock. */
 timestamp viewer_serve(struct viewer *viewer);
-struct view *viewer_answer(struct viewer *viewer, const struct view_request *request,
-                           timestamp deadline, bool is_refresh);
+struct view *viewer_answer(struct viewer *viewer, struct asking asking);
 /* Takes over the user's place in each feed of the same name. */
 void viewer_inherit(struct viewer *viewer, struct viewer *old);
 void viewer_announce_stop(struct viewer *viewer);

@@ -1,6 +1,6 @@
 #include "feedtop/profile/summary.h"
 
-enum { FIRST_RAW_ROOM = 4 };
+enum { FIRST_RAW_ROOM = 4, FEW_ROWS = 8 };
 
 void shape_update(struct shape *shape, const struct schema *schema) {
     for (uint32_t index = 0; index < schema->columns.count; index++) {
@@ -305,30 +305,45 @@ void summary_figures(const struct summary *summary, const struct shape *shape,
     }
 }
 
+/* For one column of a few rows, this is quicker than setting up the lanes. */
+static struct tallied tally_few(const struct summary *summary, size_t slot) {
+    struct tallied all = summary->folded ? summary->folded[slot] : (struct tallied){0};
+    for (size_t row = 0; row < summary->raw_rows; row++) {
+        double value = summary_raw_value(summary, row, slot);
+        struct moments one = moments_of_one(value, summary_raw_seconds(summary, row));
+        all.invalid += bits_of_double(value) == bits_of_double(INVALID_VALUE);
+        if (!isnan(value))
+            moments_merge(&all.moments, &one);
+    }
+    return all;
+}
+
 struct tallied summary_tally(const struct summary *summary, const struct shape *shape,
                              const struct schema *schema, uint32_t column) {
     uint32_t slot =
         column < shape->slot_of_column.count ? shape->slot_of_column.items[column] : NO_ID;
-    struct tallied raw[LANE_COUNT] = {0};
-    if (slot != NO_ID && column_is_text(&schema->columns.items[column])) {
-        raw[0].moments.count = slot < summary->text_count ? (double)summary->texts[slot].count : 0;
-    } else if (slot < summary->number_count) {
-        tally_raw(summary, slot, raw);
-        return with_folded(summary, slot, raw);
-    }
-    return raw[0];
+    if (slot != NO_ID && column_is_text(&schema->columns.items[column]))
+        return (struct tallied){
+            .moments.count = slot < summary->text_count ? (double)summary->texts[slot].count : 0};
+    if (slot >= summary->number_count)
+        return (struct tallied){0};
+    if (summary->raw_rows <= FEW_ROWS)
+        return tally_few(summary, slot);
+    struct tallied raw[LANE_COUNT];
+    tally_raw(summary, slot, raw);
+    return with_folded(summary, slot, raw);
 }
 
-uint64_t summary_value_count(const struct summary *summary) {
-    uint64_t count = 0;
-    for (size_t i = 0; i < summary->raw_rows * raw_stride(summary); i++)
-        count += isnan(summary->raw[i]) ? 0 : 1;
-    count -= summary->raw_rows; /* their times */
-    for (size_t slot = 0; summary->folded && slot < summary->number_count; slot++)
-        count += (uint64_t)summary->folded[slot].moments.count;
+void summary_count_values(const struct summary *summary, const struct shape *shape,
+                          uint64_t *counts) {
+    for (size_t slot = 0; slot < summary->number_count; slot++) {
+        uint64_t count = summary->folded ? (uint64_t)summary->folded[slot].moments.count : 0;
+        for (size_t row = 0; row < summary->raw_rows; row++)
+            count += isnan(summary_raw_value(summary, row, slot)) ? 0 : 1;
+        counts[shape->numbers.items[slot]] += count;
+    }
     for (size_t slot = 0; slot < summary->text_count; slot++)
-        count += summary->texts[slot].count;
-    return count;
+        counts[shape->texts.items[slot]] += summary->texts[slot].count;
 }
 
 const char *const number_figure_names[NUMBER_FIGURES] = {"min", "max",  "last", "sum", "mean",

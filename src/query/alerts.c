@@ -1,184 +1,220 @@
 /* The alert pane: what is firing, gravest and newest first; then what is pending; then what is
  * over. */
-#include "feedtop/base/number.h"
-#include "feedtop/stat/multiset.h"
 #include "state.h"
 
 enum { KEYS_SHOWN = 8 };
 
+/* It has all that sorting and grouping need, since a storm's alerts lie all over memory. */
 struct line {
-    struct booked_alert alert;
-    const struct alert_settings *pending; /* its rule, if it is not firing yet */
-    size_t group;
+    const struct booked_alert *alert; /* or NULL if it is pending */
+    uint64_t rule;
+    timestamp since;
+    uint32_t device, place, group;
+    enum alert_state state;
+    enum severity severity;
 };
 
-struct lines {
-    struct line *items;
-    size_t count, capacity;
+struct listing {
+    ARRAY(struct line) lines;
+    struct pending_alerts pending; /* by a pending line's place */
+    struct device_filter *filter;  /* or NULL */
+    bool *is_in_table;             /* by device, where the filter is the device table's; or NULL */
 };
 
 /* Alerts of one rule and in one state, each within STORM_SPAN of another. */
 struct group {
-    const struct line *first;
+    uint32_t first; /* line */
     size_t devices;
     struct period began;
+    bool is_acknowledged;
+};
+
+struct groups {
+    struct group *items;
+    size_t count, capacity;
 };
 
 static int compare_lines(const void *a, const void *b) {
-    const struct line *left = a, *right = b;
-    const struct booked_alert *x = &left->alert, *y = &right->alert;
-    if (!left->pending != !right->pending)
-        return left->pending ? 1 : -1;
+    const struct line *x = a, *y = b;
+    if ((x->state == ALERT_PENDING) != (y->state == ALERT_PENDING))
+        return x->state == ALERT_PENDING ? 1 : -1;
     if (x->severity != y->severity)
         return COMPARE(y->severity, x->severity);
-    if (x->since != y->since)
-        return COMPARE(y->since, x->since);
-    return x->device != y->device ? COMPARE(x->device, y->device)
-           : x->part != y->part   ? COMPARE(x->part, y->part)
-                                  : strcmp(x->rule, y->rule);
+    return x->since != y->since     ? COMPARE(y->since, x->since)
+           : x->device != y->device ? COMPARE(x->device, y->device)
+                                    : COMPARE(x->place, y->place);
 }
 
-static struct device_filter *filter_of(const struct answer *answer) {
-    return answer->request->screen == SCREEN_ALERTS ? &answer->query->alert_filter
-                                                    : &answer->query->filter;
+static bool passes(const struct subject *subject, const struct listing *listing, const char *rule,
+                   const char *key, uint32_t device) {
+    struct device_filter *filter = listing->filter;
+    if (listing->is_in_table)
+        return device == NO_ID || listing->is_in_table[device];
+    if (!filter ||
+        (!filter->condition && slice_contains_folded(slice_of(rule), slice_of(filter->text))))
+        return true;
+    if (filter->condition &&
+        strcmp(rule, filter->text) == 0) /* a rule from a flag is named by its condition */
+        return true;
+    if (filter->condition)
+        return device != NO_ID && names_get(subject->devices, device).data &&
+               device_filter_passes(filter, subject, device);
+    return !key || filter->fault.status ||
+           slice_contains_folded(slice_of(key), slice_of(filter->text));
 }
 
-static bool list_if_wanted(const struct answer *answer, struct lines *lines, struct line line,
-                           uint32_t device) {
-    const struct booked_alert *alert = &line.alert;
-    struct device_filter *filter = filter_of(answer);
-    bool is_wanted = device != NO_ID
-                         ? alert->device == device || alert->device == NO_ID
-                         : !*filter->text ||
-                               slice_contains_folded(slice_of(alert->rule), slice_of(filter->text));
-    if (device == NO_ID && !is_wanted && filter->condition)
-        is_wanted = alert->device != NO_ID &&
-                    names_get(answer->subject->devices, alert->device).data &&
-                    device_filter_passes(filter, answer->subject, alert->device);
-    else if (device == NO_ID && !is_wanted)
-        is_wanted = !alert->key || filter->fault.status ||
-                    slice_contains_folded(slice_of(alert->key), slice_of(filter->text));
-    if (is_wanted)
-        *ARRAY_PUSH(lines) = line;
-    return is_wanted;
+static bool list_booked(const struct subject *subject, struct listing *listing,
+                        const struct booked_alert *alert) {
+    if (!passes(subject, listing, alert->rule, alert->key, alert->device))
+        return false;
+    enum alert_state state = alert->until != TIME_NEVER ? ALERT_OVER
+                             : alert->is_acknowledged   ? ALERT_ACKNOWLEDGED
+                                                        : ALERT_FIRING;
+    struct line line = {
+        alert, alert->rule_hash, alert->since, alert->device, (uint32_t)listing->lines.count, 0,
+        state, alert->severity};
+    *ARRAY_PUSH(&listing->lines) = line;
+    return true;
 }
 
-static void list_alerts(const struct answer *answer, uint32_t device, struct lines *lines) {
+static const char *key_of(const struct subject *subject, uint32_t device) {
+    return subject->schema->key.count && device != NO_ID ? names_get(subject->devices, device).data
+                                                         : NULL;
+}
+
+static void list_alerts(const struct answer *answer, uint32_t device, struct listing *listing) {
     const struct subject *subject = answer->subject;
+    const struct book *book = subject->book;
     struct view *view = answer->view;
-    struct pending_alerts pending = {0};
-    ARRAY_EACH (firing, &subject->book->firing)
-        ARRAY_EACH (alert, firing)
-            view->firing += list_if_wanted(answer, lines, (struct line){*alert}, device);
+    struct booked_alerts own[] = {book_firing(book, NO_ID), book_firing(book, device)};
+    for (size_t i = 0; i < (device == NO_ID ? book->firing.count : COUNT_OF(own)); i++)
+        ARRAY_EACH (alert, device == NO_ID ? &book->firing.items[i] : &own[i])
+            view->firing += list_booked(subject, listing, alert);
     if (subject->alerts)
-        alerts_list_pending(subject->alerts, &pending);
-    ARRAY_EACH (waiting, &pending) {
-        char *key = subject->schema->key.count
-                        ? (char *)names_get(subject->devices, waiting->device).data
-                        : NULL;
-        struct booked_alert alert = {(char *)waiting->settings->name,
-                                     NULL,
-                                     key,
-                                     waiting->device,
-                                     .since = waiting->since,
-                                     .until = TIME_NEVER};
-        view->pending +=
-            list_if_wanted(answer, lines, (struct line){alert, waiting->settings}, device);
+        alerts_list_pending(subject->alerts, &listing->pending);
+    ARRAY_EACH (waiting, &listing->pending) {
+        if (device != NO_ID ? waiting->device != device
+                            : !passes(subject, listing, waiting->settings->name,
+                                      key_of(subject, waiting->device), waiting->device))
+            continue;
+        *ARRAY_PUSH(&listing->lines) =
+            (struct line){NULL, text_of(slice_of(waiting->settings->name)).hash, waiting->since,
+                          waiting->device, (uint32_t)(waiting - listing->pending.items)};
+        view->pending++;
     }
-    ARRAY_FREE(&pending);
-    ARRAY_SORT(lines, compare_lines);
-    for (size_t i = subject->book->past.count; i-- > 0;)
-        view->past +=
-            list_if_wanted(answer, lines, (struct line){subject->book->past.items[i]}, device);
-    if (device == NO_ID && !*filter_of(answer)->text)
-        view->past = subject->book->past_count;
-    view->muted = names_count(&subject->book->mutes);
+    ARRAY_SORT(&listing->lines, compare_lines);
+    for (size_t i = book->past.count; i-- > 0;)
+        if (device == NO_ID || book->past.items[i].device == device ||
+            book->past.items[i].device == NO_ID)
+            view->past += list_booked(subject, listing, &book->past.items[i]);
+    if (device == NO_ID && !listing->filter)
+        view->past = book->past_count;
+    view->muted = names_count(&book->mutes);
 }
 
-static bool belongs(const struct group *group, const struct line *line) {
-    const struct line *first = group->first;
-    return strcmp(first->alert.rule, line->alert.rule) == 0 && first->pending == line->pending &&
-           (first->alert.until == TIME_NEVER) == (line->alert.until == TIME_NEVER) &&
-           line->alert.since >= group->began.start - STORM_SPAN &&
-           line->alert.since <= group->began.end + STORM_SPAN;
+static bool belongs(const struct group *group, const struct line *first, const struct line *line) {
+    return (first->state == ALERT_PENDING) == (line->state == ALERT_PENDING) &&
+           (first->state == ALERT_OVER) == (line->state == ALERT_OVER) &&
+           line->since >= group->began.start - STORM_SPAN &&
+           line->since <= group->began.end + STORM_SPAN;
 }
 
-static struct group *group_lines(struct lines *lines) {
-    struct group *groups = NEW_ARRAY(struct group, lines->count);
-    struct names rules = {0};
-    ARRAY(size_t) last_groups = {0}; /* by rule */
-    struct multiset members = {0};
-    ARRAY_EACH (line, lines) {
-        uint32_t rule = names_add(&rules, text_of(slice_of(line->alert.rule)));
-        bool is_first = rule == last_groups.count;
-        ARRAY_RESIZE(&last_groups, rules.by_id.count);
-        if (is_first || !belongs(&groups[last_groups.items[rule]], line)) {
-            last_groups.items[rule] = (size_t)(line - lines->items);
-            groups[last_groups.items[rule]] =
-                (struct group){line, 0, {line->alert.since, line->alert.since}};
+static struct groups group_lines(const struct subject *subject, struct listing *listing) {
+    struct groups groups = {0};
+    struct column_list latest = {0};    /* each rule's last group */
+    ARRAY(uint32_t *) counted_in = {0}; /* by rule and then device: its last group, plus one */
+    ARRAY_EACH (line, &listing->lines) {
+        size_t rule = 0;
+        while (rule < latest.count &&
+               listing->lines.items[groups.items[latest.items[rule]].first].rule != line->rule)
+            rule++;
+        if (rule == latest.count ||
+            !belongs(&groups.items[latest.items[rule]],
+                     &listing->lines.items[groups.items[latest.items[rule]].first], line)) {
+            if (rule == latest.count)
+                *ARRAY_PUSH(&counted_in) = NEW_ARRAY(uint32_t, subject->devices->by_id.count + 1);
+            ARRAY_RESIZE(&latest, counted_in.count);
+            latest.items[rule] = (uint32_t)groups.count;
+            *ARRAY_PUSH(&groups) = (struct group){
+                (uint32_t)(line - listing->lines.items), 0, {line->since, line->since}, true};
         }
-        struct group *group = &groups[line->group = last_groups.items[rule]];
-        group->devices +=
-            multiset_add(&members,
-                         hash_combine(hash_combine(line->group + 1, line->alert.device), 0)) == 1;
-        group->began = (struct period){MIN(group->began.start, line->alert.since),
-                                       MAX(group->began.end, line->alert.since)};
+        struct group *group = &groups.items[line->group = latest.items[rule]];
+        uint32_t *stamp = &counted_in.items[rule][(uint32_t)(line->device + 1)];
+        group->devices += *stamp != line->group + 1;
+        *stamp = line->group + 1;
+        group->began = (struct period){MIN(group->began.start, line->since),
+                                       MAX(group->began.end, line->since)};
+        group->is_acknowledged &= line->state == ALERT_ACKNOWLEDGED;
     }
-    names_free(&rules);
-    ARRAY_FREE(&last_groups);
-    multiset_free(&members);
+    ARRAY_FREE(&latest);
+    ARRAY_EACH (stamps, &counted_in)
+        free(*stamps);
+    ARRAY_FREE(&counted_in);
     return groups;
-}
-
-static struct alert_view describe(const struct subject *subject, const struct line *line,
-                                  struct arena *arena) {
-    const struct booked_alert *alert = &line->alert;
-    bool is_open = alert->until == TIME_NEVER;
-    return (struct alert_view){
-        .rule = arena_printf(arena, "%s", alert->rule),
-        .key = arena_printf(arena, "%s", alert->key ? alert->key : subject->schema->key.count ? subject->settings->name : ""),
-        .message = line->pending
-                       ? arena_printf(arena, "%s, if it lasts %s", line->pending->when.text,
-                                      window_spec_label(line->pending->hold).text)
-                       : arena_printf(arena, "%s", alert->message),
-        .severity = alert->severity,
-        .since = zone_to_local(subject->zone, alert->since),
-        .lasted = MAX((is_open ? subject->now : alert->until) - alert->since, 0),
-        .state = line->pending            ? ALERT_PENDING
-                 : !is_open               ? ALERT_OVER
-                 : alert->is_acknowledged ? ALERT_ACKNOWLEDGED
-                                          : ALERT_FIRING,
-        .is_muted = book_is_muted(subject->book, alert->rule,
-                                  alert->key ? slice_of(alert->key) : (struct slice){0}),
-        .target = {text_of(slice_of(alert->rule)).hash,
-                   alert->device,
-                   false,
-                   {alert->since, alert->since}},
-    };
 }
 
 struct alert_view alert_view_of(const struct subject *subject, const struct booked_alert *alert,
                                 struct arena *arena) {
-    return describe(subject, &(struct line){*alert}, arena);
+    bool is_open = alert->until == TIME_NEVER;
+    return (struct alert_view){
+        .rule = arena_printf(arena, "%s", alert->rule),
+        .key = arena_printf(arena, "%s",
+                            alert->key                   ? alert->key
+                            : subject->schema->key.count ? subject->settings->name
+                                                         : ""),
+        .message = arena_printf(arena, "%s", alert->message),
+        .severity = alert->severity,
+        .since = zone_to_local(subject->zone, alert->since),
+        .lasted = MAX((is_open ? subject->now : alert->until) - alert->since, 0),
+        .state = !is_open                 ? ALERT_OVER
+                 : alert->is_acknowledged ? ALERT_ACKNOWLEDGED
+                                          : ALERT_FIRING,
+        .is_muted = book_is_muted(subject->book, alert->rule,
+                                  alert->key ? slice_of(alert->key) : (struct slice){0}),
+        .target = {alert->rule_hash, alert->device, false, {alert->since, alert->since}},
+    };
 }
 
-static struct alert_view describe_storm(const struct subject *subject, const struct lines *lines,
-                                        const struct group *group, struct arena *arena) {
-    struct line earliest = *group->first;
+/* A storm is described as its first line, but from the time of its earliest. */
+static struct alert_view describe(const struct subject *subject, const struct listing *listing,
+                                  const struct line *line, timestamp since, struct arena *arena) {
+    const struct alert_settings *rule =
+        line->alert ? NULL : listing->pending.items[line->place].settings;
+    struct booked_alert alert =
+        line->alert ? *line->alert
+                    : (struct booked_alert){(char *)rule->name,
+                                            arena_printf(arena, "%s, if it lasts %s",
+                                                         word_shown(rule->when),
+                                                         window_spec_label(rule->hold).text),
+                                            (char *)key_of(subject, line->device),
+                                            line->device,
+                                            .rule_hash = line->rule,
+                                            .until = TIME_NEVER};
+    alert.since = since;
+    struct alert_view view = alert_view_of(subject, &alert, arena);
+    view.state = line->state;
+    return view;
+}
+
+static struct alert_view describe_storm(const struct subject *subject,
+                                        const struct listing *listing, const struct group *group,
+                                        struct arena *arena) {
+    const struct line *first = &listing->lines.items[group->first];
     struct buffer keys = {0};
     size_t shown = 0;
-    earliest.alert.since = group->began.start;
-    for (const struct line *line = group->first; line < lines->items + lines->count; line++) {
-        if (line->group != group->first->group)
-            continue;
-        earliest.alert.is_acknowledged &= line->alert.is_acknowledged;
-        if (line->alert.key && shown++ < KEYS_SHOWN)
-            buffer_add_item(&keys, ", ", line->alert.key);
+    for (const struct line *line = first;
+         line < listing->lines.items + listing->lines.count && shown <= KEYS_SHOWN; line++) {
+        const char *key = line->group != first->group ? NULL
+                          : line->alert               ? line->alert->key
+                                                      : key_of(subject, line->device);
+        if (key)
+            buffer_add_item(&keys, ", ", shown++ < KEYS_SHOWN ? key : "...");
     }
-    struct alert_view view = describe(subject, &earliest, arena);
+    struct alert_view view = describe(subject, listing, first, group->began.start, arena);
+    view.state =
+        view.state == ALERT_ACKNOWLEDGED && !group->is_acknowledged ? ALERT_FIRING : view.state;
     view.key = arena_printf(arena, "%s devices", count_label(group->devices).text);
-    view.message = arena_printf(arena, "%s  (%s%s)", view.message, buffer_string(&keys),
-                                shown > KEYS_SHOWN ? ", ..." : "");
+    view.message = arena_printf(arena, "%s  (%s)", view.message, buffer_string(&keys));
     view.target.is_storm = true;
     view.target.began = group->began;
     buffer_free(&keys);
@@ -186,34 +222,47 @@ static struct alert_view describe_storm(const struct subject *subject, const str
 }
 
 void answer_alerts(const struct answer *answer, uint32_t device) {
+    struct query *query = answer->query;
     struct view *view = answer->view;
-    struct lines lines = {0};
-    device_filter_set(&answer->query->alert_filter, answer->subject,
+    struct device_filter *filter =
+        answer->request->screen == SCREEN_ALERTS ? &query->alert_filter : &query->filter;
+    device_filter_set(&query->alert_filter, answer->subject,
                       answer->request->filters[FILTER_ALERTS]);
-    list_alerts(answer, device, &lines);
+    struct listing listing = {.filter = device == NO_ID && *filter->text ? filter : NULL};
+    if (listing.filter == &query->filter) {
+        listing.is_in_table = NEW_ARRAY(bool, answer->subject->devices->by_id.count);
+        ARRAY_EACH (ranked, &query->order)
+            listing.is_in_table[ranked->device] = true;
+    }
+    list_alerts(answer, device, &listing);
     /* A filter is how to see into a storm. */
-    struct group *groups =
-        device == NO_ID && !*filter_of(answer)->text ? group_lines(&lines) : NULL;
+    struct groups groups = device == NO_ID && !listing.filter
+                               ? group_lines(answer->subject, &listing)
+                               : (struct groups){0};
     struct column_list shown = {0};
-    for (uint32_t i = 0; i < lines.count; i++)
-        if (!groups || groups[lines.items[i].group].devices < STORM_DEVICES ||
-            lines.items[i].group == i)
+    for (uint32_t i = 0; i < listing.lines.count; i++) {
+        const struct group *group =
+            groups.count ? &groups.items[listing.lines.items[i].group] : NULL;
+        if (!group || group->devices < STORM_DEVICES || group->first == i)
             *ARRAY_PUSH(&shown) = i;
-
+    }
     size_t room = (size_t)answer->request->room.alerts;
     view->alert_count = shown.count;
     view->alert_cursor = MIN((size_t)answer->request->alert_cursor, MAX(shown.count, 1) - 1);
-    view->first_alert = answer->query->first_alert =
-        scroll_to_show(answer->query->first_alert, view->alert_cursor, room, shown.count);
+    view->first_alert = query->first_alert =
+        scroll_to_show(query->first_alert, view->alert_cursor, room, shown.count);
     VIEW_RESERVE(view, alerts, room);
     for (size_t i = view->first_alert; i < MIN(view->first_alert + room, shown.count); i++) {
-        const struct line *line = &lines.items[shown.items[i]];
-        bool is_storm = groups && groups[line->group].devices >= STORM_DEVICES;
+        const struct line *line = &listing.lines.items[shown.items[i]];
+        bool is_storm = groups.count && groups.items[line->group].devices >= STORM_DEVICES;
         VIEW_ADD(view, alerts) =
-            is_storm ? describe_storm(answer->subject, &lines, &groups[line->group], &view->arena)
-                     : describe(answer->subject, line, &view->arena);
+            is_storm ? describe_storm(answer->subject, &listing, &groups.items[line->group],
+                                      &view->arena)
+                     : describe(answer->subject, &listing, line, line->since, &view->arena);
     }
+    free(listing.is_in_table);
     ARRAY_FREE(&shown);
-    ARRAY_FREE(&lines);
-    free(groups);
+    ARRAY_FREE(&groups);
+    ARRAY_FREE(&listing.lines);
+    ARRAY_FREE(&listing.pending);
 }

@@ -153,7 +153,7 @@ uint32_t answer_changes(const struct answer *answer, struct spans spans) {
     }
     ARRAY_SORT(&changes, compare_changes);
     view->change_span = sides[0].recent.covered;
-view->line_count = changes.count;
+    view->line_count = changes.count;
     view->line_cursor = query->line =
         turn_along(query->line, turns_of(answer, TURN_LINE), changes.count);
     view->first_line = query->first_line =

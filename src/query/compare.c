@@ -15,12 +15,15 @@ void answer_comparison(const struct answer *answer) {
     timestamp ends[] = {MIN(query->mark.moment, MIN(subject->now, answer->asking.horizon)) + 1,
                         answer->subject->now + 1};
     /* Two times of one device are not to overlap, unless the user zooms out. */
-timestamp window = window_length(subject), apart = devices[0] == devices[1] && ends[0] != ends[1] ? llabs(ends[1] - ends[0]) : TIME_NEVER;
-double usual = (double)CLAMP(apart, window, USUAL_WINDOWS * window);
-query->span_zoom = MAX(query->span_zoom, -MOST_HALVINGS);
-while (query->span_zoom > 0 && ldexp(usual, query->span_zoom - 1) > (double)(subject->now - subject->first_time))
-    query->span_zoom--;
-timestamp length = MAX((timestamp)ldexp(usual, query->span_zoom), pane_length(subject));
+    timestamp window = window_length(subject),
+              apart = devices[0] == devices[1] && ends[0] != ends[1] ? llabs(ends[1] - ends[0])
+                                                                     : TIME_NEVER;
+    double usual = (double)CLAMP(apart, window, USUAL_WINDOWS * window);
+    query->span_zoom = MAX(query->span_zoom, -MOST_HALVINGS);
+    while (query->span_zoom > 0 &&
+           ldexp(usual, query->span_zoom - 1) > (double)(subject->now - subject->first_time))
+        query->span_zoom--;
+    timestamp length = MAX((timestamp)ldexp(usual, query->span_zoom), pane_length(subject));
     struct period periods[] = {{ends[0] - length, ends[0]}, {ends[1] - length, ends[1]}};
     uint32_t column = answer_changes(
         answer, (struct spans){devices[1], devices[0], periods[1], periods[0], false, NO_ID});

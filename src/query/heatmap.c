@@ -10,7 +10,7 @@ enum measure { MEASURE_VALUE, MEASURE_MISSING, MEASURE_RATE, MEASURE_COUNT };
 size_t heat_band(const struct answer *answer) {
     size_t room = (size_t)MAX(answer->request->room.devices, 1);
     size_t band = MAX((answer->query->order.count + room - 1) / room, 1);
-return (band > MOST_PAGES) != answer->request->flips_bands ? band : 1;
+    return (band > MOST_PAGES) != answer->request->flips_bands ? band : 1;
 }
 
 static void add_device(const struct answer *answer, struct heat_grid *grid, uint32_t device,
@@ -50,7 +50,8 @@ static bool go_on_filling(const struct answer *answer, struct heat_grid *grid) {
     return grid->done >= count;
 }
 
-static void keep_up(const struct answer *answer, struct period period) {
+/* Returns the grid to show: the one being filled, unless it only brings a whole one up to date. */
+static const struct heat_grid *keep_up(const struct answer *answer, struct period period) {
     struct query *query = answer->query;
     struct heat_grid *next = &query->next_heat;
     size_t band = heat_band(answer), room = (size_t)answer->request->room.devices;
@@ -67,7 +68,7 @@ static void keep_up(const struct answer *answer, struct period period) {
                                  (int64_t)MIN(room, (query->order.count + band - 1) / band),
                                  answer->request->room.cells};
     if (memcmp(&key, &query->heat.key, sizeof key) == 0)
-        return;
+        return &query->heat;
     if (memcmp(&key, &next->key, sizeof key) != 0) {
         next->key = key;
         next->period = period;
@@ -78,11 +79,13 @@ static void keep_up(const struct answer *answer, struct period period) {
     }
     if (!go_on_filling(answer, next)) {
         answer->view->is_unfinished = true;
-        return;
+        key.order_serial = query->heat.key.order_serial;
+        return memcmp(&key, &query->heat.key, sizeof key) == 0 ? &query->heat : next;
     }
     struct heat_grid old = query->heat;
     query->heat = *next;
     *next = (struct heat_grid){.cells = old.cells};
+    return &query->heat;
 }
 
 static int compare_numbers(const void *a, const void *b) {
@@ -107,8 +110,9 @@ static double choose_scale(const struct heat_grid *grid, struct heatmap_view *he
         heatmap->is_share ? 0 : (float)fmax(sorted_values_quantile(sorted, 0), low - reach);
     heatmap->high =
         heatmap->is_share ? 1 : (float)fmin(sorted_values_quantile(sorted, 1), high + reach);
-    heatmap->is_clipped = heatmap->high < (float)sorted_values_quantile(sorted, 1) || heatmap->low > (float)sorted_values_quantile(sorted, 0);
-ARRAY_FREE(&values);
+    heatmap->is_clipped = heatmap->high < (float)sorted_values_quantile(sorted, 1) ||
+                          heatmap->low > (float)sorted_values_quantile(sorted, 0);
+    ARRAY_FREE(&values);
     return heatmap->is_share ? 0 : median;
 }
 
@@ -145,8 +149,8 @@ void answer_heatmap(const struct answer *answer) {
         turn_round(query->heat_measure, turns_of(answer, TURN_MEASURE), MEASURE_COUNT);
     describe_order(answer);
     if (answer->request->room.cells > 0 && answer->request->room.devices > 0)
-        keep_up(answer, chart_period(answer, NO_ID));
-    if (grid->cells.count == 0)
+        grid = keep_up(answer, chart_period(answer, NO_ID));
+    if (grid->cells.count == 0 || (view->is_unfinished && answer->asking.is_only_work))
         return;
     const char *title = column_title(
         answer->subject, grid->key.measure == MEASURE_RATE ? ROW_RATE : (uint32_t)grid->key.column,

@@ -11,8 +11,7 @@ struct found_alerts {
 static void find_in(const struct booked_alerts *list, uint64_t rule, struct period period,
                     struct found_alerts *found) {
     ARRAY_EACH (alert, list)
-        if (alert->since <= period.end && alert->until >= period.start &&
-            text_of(slice_of(alert->rule)).hash == rule)
+        if (alert->since <= period.end && alert->until >= period.start && alert->rule_hash == rule)
             *ARRAY_PUSH(found) = alert;
 }
 
@@ -32,7 +31,11 @@ static bool is_before(const struct booked_alert *a, const struct booked_alert *b
 
 /* Of a storm, the first. */
 static const struct booked_alert *find_target(const struct book *book, struct alert_target target) {
-    struct found_alerts found = find_alerts(book, target.rule, target.began);
+    struct found_alerts found =
+        target.is_storm ? find_alerts(book, target.rule, target.began) : (struct found_alerts){0};
+    struct booked_alerts own[] = {book->past, book_firing(book, target.device)};
+    for (size_t i = 0; i < COUNT_OF(own) && !target.is_storm; i++)
+        find_in(&own[i], target.rule, target.began, &found);
     const struct booked_alert *first = NULL;
     ARRAY_EACH (alert, &found)
         if ((*alert)->since >= target.began.start &&
@@ -56,8 +59,8 @@ static timestamp grain_at(const struct subject *subject, uint32_t device, timest
 
 static void show_alert(const struct answer *answer, const struct booked_alert *alert) {
     struct query *query = answer->query;
-    query->incident = (struct alert_target){
-        text_of(slice_of(alert->rule)).hash, alert->device, false, {alert->since, alert->since}};
+    query->incident =
+        (struct alert_target){alert->rule_hash, alert->device, false, {alert->since, alert->since}};
     query->line = 0;
     if (has_device(answer->present, alert))
         select_device(answer, alert->device);
@@ -106,8 +109,7 @@ static void name_siblings(const struct answer *answer, const struct booked_alert
     bool *is_named = NEW_ARRAY(bool, answer->present->devices->by_id.count);
     struct buffer names = {0};
     ARRAY_EACH (other, &siblings) {
-        if ((*other)->device == alert->device || !(*other)->key ||
-            !has_device(answer->present, *other) || is_named[(*other)->device])
+        if ((*other)->device == alert->device || !(*other)->key || is_named[(*other)->device])
             continue;
         is_named[(*other)->device] = true;
         if (incident->siblings++ < SIBLINGS_NAMED)

@@ -1,4 +1,5 @@
-/* Where the devices have been, from the rows that their panes still hold, or else from each one's last. */
+/* Where the devices have been, from the rows that their panes still hold, or else from each one's
+ * last. */
 #include "feedtop/stat/geometry.h"
 #include "state.h"
 
@@ -37,39 +38,54 @@ struct fix {
 
 /* A receiver with no fix reports 0, 0, or a value that is off the globe. */
 static bool is_on_the_globe(struct position_view position) {
-    return fabs(position.latitude) <= 90 && fabs(position.longitude) <= 360 && (position.latitude != 0 || position.longitude != 0);
+    return fabs(position.latitude) <= 90 && fabs(position.longitude) <= 360 &&
+           (position.latitude != 0 || position.longitude != 0);
 }
 
 /* `back` counts from the pane's last row. */
-static struct fix fix_in(const struct subject *subject, const struct window *pane, struct coordinates columns, size_t back) {
+static struct fix fix_in(const struct subject *subject, const struct window *pane,
+                         struct coordinates columns, size_t back) {
     const struct summary *summary = &pane->summary;
     const uint32_t *slots = profile_shape(subject->panes)->slot_of_column.items;
-    if (back < summary->raw_rows && MAX(slots[columns.latitude], slots[columns.longitude]) < summary->number_count) {
+    if (back < summary->raw_rows &&
+        MAX(slots[columns.latitude], slots[columns.longitude]) < summary->number_count) {
         size_t row = summary->raw_rows - 1 - back;
-        return (struct fix){{summary_raw_value(summary, row, slots[columns.latitude]), summary_raw_value(summary, row, slots[columns.longitude])}, summary_raw_seconds(summary, row)};
+        return (struct fix){{summary_raw_value(summary, row, slots[columns.latitude]),
+                             summary_raw_value(summary, row, slots[columns.longitude])},
+                            summary_raw_seconds(summary, row)};
     }
-    struct moments latitude = raw_moments(subject, pane, columns.latitude), longitude = raw_moments(subject, pane, columns.longitude);
-    return (struct fix){{latitude.count > 0 ? latitude.last : NAN, longitude.count > 0 ? longitude.last : NAN}, latitude.last_time};
+    struct moments latitude = raw_moments(subject, pane, columns.latitude),
+                   longitude = raw_moments(subject, pane, columns.longitude);
+    return (struct fix){
+        {latitude.count > 0 ? latitude.last : NAN, longitude.count > 0 ? longitude.last : NAN},
+        latitude.last_time};
 }
 
 static void add_track(const struct answer *answer, uint32_t device, struct coordinates columns,
                       size_t most) {
     struct view *view = answer->view;
     struct recent recent = recent_of(answer->subject, device);
-    struct position_view *end = ARENA_NEW(&view->arena, struct position_view, most) + most, *start = end;
-struct fix newest = {0};
-for (size_t i = recent.timeline.count; i-- > 0 && (size_t)(end - start) < most;) {
-    const struct window *pane = &recent.timeline.windows[i];
-    for (size_t back = 0; back < CLAMP(pane->summary.raw_rows, 1, MOST_PER_PANE) && (size_t)(end - start) < most; back++) {
-        struct fix fix = fix_in(answer->subject, pane, columns, back);
-        if (!is_on_the_globe(fix.position) || (answer->subject->lookback && fix.time > seconds_of(recent.now)))
-            continue;
-        newest = start == end ? fix : newest;
-        if (device == answer->device && end - start == 1 && newest.time > fix.time)
-            view->map.speed = great_circle_metres(fix.position.latitude, fix.position.longitude, newest.position.latitude, newest.position.longitude) / (newest.time - fix.time);
-        *--start = fix.position;
+    struct position_view *end = ARENA_NEW(&view->arena, struct position_view, most) + most,
+                         *start = end;
+    struct fix newest = {0};
+    for (size_t i = recent.timeline.count; i-- > 0 && (size_t)(end - start) < most;) {
+        const struct window *pane = &recent.timeline.windows[i];
+        for (size_t back = 0;
+             back < CLAMP(pane->summary.raw_rows, 1, MOST_PER_PANE) && (size_t)(end - start) < most;
+             back++) {
+            struct fix fix = fix_in(answer->subject, pane, columns, back);
+            if (!is_on_the_globe(fix.position) ||
+                (answer->subject->lookback && fix.time > seconds_of(recent.now)))
+                continue;
+            newest = start == end ? fix : newest;
+            if (device == answer->device && end - start == 1 && newest.time > fix.time)
+                view->map.speed =
+                    great_circle_metres(fix.position.latitude, fix.position.longitude,
+                                        newest.position.latitude, newest.position.longitude) /
+                    (newest.time - fix.time);
+            *--start = fix.position;
+        }
     }
-}
     if (start == end)
         return;
     if (device == answer->device)

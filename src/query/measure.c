@@ -137,14 +137,6 @@ struct moments recent_moments(const struct subject *subject, const struct recent
     return all;
 }
 
-static bool is_complete(const struct subject *subject, const struct recent *recent) {
-    const struct shape *shape = profile_shape(subject->panes);
-    uint64_t values = 0;
-    for (size_t i = recent->first; i < recent->timeline.count; i++)
-        values += summary_value_count(&recent->timeline.windows[i].summary);
-    return values == recent->rows * (shape->numbers.count + shape->texts.count);
-}
-
 static double missing_in(const struct subject *subject, const struct recent *recent,
                          uint32_t column) {
     double values = 0;
@@ -158,13 +150,15 @@ double recent_missing(const struct subject *subject, const struct recent *recent
         return NAN;
     if (column != ROW_RATE)
         return missing_in(subject, recent, column);
-    if (is_complete(subject, recent))
-        return 0;
+    uint64_t counts[COLUMN_LIMIT];
+    memset(counts, 0, subject->schema->columns.count * sizeof *counts);
+    for (size_t i = recent->first; i < recent->timeline.count; i++)
+        summary_count_values(&recent->timeline.windows[i].summary, profile_shape(subject->panes),
+                             counts);
     double sum = 0, columns = 0;
     for (column = 0; column < subject->schema->columns.count; column++) {
-        double missing = missing_in(subject, recent, column);
-        if (missing < 1 || has_sent(subject, recent, column)) {
-            sum += missing;
+        if (counts[column] > 0 || has_sent(subject, recent, column)) {
+            sum += 1 - (double)counts[column] / (double)recent->rows;
             columns++;
         }
     }

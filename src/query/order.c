@@ -35,8 +35,7 @@ static double badness(struct reckoning *reckoning) {
 
 static void rank_device(struct query *query, const struct subject *subject, size_t place) {
     struct known_device known = query->roster.devices.items[place];
-    if (!is_still_known(subject, known) ||
-        !device_filter_passes(&query->filter, subject, known.device))
+    if (!is_still_known(subject, known))
         return;
     struct reckoning reckoning = reckoning_begin(subject, known.device);
     double rank =
@@ -45,10 +44,10 @@ static void rank_device(struct query *query, const struct subject *subject, size
             ? -badness(&reckoning)
             : figure_value(query->figures.items[query->sort - SORT_BY_FIGURE], &reckoning);
     if (reckoning.recent.timeline.count > 0 || subject->lookback == 0)
-        *ARRAY_PUSH(&query->next_order) = (struct ranked){known.device, (uint32_t)place,
-                                                          isnan(rank)            ? INFINITY
-                                                          : query->is_descending ? -rank
-                                                                                 : rank};
+        *ARRAY_PUSH(&query->next_ranked) = (struct ranked){known.device, (uint32_t)place,
+                                                           isnan(rank)            ? INFINITY
+                                                           : query->is_descending ? -rank
+                                                                                  : rank};
     reckoning_end(&reckoning);
 }
 
@@ -65,22 +64,10 @@ size_t place_in_order(const struct query *query, uint32_t device) {
     return place;
 }
 
-static void adopt_next_order(struct query *query) {
-    uint32_t selected = query->guest != NO_ID ? query->guest
-                        : query->has_moved && query->cursor < query->order.count
-                            ? query->order.items[query->cursor].device
-                            : NO_ID;
-    struct ranking old = query->order;
-    size_t row_on_screen = query->cursor - MIN(query->first_device, query->cursor);
-    query->order = query->next_order;
-    query->next_order = old;
-    ARRAY_SORT(&query->order, compare_ranks);
-    size_t place = place_in_order(query, selected);
-    query->guest = place < query->order.count ? NO_ID : query->guest;
-    query->cursor = place < query->order.count ? place : 0;
-    query->first_device = query->cursor - MIN(row_on_screen, query->cursor);
-    query->pass.is_running = false;
-    query->pass.serial++;
+static void begin_filtering(struct query *query, bool shows_progress) {
+    query->pass.is_filtering = true;
+    query->pass.shows_progress = shows_progress;
+    query->pass.filtered = query->next_order.count = 0;
 }
 
 static void go_on_ranking(const struct answer *answer, const struct subject *subject) {
@@ -94,7 +81,46 @@ static void go_on_ranking(const struct answer *answer, const struct subject *sub
         if (is_out_of_time(answer, query->pass.done))
             return;
     }
-    adopt_next_order(query);
+    struct ranking old = query->ranked;
+    query->ranked = query->next_ranked;
+    query->next_ranked = old;
+    ARRAY_SORT(&query->ranked, compare_ranks);
+    query->pass.is_running = false;
+    begin_filtering(query, false);
+}
+
+/* The cursor stays with its device, and on its line of the screen. */
+static void show_next_order(struct query *query) {
+    uint32_t selected = query->guest != NO_ID ? query->guest
+                        : query->has_moved && query->cursor < query->order.count
+                            ? query->order.items[query->cursor].device
+                            : NO_ID;
+    size_t row_on_screen = query->cursor - MIN(query->first_device, query->cursor);
+    ARRAY_RESIZE(&query->order, query->next_order.count);
+    for (size_t i = 0; i < query->order.count; i++)
+        query->order.items[i] = query->next_order.items[i];
+    size_t place = place_in_order(query, selected);
+    query->guest = place < query->order.count ? NO_ID : query->guest;
+    query->cursor = place < query->order.count ? place : 0;
+    query->first_device = query->cursor - MIN(row_on_screen, query->cursor);
+    query->pass.serial++;
+}
+
+/* It goes from the top, so the first matches of a new filter can be shown before the rest. */
+static void go_on_filtering(const struct answer *answer, const struct subject *subject) {
+    struct query *query = answer->query;
+    bool has_filter = *query->filter.text;
+    while (query->pass.filtered < query->ranked.count) {
+        struct ranked ranked = query->ranked.items[query->pass.filtered++];
+        if (!has_filter || (names_get(subject->devices, ranked.device).data &&
+                            device_filter_passes(&query->filter, subject, ranked.device)))
+            *ARRAY_PUSH(&query->next_order) = ranked;
+        if (has_filter && is_out_of_time(answer, query->pass.filtered))
+            break;
+    }
+    query->pass.is_filtering = query->pass.filtered < query->ranked.count;
+    if (!query->pass.is_filtering || query->pass.shows_progress)
+        show_next_order(query);
 }
 
 static void drop_retired(struct ranking *ranking, const struct subject *subject) {
@@ -135,29 +161,39 @@ static void rank(const struct answer *answer) {
              device_filter_set(&query->filter, subject, answer->request->filters[FILTER_DEVICES]);
     query->has_moved &= !is_resorted;
     query->guest = is_resorted || is_refiltered ? NO_ID : query->guest;
-    bool is_asked_for = !query->has_begun || is_resorted || is_refiltered ||
-                        moment != query->pass.moment ||
+    bool is_asked_for = !query->has_begun || is_resorted || moment != query->pass.moment ||
                         (turns_of(answer, TURN_COLUMN) && query->sort >= SORT_BY_FIGURE);
     bool is_held = query->moved_at && answer->asking.wall - query->moved_at < ORDER_HOLD &&
                    query->roster.version == subject->devices_version;
     if (is_asked_for || (answer->asking.is_refresh && !query->pass.is_running &&
                          query->pass.version != subject->version && !is_held)) {
         query->pass.is_running = true;
-        query->pass.done = query->next_order.count = 0;
+        query->pass.done = query->next_ranked.count = 0;
         query->pass.version = subject->version;
         query->pass.moment = moment;
     }
-    if (query->pass.devices_version != subject->devices_version) {
-        drop_retired(&query->order, subject);
-        drop_retired(&query->next_order, subject);
+
+    if (query->pass.retired != subject->retired) {
+        struct ranking *rankings[] = {&query->ranked, &query->next_ranked, &query->order};
+        TABLE_EACH (ranking, rankings)
+            drop_retired(*ranking, subject);
+        if (query->pass.is_filtering)
+            begin_filtering(query, query->pass.shows_progress);
         query->guest = query->guest != NO_ID && names_get(subject->devices, query->guest).data
                            ? query->guest
                            : NO_ID;
-        query->pass.devices_version = subject->devices_version;
+        query->pass.retired = subject->retired;
     }
-    if (query->pass.is_running)
+    if (is_refiltered)
+        begin_filtering(query, true);
+    if (query->pass.is_filtering)
+        go_on_filtering(answer, subject);
+    if (query->pass.is_running && !query->pass.is_filtering) {
         go_on_ranking(answer, subject);
-    answer->view->is_unfinished |= query->pass.is_running;
+        if (query->pass.is_filtering)
+            go_on_filtering(answer, subject);
+    }
+    answer->view->is_unfinished |= query->pass.is_running || query->pass.is_filtering;
 }
 
 uint32_t answer_order(const struct answer *answer) {

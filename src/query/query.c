@@ -11,6 +11,8 @@ struct query *query_new(void) {
 static void release(struct query *query) {
     ARRAY_FREE(&query->columns);
     ARRAY_FREE(&query->figures);
+    ARRAY_FREE(&query->ranked);
+    ARRAY_FREE(&query->next_ranked);
     ARRAY_FREE(&query->order);
     ARRAY_FREE(&query->next_order);
     ARRAY_FREE(&query->roster.devices);
@@ -31,7 +33,8 @@ void query_restart(struct query *query) {
     want_again(&query->wanted_column, &query->column_name);
     query->roster = (struct roster){0};
     query->heat = query->next_heat = (struct heat_grid){0};
-    query->has_begun = query->has_chosen_focus = query->has_moved = query->pass.is_running = false;
+    query->has_begun = query->has_chosen_focus = query->has_moved = query->pass.is_running =
+        query->pass.is_filtering = false;
     query->focus = ROW_RATE;
     query->guest = NO_ID;
     query->cursor = query->first_device = query->first_column = 0;
@@ -158,7 +161,7 @@ void query_answer(struct query *query, const struct subject *subject, struct ask
     view->selected =
         answer.device != NO_ID ? device_name(subject, answer.device, &view->arena) : NULL;
     query->has_begun = true;
-    if (answerers[asking.request->screen])
+    if (answerers[asking.request->screen] && !(asking.is_only_work && view->is_unfinished))
         answerers[asking.request->screen](&answer);
     if (asking.request->wants_words)
         list_words(&answer);

@@ -70,11 +70,12 @@ struct query {
     bool is_descending;
     struct device_filter filter, alert_filter;
     struct roster roster;
-    struct ranking order, next_order;
+    struct ranking ranked, next_ranked; /* every device */
+    struct ranking order, next_order;   /* those of them that pass the filter */
     struct {
-        bool is_running;
-        size_t done; /* of the roster */
-        uint64_t version, devices_version, serial;
+        bool is_running, is_filtering, shows_progress;
+        size_t done, filtered; /* of the roster, and of the ranked */
+        uint64_t version, retired, serial;
         timestamp moment;
     } pass;
     timestamp moved_at;

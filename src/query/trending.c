@@ -85,8 +85,8 @@ static void list_items(const struct answer *answer, const struct trending *trend
         view->chart = (struct chart){history_of(&trending->history, items[view->line_cursor].id,
                                                 period, request->room.chart_points, &view->arena)};
         for (size_t i = 0; i < view->chart.series.count; i++)
-    view->chart.high = fmaxf(view->chart.high, view->chart.series.points[i].max);
-view->chart.has_cursor =
+            view->chart.high = fmaxf(view->chart.high, view->chart.series.points[i].max);
+        view->chart.has_cursor =
             answer->query->moment != TIME_NEVER && view->chart.series.count > 0;
         view->chart.cursor = moment_place(answer, period, view->chart.series.count);
     }

@@ -47,7 +47,10 @@ void alert_pane_draw(const struct frame *frame, struct area area, bool has_focus
                  : alert->state == ALERT_PENDING ? "○"
                                                  : severity_mark(alert->severity));
         pen_left(&pen, time_width, 2, STYLE_FAINT, clock_label(view, alert->since).text);
-        pen_left(&pen, rule_width, 2, is_selected && !*alert->key ? STYLE_SELECTED : style, alert->rule); pen_left(&pen, key_width, key_width ? 2 : 0, is_selected ? STYLE_SELECTED : plain, alert->key);
+        pen_left(&pen, rule_width, 2, is_selected && !*alert->key ? STYLE_SELECTED : style,
+                 alert->rule);
+        pen_left(&pen, key_width, key_width ? 2 : 0, is_selected ? STYLE_SELECTED : plain,
+                 alert->key);
         pen_text(&pen, STYLE_ACCENT,
                  alert->is_muted                      ? "muted  "
                  : alert->state == ALERT_ACKNOWLEDGED ? "acknowledged  "

@@ -29,7 +29,9 @@ static void draw_feed(const struct frame *frame, struct area area, bool is_curre
     pen_printf(&pen, alert ? STYLE_WARNING : STYLE_GOOD, "%s firing  ",
                alert ? count_label(view->firing).text : "none");
     if (alert)
-        pen_printf(&pen, severity_style(alert->severity), "%s %s%s%s", severity_mark(alert->severity), alert->key, *alert->key ? ": " : "", alert->message);
+        pen_printf(&pen, severity_style(alert->severity), "%s %s%s%s",
+                   severity_mark(alert->severity), alert->key, *alert->key ? ": " : "",
+                   alert->message);
 }
 
 static void all_feeds_draw(const struct frame *frame) {

@@ -30,18 +30,23 @@ static void draw_change(struct pen *pen, const struct change_view *change, bool 
     enum style style = change->weight >= WORTH_A_LOOK ? STYLE_WARNING : STYLE_PLAIN;
     if (change->is_text) {
         if (*change->other.top)
-    pen_printf(pen, STYLE_FAINT, "%s → ", change->other.top);
-pen_text(pen, *change->own.top || change->own.missing == 1 ? style : STYLE_FAINT, *change->own.top ? change->own.top : change->own.missing < 1 ? "see the rows for its items" : "missing");
+            pen_printf(pen, STYLE_FAINT, "%s → ", change->other.top);
+        pen_text(pen, *change->own.top || change->own.missing == 1 ? style : STYLE_FAINT,
+                 *change->own.top          ? change->own.top
+                 : change->own.missing < 1 ? "see the rows for its items"
+                                           : "missing");
         return;
     }
-    draw_side(pen, change->other, STYLE_PLAIN, true); draw_side(pen, change->own, style, has_spreads);
+    draw_side(pen, change->other, STYLE_PLAIN, true);
+    draw_side(pen, change->own, style, has_spreads);
     draw_shift(pen, change->shift);
     if (has_peers) {
         draw_side(pen, change->peers, STYLE_PLAIN, false);
         draw_shift(pen, change->peer_shift);
     }
     if (fabs(change->own.missing - change->other.missing) >= 0.05)
-        pen_printf(pen, style, "missing %s → %s", percent_label(change->other.missing).text, percent_label(change->own.missing).text);
+        pen_printf(pen, style, "missing %s → %s", percent_label(change->other.missing).text,
+                   percent_label(change->own.missing).text);
 }
 
 void change_table_draw(const struct frame *frame, struct area inside, const char *const headings[2],

@@ -27,7 +27,8 @@ static void compare_draw(const struct frame *frame) {
     box_subtitle(&box, STYLE_FAINT, "mean ±sd, the greatest first");
     box_show_range(&box, view->first_line, view->changes.count, view->line_count);
     change_table_draw(frame, box.inside,
-                      (const char *[]){are_times ? ends[0].text : comparison->names[0], are_times ? ends[1].text : comparison->names[1]},
+                      (const char *[]){are_times ? ends[0].text : comparison->names[0],
+                                       are_times ? ends[1].text : comparison->names[1]},
                       false);
     for (int side = 0; side < 2; side++) {
         box = box_draw(frame->canvas, side ? right : left, comparison->names[side], side == 1);

@@ -52,7 +52,8 @@ static void draw_legend(const struct frame *frame, struct pen pen) {
     pen_printf(&pen, STYLE_FAINT, "%s ", heat_label(heatmap, heatmap->low).text);
     for (int level = 0; level < LEVELS && pen_room(&pen) > 0; level++)
         put_level(pen.canvas, pen.x++, pen.y, level);
-    pen_printf(&pen, STYLE_FAINT, " %s%s   ", heat_label(heatmap, heatmap->high).text, heatmap->is_clipped ? " and beyond" : "");
+    pen_printf(&pen, STYLE_FAINT, " %s%s   ", heat_label(heatmap, heatmap->high).text,
+               heatmap->is_clipped ? " and beyond" : "");
     if (heatmap->cursor_row >= heatmap->rows.count)
         return;
     float value = heatmap->rows.items[heatmap->cursor_row].values[heatmap->cursor_cell];

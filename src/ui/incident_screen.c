@@ -40,7 +40,7 @@ static void draw_story(const struct frame *frame, struct box *box) {
     }
     char text[200];
     if (*alert->key)
-    box_subtitle(box, STYLE_STRONG, alert->key);
+        box_subtitle(box, STYLE_STRONG, alert->key);
     snprintf(text, sizeof text, "%s %s", alert->state == ALERT_OVER ? "at" : "since",
              moment_label(view, alert->since).text);
     box_subtitle(box, STYLE_PLAIN, text);
@@ -77,8 +77,9 @@ static void incident_draw(const struct frame *frame) {
     }
     box = box_draw(frame->canvas, layout.changes, "What changed", false);
     char text[160];
-snprintf(text, sizeof text, "means of the %s at %s", span_label(view, view->change_span).text, moment_label(view, view->moment).text);
-box_subtitle(&box, STYLE_FAINT, text);
+    snprintf(text, sizeof text, "means of the %s at %s", span_label(view, view->change_span).text,
+             moment_label(view, view->moment).text);
+    box_subtitle(&box, STYLE_FAINT, text);
     box_show_range(&box, view->first_line, view->changes.count, view->line_count);
     change_table_draw(frame, box.inside, (const char *[]){"before", "then"},
                       view->feeds.items[view->feed].devices > 2);

@@ -3,7 +3,13 @@
 
 #include <stdio.h>
 
-enum { LIST_LEAST_WIDTH = 70, WIDEST_NAME = 18, MOST_LABELS = 30, SCALE_BAR_CELLS = 16, LONGEST_JOIN = 12 /* dots */ };
+enum {
+    LIST_LEAST_WIDTH = 70,
+    WIDEST_NAME = 18,
+    MOST_LABELS = 30,
+    SCALE_BAR_CELLS = 16,
+    LONGEST_JOIN = 12 /* dots */
+};
 #define METRES_PER_DEGREE 111195.0
 
 /* A cell is about twice as high as it is wide. */
@@ -76,8 +82,8 @@ static void draw_track(struct canvas *canvas, const struct projection *map,
                           fmin(from.y, to.y) > map->area.height;
         int steps = (int)fmin(fmax(2 * fabs(to.x - from.x), 4 * fabs(to.y - from.y)) + 1, longest);
         /* No one knows the way between two positions that are far apart. */
-int stride = steps <= LONGEST_JOIN ? 1 : track->is_selected ? 4 : steps;
-for (int step = 0; step <= steps && !is_outside; step += stride)
+        int stride = steps <= LONGEST_JOIN ? 1 : track->is_selected ? 4 : steps;
+        for (int step = 0; step <= steps && !is_outside; step += stride)
             put_dot(canvas, map->area,
                     (struct spot){from.x + (to.x - from.x) * step / steps,
                                   from.y + (to.y - from.y) * step / steps},
@@ -186,8 +192,8 @@ static void map_draw(const struct frame *frame) {
     ARRAY_EACH (track, &view->tracks)
         draw_track(frame->canvas, &map, track);
     for (size_t i = view->tracks.count - 1; i-- > 0;) /* the worst last, so that they are on top */
-    draw_head(frame->canvas, &map, &view->tracks.items[i], false);
-draw_head(frame->canvas, &map, &ARRAY_LAST(&view->tracks), false);
+        draw_head(frame->canvas, &map, &view->tracks.items[i], false);
+    draw_head(frame->canvas, &map, &ARRAY_LAST(&view->tracks), false);
     draw_head(frame->canvas, &map, &ARRAY_LAST(&view->tracks), true);
     for (size_t i = 0; i + 1 < MIN(view->tracks.count, MOST_LABELS); i++)
         if (view->tracks.items[i].severity ||

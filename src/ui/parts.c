@@ -15,7 +15,7 @@ void no_device_draw(const struct frame *frame, struct area inside) {
     struct pen pen = pen_on(frame->canvas, inside, 0);
     if (view->matching == 0 && view->has_rows)
         pen_text(&pen, STYLE_FAINT,
-                 view->is_unfinished ? " Ranking the devices…"
+                 view->is_unfinished ? " Going through the devices…"
                  : *frame->ui->request.filters[FILTER_DEVICES]
                      ? " No device matches. Esc clears the filter."
                      : " No device had reported yet.");

@@ -8,6 +8,7 @@ from formats import time_formats
 from rules import time_rules
 from runs import PLAIN, RUNS, generate, time_feedtop
 from screen import time_screen
+from triage import time_triage
 
 FEEDS = [
     ("epoch times, full-precision floats", "telemetry 5000000 1000 10"),
@@ -61,7 +62,7 @@ def time_the_screen(build: Path) -> None:
 
 def main() -> None:
     parts = {"peers": time_beside_peers, "formats": time_formats, "rules": time_rules,
-             "screen": time_the_screen}
+             "screen": time_the_screen, "triage": time_triage}
     for name in sys.argv[2:] or parts:
         parts[name](Path(sys.argv[1]))
 

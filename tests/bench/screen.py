@@ -2,11 +2,16 @@
 import fcntl
 import os
 import pty
+import re
 import select
 import struct
 import termios
 import time
 from pathlib import Path
+
+
+def has_text(sent: bytes, text: str) -> bool:
+    return text.replace(" ", "").encode() in re.sub(rb"\x1b[\[(][0-9;?]*[A-Za-z]| ", b"", sent)
 
 
 class Dashboard:
@@ -41,7 +46,15 @@ class Dashboard:
         self.drain(0.03)
         since = time.perf_counter()
         os.write(self.terminal, keys.encode())
-        return self.milliseconds_until(expected, since)
+        seen = self.read(1)
+        while not has_text(seen, expected):
+            if time.perf_counter() - since > 20:
+                raise TimeoutError(f"{expected} never came")
+            more = self.read(0.002)
+            if not more:  # it may have come as changes to what was there, so all is repainted
+                os.write(self.terminal, b"\x0c")
+            seen += more or self.read(1)
+        return 1000 * (time.perf_counter() - since)
 
     def close(self) -> None:
         os.close(self.terminal)

@@ -45,7 +45,7 @@ TEST(a_chart_has_a_scale_a_line_and_a_band) {
     struct canvas canvas = {.is_ascii = true};
     struct point points[] = {{0, 0, 0, 0}, {0, 1, 8, 0}, {NAN, NAN, NAN, 1}, {8, 8, 8, 0}};
     canvas_reset(&canvas, 12, 3);
-    chart_draw(&canvas, (struct area){0, 0, 12, 3}, (struct series){points, 4});
+    chart_draw(&canvas, (struct area){0, 0, 12, 3}, &(struct chart){{points, 4}});
     assert_canvas(&canvas, "      8+ : '\n       | :\n      0+_-x\n");
 }
 
@@ -70,11 +70,18 @@ static void settle(struct session *session) {
     ui_draw(&session->ui, &session->canvas, session->view);
 }
 
-static void begin_demo(struct session *session, int width, int height, bool is_ascii) {
+/* The boats are made up, and cross the date line. */
+static const char boats_config[] = "feeds:\n  boats: {source: 'exec:cat tests/screen/boats.csv'}\n"
+                                   "  slow: {from: boats, where: knots < 9}\n"
+                                   "alerts:\n  speeding: {feed: boats, when: knots > 10}\n";
+
+static void begin(struct session *session, const char *config, int width, int height,
+                  bool is_ascii) {
     struct error error;
     *session = (struct session){.canvas.is_ascii = is_ascii};
     assert_true(config_load_text(
-        &session->settings, slice_of(simulation_named("fleet", &error)->config), "fleet", &error));
+        &session->settings, slice_of(config ? config : simulation_named("fleet", &error)->config),
+        "config", &error));
     session->engine = engine_new((struct engine_plan){&session->settings, .is_shown = true,
                                                       .checks_alerts = true, .memory = 1U << 30},
                                  &error);
@@ -113,72 +120,66 @@ static void compare_with_file(const struct canvas *canvas, const char *name) {
 }
 
 TEST(every_screen_is_as_it_was_reviewed) {
-    static const char *const tour[][2] = {
-        {"overview", ""}, {"device", "\n"}, {"alerts", "3ajm"},         {"rows", "6"},
-        {"feeds", "8"},   {"help", "1?"},   {"sorted", " >>>>l/p-1\nj"}};
+    static const struct {
+        const char *name, *keys, *config;
+    } stops[] = {
+        {"overview", ""},
+        {"sorted", ">>>>l/p-1\nj"},
+        {"past", "[[/temp.max > 66\n"},
+        {"wide", "w"},
+        {"device", "\n"},
+        {"cursor", "j\n++hhhj"},
+        {"alerts", "3ajm"},
+        {"incident", "3\n"},
+        {"heatmap", "4"},
+        {"bands", "4wv\t\t"},
+        {"trending", "5"},
+        {"rows", "6/fault\nkk"},
+        {"feeds", "8"},
+        {"compare", "cGc"},
+        {"help", "?"},
+        {"command", ":alert me"},
+        {"map", "7", boats_config},
+        {"all-feeds", "ww", boats_config},
+    };
     for (int is_small = 0; is_small <= 1; is_small++) {
-        struct session session;
-        begin_demo(&session, is_small ? 80 : 120, is_small ? 24 : 40, is_small);
-        TABLE_EACH (stop, tour) {
-            for (const char *key = (*stop)[1]; *key; key++)
+        TABLE_EACH (stop, stops) {
+            struct session session;
+            begin(&session, stop->config, is_small ? 80 : 120, is_small ? 24 : 40, is_small);
+            for (const char *key = stop->keys; *key; key++)
                 press(&session, (struct keystroke){(uint32_t)*key});
-            compare_with_file(&session.canvas, (*stop)[0]);
+            compare_with_file(&session.canvas, stop->name);
+            end(&session);
         }
-        end(&session);
     }
 }
 
+static uint32_t random_key(struct random *random) {
+    static const char characters[] =
+        "12345678jkhlGgJK/:\n\n\n\t\x1b\x1b\x1b<>rtTamcwvnf .+-[]{}?\x7f";
+    uint32_t special = INPUT_UP + (uint32_t)random_below(random, INPUT_CLICK - INPUT_UP + 8);
+    return random_below(random, 5)
+               ? (uint32_t)characters[random_below(random, sizeof characters - 1)]
+               : MIN(special, (uint32_t)INPUT_CLICK);
+}
+
 TEST(any_keys_at_any_size_keep_the_cursor_in_view) {
-    static const uint32_t keys[] = {'1',
-                                    '1',
-                                    '1',
-                                    '2',
-                                    '3',
-                                    '6',
-                                    '8',
-                                    'j',
-                                    'k',
-                                    'h',
-                                    'l',
-                                    'G',
-                                    'g',
-                                    '/',
-                                    '\n',
-                                    '\t',
-                                    0x1B,
-                                    '<',
-                                    '>',
-                                    'r',
-                                    't',
-                                    'T',
-                                    'a',
-                                    'm',
-                                    'f',
-                                    ' ',
-                                    '.',
-                                    '+',
-                                    '-',
-                                    '[',
-                                    ']',
-                                    '?',
-                                    INPUT_PAGE_DOWN,
-                                    INPUT_CLICK,
-                                    INPUT_BACKSPACE};
     struct random random = {1};
-    struct session session;
-    begin_demo(&session, 80, 24, false);
-    for (int i = 0; i < 3000; i++) {
-        if (i % 20 == 0)
-            canvas_reset(&session.canvas, 1 + (int)random_below(&random, 150),
-                         1 + (int)random_below(&random, 70));
-        press(&session,
-              (struct keystroke){keys[random_below(&random, COUNT_OF(keys))],
-                                 (int)random_below(&random, 80), (int)random_below(&random, 24)});
-        if (session.view->devices.count > 0)
-            assert_in_range(session.view->cursor, session.view->first_device,
-                            session.view->first_device + session.view->devices.count - 1);
+    for (int round = 0; round < 2; round++) {
+        struct session session;
+        begin(&session, round ? boats_config : NULL, 80, 24, false);
+        for (int i = 0; i < 3000; i++) {
+            if (i % 20 == 0)
+                canvas_reset(&session.canvas, 1 + (int)random_below(&random, 150),
+                             1 + (int)random_below(&random, 70));
+            press(&session, (struct keystroke){random_key(&random), (int)random_below(&random, 80),
+                                               (int)random_below(&random, 24)});
+            if (session.view->devices.count > 0)
+                assert_in_range(session.view->cursor, session.view->first_device,
+                                session.view->first_device + session.view->devices.count - 1);
+        }
+        end(&session);
     }
-    end(&session);
 }
 
 RUN_TESTS(T(a_sparkline_tells_a_gap_from_a_missing_value),

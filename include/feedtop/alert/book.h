@@ -9,6 +9,7 @@ struct booked_alert {
     char *key; /* NULL for the whole feed */
     uint32_t device, part;
     uint32_t column; /* the first that it is about, or NO_ID */
+    uint64_t rule_hash;
     enum severity severity;
     timestamp since, until; /* `until` is TIME_NEVER while it fires */
     bool is_acknowledged;

@@ -121,5 +121,6 @@ void summary_quantiles(const struct summary *summary, size_t slot, const double 
 /* The counts and moments of one column, which is much quicker. Text has only a count. */
 struct tallied summary_tally(const struct summary *summary, const struct shape *shape,
                              const struct schema *schema, uint32_t column);
-/* The values that are present in all of its columns together. */
-uint64_t summary_value_count(const struct summary *summary);
+/* Adds to `counts`, by column, the values that are present. */
+void summary_count_values(const struct summary *summary, const struct shape *shape,
+                          uint64_t *counts);

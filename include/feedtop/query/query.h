@@ -24,7 +24,7 @@ struct subject {
     timestamp first_time, now;
     timestamp lookback; /* how long ago `now` is, where a query has gone back in time */
     uint64_t version;   /* changes whenever any of it does */
-    uint64_t devices_version;
+    uint64_t devices_version, retired;
 };
 
 struct asking {
@@ -32,6 +32,7 @@ struct asking {
     const struct view_request *previous; /* against which turns are counted */
     timestamp wall, deadline; /* on the steady clock; long work stops then, and goes on next time */
     bool is_refresh;          /* so devices may change places */
+    bool is_only_work;        /* the view is of no use unless it is finished */
     timestamp horizon;        /* nothing later is to be shown; or TIME_NEVER */
 };
 

@@ -80,9 +80,9 @@ struct view_request {
     struct view_room room;
     int alert_cursor;
     bool is_paused;
-    bool is_of_device;      /* the trending items and raw rows are the selected device's alone */
-    bool flips_bands; /* the heatmap has bands of devices where it would not, or the reverse */
-    bool wants_words;       /* to complete what is being typed */
+    bool is_of_device; /* the trending items and raw rows are the selected device's alone */
+    bool flips_bands;  /* the heatmap has bands of devices where it would not, or the reverse */
+    bool wants_words;  /* to complete what is being typed */
     uint64_t command_count; /* ever given; the last few are in the ring */
     struct view_command commands[VIEW_COMMANDS];
 };

@@ -237,7 +237,7 @@ struct view {
     size_t first_line, line_cursor, line_count; /* of the trending items, or of the changes */
     VIEW_LIST(struct change_view) changes;
     timestamp change_span; /* that the figures of the moment cover */
-struct incident_view incident;
+    struct incident_view incident;
     struct comparison_view comparison;
     struct heatmap_view heatmap;
     struct map_view map;
