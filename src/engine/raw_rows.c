@@ -8,7 +8,7 @@
 /* With the cursor this near to the edge of what was found, the search moves to it. */
 enum { EDGE_ROWS = RECALLED_EACH_WAY / 2 };
 
-static void rename_columns(struct schema *renamed, const struct feed *feed) {
+void recall_rename_columns(struct schema *renamed, const struct feed *feed) {
     const struct schema *schema = &feed->reader->schema;
     ARRAY_EACH (column, &schema->columns) {
         const struct word *entry = words_find(feed->settings->rename, column->name);
@@ -41,7 +41,7 @@ static void set_filter(struct recall *recall, const struct feed *feed,
     filter->is_key_exact =
         feed->reader->schema.key.count > 0 && !feed_makes_its_key(feed->settings) &&
         (!question.member->settings->from.text || !question.member->settings->key.given);
-    rename_columns(&filter->renamed, feed);
+    recall_rename_columns(&filter->renamed, feed);
     struct word source = {.text = filter->text, .place = {"", 1, 1}};
     struct scope scope = {&filter->renamed, feed->reader->zone};
     if (filter_is_expression(text) && expr_check(source, EXPR_CONDITION, scope, &filter->fault) &&

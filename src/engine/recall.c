@@ -2,8 +2,6 @@
 
 #include "feedtop/base/utf8.h"
 
-enum { KEPT_LINE_SIZE = 2000 };
-
 size_t recall_count_up_to(const struct recall *recall, struct row_place place) {
     size_t count = recall->rows.count;
     while (count > 0 && row_places_compare(recall->rows.items[count - 1].place, place) > 0)
@@ -98,7 +96,7 @@ static void collect(struct recall *recall, struct passage passage) {
         while (record.size > 0 && is_one_of(record.data[record.size - 1], "\r\n"))
             record.size--;
         *ARRAY_PUSH(&recall->rows) =
-            (struct recalled_row){place, slice_duplicate(utf8_first(record, KEPT_LINE_SIZE))};
+            (struct recalled_row){place, slice_duplicate(utf8_first(record, RECALLED_LINE_SIZE))};
     }
     if (recall->rows.count > known)
         keep_nearest(recall);

@@ -35,7 +35,7 @@ struct row_filter {
     struct error fault;
 };
 
-enum { RECALLED_EACH_WAY = 400 };
+enum { RECALLED_EACH_WAY = 1000, RECALLED_LINE_SIZE = 2000 };
 
 /* Zeroed has found nothing, and looks for the latest rows. */
 struct recall {
@@ -79,6 +79,9 @@ void recall_move(struct recall *recall, bool is_anchored, struct row_place ancho
 /* Leaves out rows after `limit`. Returns the share of the search that is done. */
 double recall_search(struct recall *recall, struct feed *feed, timestamp limit, timestamp deadline);
 void recall_free(struct recall *recall);
+
+/* The source's columns, under the names that `rename` gives them. */
+void recall_rename_columns(struct schema *renamed, const struct feed *feed);
 
 struct rows_question {
     const struct view_request *request;

@@ -95,6 +95,7 @@ static void follow_commands(struct viewer *viewer, struct watched_feed *watched,
     if (watched->restarts != feed->restarts) {
         query_restart(watched->query);
         recall_free(&watched->recall);
+        close_up_free(&watched->close_up);
     }
     if (!request->is_paused || turns_of(viewer, request, TURN_STEP) > 0 ||
         watched->restarts != feed->restarts)
@@ -131,7 +132,7 @@ static void answer_rows(struct watched_feed *watched, struct asking asking, stru
     const struct view_request *request = asking.request;
     struct subject subject = view->has_rows ? pipeline_subject(shown_pipeline(watched))
                                             : (struct subject){.now = TIME_NEVER};
-    bool is_of_device = (request->is_of_device || request->screen == SCREEN_INCIDENT) &&
+    bool is_of_device = (request->is_of_device || request->screen != SCREEN_ROWS) &&
                         view->has_rows && subject.schema->key.count > 0;
     struct rows_question question = {
         request,
@@ -154,13 +155,25 @@ static void answer_rows(struct watched_feed *watched, struct asking asking, stru
 
 static void answer_for(struct watched_feed *watched, struct asking asking, struct view *view) {
     const struct pipeline *pipeline = shown_pipeline(watched);
+    enum screen_id screen = asking.request->screen;
+    bool has_rows = pipeline && pipeline_totals(pipeline).rows > 0;
+    struct subject subject = has_rows ? pipeline_subject(pipeline) : (struct subject){0};
     asking.horizon = watched->horizon;
-    if (pipeline && pipeline_totals(pipeline).rows > 0) {
-        struct subject subject = pipeline_subject(pipeline);
+    asking.only_moves = (screen == SCREEN_DEVICE || screen == SCREEN_INCIDENT) &&
+                        close_up_is_possible(watched->member->settings);
+    if (has_rows)
+        query_answer(watched->query, &subject, asking, view);
+    bool wants_close_up = asking.only_moves && view->is_looking_back && view->selected;
+    if (screen == SCREEN_ROWS || screen == SCREEN_INCIDENT || wants_close_up)
+        answer_rows(watched, asking, view);
+    if (wants_close_up && view->raw_progress == 1)
+        close_up_update(&watched->close_up, &watched->recall, watched->feed);
+    asking.detail = wants_close_up ? &watched->close_up.detail : NULL;
+    asking.previous = asking.request;
+    if (has_rows && asking.only_moves) {
+        asking.only_moves = asking.is_refresh = false;
         query_answer(watched->query, &subject, asking, view);
     }
-    if (asking.request->screen == SCREEN_ROWS || asking.request->screen == SCREEN_INCIDENT)
-        answer_rows(watched, asking, view);
 }
 
 /* The current feed is among those of its page, but the view itself is about it, so it has no part.
@@ -305,6 +318,7 @@ void viewer_close(struct viewer *viewer) {
         thaw(&viewer->watched[i]);
         query_free(viewer->watched[i].query);
         recall_free(&viewer->watched[i].recall);
+        close_up_free(&viewer->watched[i].close_up);
     }
     free(viewer->watched);
     view_free(viewer->ready);

@@ -1,7 +1,7 @@
 /* The engine's side of the screen: it keeps the standing request, and decides when to answer it. */
 #pragma once
 
-#include "recall.h"
+#include "close_up.h"
 
 #include <pthread.h>
 
@@ -13,6 +13,7 @@ struct watched_feed {
     struct pipeline *frozen; /* while paused */
     timestamp horizon;       /* instead of that, where a copy would take too long; or TIME_NEVER */
     struct recall recall;
+    struct close_up close_up;
     unsigned restarts;
     uint64_t rows, news, rate_rows;
     timestamp first_row_at, row_at, rate_at;

@@ -43,7 +43,11 @@ static enum column_look number_look(const struct column *column, struct steps st
     size_t moves = steps.rises + steps.falls + steps.restarts;
     if (meaning == MEANS_ID || meaning == MEANS_OCCURRENCE || meaning == MEANS_TIME ||
         meaning == MEANS_DEVICE) {
-        bool measures = meaning != MEANS_ID && meaning != MEANS_OCCURRENCE && steps.falls > 0;
+        /* NO is a gas too, and `id` the idle time. As numbers of rows, neither would fall. */
+        bool measures = ((meaning != MEANS_ID && meaning != MEANS_OCCURRENCE) ||
+                         slice_among(slice_of(column->name), "no id")) &&
+                        steps.falls > 0 &&
+                        (!slice_among(slice_of(column->name), "id") || steps.stays > 0);
         return measures ? LOOK_MEASUREMENT : LOOK_ID;
     }
     if (moves == 0)

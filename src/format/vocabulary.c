@@ -81,7 +81,8 @@ enum meaning name_meaning(struct slice name) {
             return MEANS_METRIC;
     }
     if (slice_is(name, "#") ||
-        (before.size == 0 && slice_among(last, "row lineid record seq sequence pid no nr")))
+        (before.size == 0 && slice_among(last, "row lineid record seq sequence pid")) ||
+        slice_among(name, "no no. nr nr."))
         return MEANS_OCCURRENCE;
     TABLE_EACH (entry, by_last_word)
         if (slice_among(last, entry->words))

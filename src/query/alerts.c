@@ -34,11 +34,15 @@ struct groups {
     size_t count, capacity;
 };
 
+static int section_of(const struct line *line) {
+    return line->state == ALERT_OVER ? 2 : line->state == ALERT_PENDING;
+}
+
 static int compare_lines(const void *a, const void *b) {
     const struct line *x = a, *y = b;
-    if ((x->state == ALERT_PENDING) != (y->state == ALERT_PENDING))
-        return x->state == ALERT_PENDING ? 1 : -1;
-    if (x->severity != y->severity)
+    if (section_of(x) != section_of(y))
+        return COMPARE(section_of(x), section_of(y));
+    if (x->severity != y->severity && x->state != ALERT_OVER)
         return COMPARE(y->severity, x->severity);
     return x->since != y->since     ? COMPARE(y->since, x->since)
            : x->device != y->device ? COMPARE(x->device, y->device)
@@ -102,19 +106,18 @@ static void list_alerts(const struct answer *answer, uint32_t device, struct lis
                           waiting->device, (uint32_t)(waiting - listing->pending.items)};
         view->pending++;
     }
-    ARRAY_SORT(&listing->lines, compare_lines);
     for (size_t i = book->past.count; i-- > 0;)
         if (device == NO_ID || book->past.items[i].device == device ||
             book->past.items[i].device == NO_ID)
             view->past += list_booked(subject, listing, &book->past.items[i]);
+    ARRAY_SORT(&listing->lines, compare_lines);
     if (device == NO_ID && !listing->filter)
         view->past = book->past_count;
     view->muted = names_count(&book->mutes);
 }
 
 static bool belongs(const struct group *group, const struct line *first, const struct line *line) {
-    return (first->state == ALERT_PENDING) == (line->state == ALERT_PENDING) &&
-           (first->state == ALERT_OVER) == (line->state == ALERT_OVER) &&
+    return section_of(first) == section_of(line) &&
            line->since >= group->began.start - STORM_SPAN &&
            line->since <= group->began.end + STORM_SPAN;
 }

@@ -19,7 +19,7 @@ struct change {
 static struct side_view side_of(const struct subject *subject, const struct recent *recent,
                                 uint32_t column) {
     if (column == ROW_RATE) { /* a count varies by about its root */
-        double seconds = seconds_of(recent->covered);
+        double seconds = recent->timeline.count > 0 ? seconds_of(recent->covered) : NAN;
         return (struct side_view){(double)recent->rows / seconds,
                                   sqrt((double)recent->rows) / seconds, NAN};
     }
@@ -84,26 +84,51 @@ static double compare_items(const struct answer *answer, const struct figures *o
     return fmax(difference - 1 / sqrt((double)MIN(own->count, other->count)), 0);
 }
 
-static struct change measure(const struct answer *answer, struct reckoning sides[2],
-                             uint32_t column) {
-    const struct subject *subject = answer->present;
+/* Both spans, as one kind of panes has them. */
+struct sides {
+    struct vantage vantage;
+    struct reckoning own, other;
+};
+
+static void sides_begin(struct sides *sides, struct vantage vantage, uint32_t other_device,
+                        struct spans spans) {
+    sides->vantage = vantage;
+    sides->own = reckoning_within(&sides->vantage.subject, vantage.device, spans.own);
+    sides->other = reckoning_within(&sides->vantage.subject, other_device, spans.other);
+}
+
+/* Old panes have lost their items, so where a span has newer ones, those stand for it. */
+static const struct figures *items_of(struct reckoning *reckoning, uint32_t column) {
+    struct reckoning newer = *reckoning;
+    while (newer.recent.first < newer.recent.timeline.count &&
+           newer.recent.timeline.windows[newer.recent.first].summary.has_lost_estimates)
+        newer.recent.first++;
+    const struct figures *figures = reckoning_figures(&newer);
+    reckoning->estimates = newer.estimates;
+    return &figures[column];
+}
+
+static struct change measure(const struct answer *answer, struct sides *sides, uint32_t column,
+                             bool is_pooled) {
+    const struct subject *subject = &sides->vantage.subject;
     struct change_view view = {column_title(subject, column, &answer->view->arena),
                                is_text_column(subject, column),
-                               side_of(subject, &sides[0].recent, column),
-                               side_of(subject, &sides[1].recent, column),
+                               side_of(subject, &sides->own.recent, column),
+                               side_of(subject, &sides->other.recent, column),
                                .peers = {NAN, NAN, NAN},
                                .peer_shift = NAN};
-    view.shift = shift_from(view.own.mean, view.other.mean,
-                            column == ROW_RATE ? sqrt(fmax(view.other.mean, view.own.mean) /
-                                                      seconds_of(sides[0].recent.covered))
-                                               : view.other.sd);
+    view.shift = shift_from(
+        view.own.mean, view.other.mean,
+        column == ROW_RATE
+            ? sqrt(fmax(view.other.mean, view.own.mean) / seconds_of(sides->own.recent.covered))
+        : is_pooled ? sqrt((view.own.sd * view.own.sd + view.other.sd * view.other.sd) / 2)
+                    : view.other.sd);
     view.weight = fmax(
         fmax(fabs(view.shift), WEIGHT_OF_ALL * fabs(view.own.missing - view.other.missing) - 2), 0);
     if (view.is_text)
-        view.weight =
-            fmax(view.weight,
-                 WEIGHT_OF_ALL * compare_items(answer, &reckoning_figures(&sides[0])[column],
-                                               &reckoning_figures(&sides[1])[column], &view));
+        view.weight = fmax(view.weight,
+                           WEIGHT_OF_ALL * compare_items(answer, items_of(&sides->own, column),
+                                                         items_of(&sides->other, column), &view));
     return (struct change){.column = column, .view = view};
 }
 
@@ -133,14 +158,20 @@ uint32_t answer_changes(const struct answer *answer, struct spans spans) {
     const struct subject *subject = answer->present;
     struct query *query = answer->query;
     struct view *view = answer->view;
-    struct reckoning sides[] = {reckoning_within(subject, spans.device, spans.own),
-                                reckoning_within(subject, spans.other_device, spans.other)};
+    struct period both = {MIN(spans.own.start, spans.other.start),
+                          MAX(spans.own.end, spans.other.end)};
+    struct sides coarse, fine;
+    sides_begin(&coarse, (struct vantage){*subject, spans.device}, spans.other_device, spans);
+    struct vantage vantage = vantage_on(answer, subject, spans.device, ROW_RATE, both);
+    sides_begin(&fine, vantage, vantage.device, spans);
     struct recent peers[MOST_PEERS];
     size_t peer_count = sample_peers(answer, spans, peers),
            room = (size_t)answer->request->room.lines;
     ARRAY(struct change) changes = {0};
     ARRAY_EACH (column, &query->columns) {
-        struct change change = measure(answer, sides, *column);
+        struct change change =
+            measure(answer, is_in_detail(answer, spans.device, *column, both) ? &fine : &coarse,
+                    *column, !spans.has_peers);
         if (*column != ROW_RATE && !(change.view.own.missing < 1 || change.view.other.missing < 1 ||
                                      *column == spans.first_column))
             continue;
@@ -152,10 +183,9 @@ uint32_t answer_changes(const struct answer *answer, struct spans spans) {
         *ARRAY_PUSH(&changes) = change;
     }
     ARRAY_SORT(&changes, compare_changes);
-    view->change_span = sides[0].recent.covered;
+    view->change_span = fine.own.recent.covered;
     view->line_count = changes.count;
-    view->line_cursor = query->line =
-        turn_along(query->line, turns_of(answer, TURN_LINE), changes.count);
+    view->line_cursor = query->line = turn_along(query->line, 0, changes.count);
     view->first_line = query->first_line =
         scroll_to_show(query->first_line, query->line, room, changes.count);
     VIEW_RESERVE(view, changes, room);
@@ -163,7 +193,8 @@ uint32_t answer_changes(const struct answer *answer, struct spans spans) {
         VIEW_ADD(view, changes) = changes.items[i].view;
     uint32_t chosen = changes.count ? changes.items[query->line].column : ROW_RATE;
     ARRAY_FREE(&changes);
-    TABLE_EACH (side, sides)
-        reckoning_end(side);
+    struct reckoning *reckonings[] = {&coarse.own, &coarse.other, &fine.own, &fine.other};
+    TABLE_EACH (reckoning, reckonings)
+        reckoning_end(*reckoning);
     return is_text_column(subject, chosen) ? ROW_RATE : chosen;
 }

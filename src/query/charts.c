@@ -44,9 +44,11 @@ static void mark_alerts(const struct answer *answer, const struct booked_alerts 
 struct chart chart_of(const struct answer *answer, uint32_t device, uint32_t column,
                       struct period period, int points) {
     const struct subject *subject = answer->present;
-    struct recent recent = recent_of(subject, device);
-    struct chart chart = {series_of(subject, &recent, column, period, points, &answer->view->arena),
-                          INFINITY, -INFINITY};
+    struct vantage vantage = vantage_on(answer, subject, device, column, period);
+    struct recent recent = recent_of(&vantage.subject, vantage.device);
+    struct chart chart = {
+        series_of(&vantage.subject, &recent, column, period, points, &answer->view->arena),
+        INFINITY, -INFINITY};
     for (size_t i = 0; i < chart.series.count; i++) {
         chart.low = fminf(chart.low, chart.series.points[i].min);
         chart.high = fmaxf(chart.high, chart.series.points[i].max);
@@ -106,8 +108,9 @@ static void add_pane(const struct subject *subject, const struct timeline *timel
 
 void chart_add_spread(const struct answer *answer, uint32_t column, struct period period,
                       struct column_view *view) {
-    const struct subject *subject = answer->present;
-    struct recent recent = recent_of(subject, answer->device);
+    struct vantage vantage = vantage_on(answer, answer->present, answer->device, column, period);
+    const struct subject *subject = &vantage.subject;
+    struct recent recent = recent_of(subject, vantage.device);
     timestamp skew = recent.now - subject->now, gap_start = TIME_NONE;
     if (view->chart.high > view->chart.low && isfinite(view->chart.high - view->chart.low))
         view->chart.bins = ARENA_NEW(&answer->view->arena, float, CHART_BINS);

@@ -5,7 +5,7 @@ enum { LISTED_ITEMS = 6 };
 
 static struct column_view describe(const struct answer *answer, struct reckoning *reckoning,
                                    uint32_t column, struct period period, bool is_charted) {
-    const struct subject *subject = answer->subject;
+    const struct subject *subject = reckoning->subject;
     const struct recent *recent = &reckoning->recent;
     struct arena *arena = &answer->view->arena;
     struct column_view view = {column_title(subject, column, arena),
@@ -24,7 +24,7 @@ static struct column_view describe(const struct answer *answer, struct reckoning
     view.is_text = is_text_column(subject, column);
     int points = answer->request->room.column_points;
     if (!view.is_text && is_charted) {
-        view.chart = chart_of(answer, reckoning->device, column, period, points);
+        view.chart = chart_of(answer, answer->device, column, period, points);
         chart_add_spread(answer, column, period, &view);
     } else if (!view.is_text) {
         view.chart.series = series_of(subject, recent, column, period, points, arena);
@@ -66,6 +66,11 @@ void answer_columns(const struct answer *answer, struct period period, bool is_c
         return;
     struct reckoning reckoning = reckoning_begin(answer->subject, answer->device);
     struct recent present = recent_of(answer->present, answer->device);
+    struct period window = {answer->subject->now - window_length(answer->subject),
+                            answer->subject->now};
+    bool is_timed_window = window_spec_span(answer->subject->window) > 0;
+    struct vantage vantage = vantage_on(answer, answer->subject, answer->device, ROW_RATE, window);
+    struct reckoning detailed = reckoning_begin(&vantage.subject, vantage.device);
     struct column_list sent = {0};
     ARRAY_EACH (column, &query->columns) {
         if (*column == query->focus)
@@ -79,7 +84,13 @@ void answer_columns(const struct answer *answer, struct period period, bool is_c
         scroll_to_show(query->first_column, focus, room, sent.count);
     VIEW_RESERVE(view, columns, room);
     for (size_t i = view->first_column; i < MIN(view->first_column + room, sent.count); i++)
-        VIEW_ADD(view, columns) = describe(answer, &reckoning, sent.items[i], period, is_charted);
+        VIEW_ADD(view, columns) =
+            describe(answer,
+                     is_timed_window && is_in_detail(answer, answer->device, sent.items[i], window)
+                         ? &detailed
+                         : &reckoning,
+                     sent.items[i], period, is_charted);
     ARRAY_FREE(&sent);
     reckoning_end(&reckoning);
+    reckoning_end(&detailed);
 }

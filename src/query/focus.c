@@ -59,9 +59,10 @@ static void turn_focus(const struct answer *answer) {
     }
     for (size_t i = 0; i < query->columns.count; i++)
         index = query->columns.items[i] == query->focus ? i : index;
-    query->has_chosen_focus |= turns_of(answer, TURN_COLUMN) != 0;
-    query->focus = query->columns.items[CLAMP((int64_t)index + turns_of(answer, TURN_COLUMN), 0,
-                                              (int64_t)query->columns.count - 1)];
+    int64_t turns = turns_of(answer, TURN_COLUMN) +
+                    (is_heatmap_of_columns(answer) ? turns_of(answer, TURN_DEVICE) : 0);
+    query->has_chosen_focus |= turns != 0;
+    query->focus = query->columns.items[turn_along(index, turns, query->columns.count)];
 }
 
 static void add_figures(struct query *query, const char *names, uint32_t column) {

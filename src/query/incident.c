@@ -1,7 +1,7 @@
 /* One alert, at the moment that it fired: what had changed, and who else had it. */
 #include "state.h"
 
-enum { WINDOWS_CHARTED = 16, WINDOWS_BEFORE = 10, SIBLINGS_NAMED = 12 };
+enum { WINDOWS_CHARTED = 16, GRAINS_CHARTED = 4, WINDOWS_BEFORE = 10, SIBLINGS_NAMED = 12 };
 
 struct found_alerts {
     const struct booked_alert **items;
@@ -65,7 +65,8 @@ static void show_alert(const struct answer *answer, const struct booked_alert *a
     if (has_device(answer->present, alert))
         select_device(answer, alert->device);
     centre_on(query, alert->since,
-              WINDOWS_CHARTED * grain_at(answer->present, alert->device, alert->since));
+              MAX(WINDOWS_CHARTED * window_length(answer->present),
+                  GRAINS_CHARTED * grain_at(answer->present, alert->device, alert->since)));
 }
 
 void open_alert(const struct answer *answer, struct alert_target target) {
@@ -131,18 +132,24 @@ void answer_incident(const struct answer *answer) {
     if (answer->device == NO_ID)
         return;
     /* Trouble builds up for a while before a rule sees it, so "before" stops short of that. */
-    timestamp moment = answer->subject->now, grain = grain_at(subject, answer->device, moment);
+    timestamp moment = answer->subject->now, grain = window_length(subject);
+    if (!is_in_detail(answer, answer->device, ROW_RATE,
+                      (struct period){moment - (WINDOWS_BEFORE + 2) * grain, moment + 1}))
+        grain = grain_at(subject, answer->device, moment);
     struct period before = {moment - (WINDOWS_BEFORE + 2) * grain, moment - 2 * grain};
-    if (recent_within(subject, answer->device, before).rows == 0)
-        before = (struct period){subject->first_time, moment - grain / 3};
-    uint32_t column = answer_changes(answer, (struct spans){answer->device,
-                                                            answer->device,
-                                                            {moment - grain / 3, moment + 1},
-                                                            before,
-                                                            true,
-                                                            alert ? alert->column : NO_ID});
-    if (column != ROW_RATE &&
-        (turns_of(answer, TURN_LINE) || answer->previous->screen != SCREEN_INCIDENT)) {
+    for (timestamp lead = grain;
+         lead > grain / 16 && recent_within(subject, answer->device, before).rows == 0; lead /= 2)
+        before = (struct period){subject->first_time, moment - lead};
+    timestamp end =
+        MIN(subject->now, alert && alert->since == moment ? alert->until - 1 : TIME_NEVER);
+    uint32_t column = answer_changes(
+        answer, (struct spans){answer->device,
+                               answer->device,
+                               {moment, MAX(MIN(moment + grain / 2, end), moment) + 1},
+                               before,
+                               true,
+                               alert ? alert->column : NO_ID});
+    if (column != ROW_RATE) {
         answer->query->focus = column;
         answer->query->has_chosen_focus = true;
     }

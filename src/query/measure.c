@@ -99,7 +99,8 @@ struct recent recent_of(const struct subject *subject, uint32_t device) {
     if (recent.first < count) {
         timestamp start = panes[recent.first].period.start;
         if (span && recent.first > 0 && start > recent.now - span)
-            start -= round_down(start - (recent.now - span) - 1, pane_length(subject));
+            start = MAX(start - round_down(start - (recent.now - span) - 1, pane_length(subject)),
+                        MIN(panes[recent.first - 1].period.end, start));
         recent.covered = MAX(end - start, pane_length(subject));
     }
     return recent;

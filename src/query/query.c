@@ -112,6 +112,8 @@ static void take_steps(struct answer *answer) {
         query->line = query->first_line = query->line_name.size = 0;
     obey_commands(answer);
     turn_sibling(answer);
+    if (answer->request->screen == SCREEN_INCIDENT || answer->request->screen == SCREEN_COMPARE)
+        query->line = turn_along(query->line, turns_of(answer, TURN_LINE), COLUMN_LIMIT + 1);
     answer->device = selected_device(answer);
     turn_time(answer);
 }
@@ -128,6 +130,13 @@ static void describe_moment(const struct answer *answer) {
     view->now = zone_to_local(subject->zone, MIN(answer->present->now, answer->asking.horizon));
     view->moment = zone_to_local(subject->zone, subject->now);
     view->window = arena_printf(&view->arena, "%s", window_spec_label(subject->window).text);
+    timestamp grain =
+        answer->device != NO_ID && subject->lookback && answer->request->room.cells == 0
+            ? recent_of(subject, answer->device).covered
+            : 0;
+    if (window_spec_span(subject->window) > 0 && grain > 2 * window_spec_span(subject->window))
+        view->window = arena_printf(&view->arena, "%s, but %s this far back", view->window,
+                                    duration_label(grain).text);
     view->remark =
         query->remark.size > 0 ? slice_copy(&view->arena, buffer_slice(&query->remark)).data : NULL;
     view->remark_serial = query->remark_serial;
@@ -161,7 +170,8 @@ void query_answer(struct query *query, const struct subject *subject, struct ask
     view->selected =
         answer.device != NO_ID ? device_name(subject, answer.device, &view->arena) : NULL;
     query->has_begun = true;
-    if (answerers[asking.request->screen] && !(asking.is_only_work && view->is_unfinished))
+    if (answerers[asking.request->screen] && !asking.only_moves &&
+        !(asking.is_only_work && view->is_unfinished))
         answerers[asking.request->screen](&answer);
     if (asking.request->wants_words)
         list_words(&answer);

@@ -32,8 +32,8 @@ struct roster {
 };
 
 struct heat_cell {
-    float low, high;
-    uint32_t lowest, highest; /* the devices */
+    float value;
+    uint32_t device;
 };
 
 struct heat_grid {
@@ -90,6 +90,7 @@ struct query {
     size_t heat_measure, wide_measure;
     struct heat_grid heat, next_heat;
     struct alert_target incident;
+
     struct bookmark mark;
 };
 
@@ -176,6 +177,16 @@ uint32_t answer_order(const struct answer *answer);
 size_t place_in_order(const struct query *query, uint32_t device);
 enum severity worst_severity(const struct subject *subject, uint32_t device);
 
+/* vantage.c: where to read a device's column over a period. */
+struct vantage {
+    struct subject subject;
+    uint32_t device;
+};
+bool is_in_detail(const struct answer *answer, uint32_t device, uint32_t column,
+                  struct period period);
+struct vantage vantage_on(const struct answer *answer, const struct subject *subject,
+                          uint32_t device, uint32_t column, struct period period);
+
 /* charts.c */
 struct chart chart_of(const struct answer *answer, uint32_t device, uint32_t column,
                       struct period period, int points);
@@ -202,6 +213,11 @@ void answer_alerts(const struct answer *answer, uint32_t device);
 /* incident.c */
 void open_alert(const struct answer *answer, struct alert_target target);
 void turn_sibling(const struct answer *answer);
+
+/* With one device, the heatmap's rows are its columns. */
+static inline bool is_heatmap_of_columns(const struct answer *answer) {
+    return answer->request->screen == SCREEN_HEATMAP && names_count(answer->present->devices) == 1;
+}
 
 /* heatmap.c: how many devices share a row. */
 size_t heat_band(const struct answer *answer);

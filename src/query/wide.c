@@ -15,27 +15,37 @@ static int width_of(const struct answer *answer, size_t index) {
     return MAX(name, is_text_column(answer->subject, column) ? TEXT_CELL_WIDTH : FIGURE_WIDTH) + 2;
 }
 
-static void choose_headings(const struct answer *answer) {
-    struct query *query = answer->query;
+/* Fills the blocks of one page with the columns from `first` on. Returns the one after its last. */
+static size_t fill_page(const struct answer *answer, size_t first) {
+    const struct query *query = answer->query;
     struct view *view = answer->view;
-    int room = answer->request->room.columns;
-    size_t focus = 0;
+    int room = 0, blocks = MAX(answer->request->room.lines, 1);
+    view->headings.count = 0;
+    for (; first < query->columns.count; first++) {
+        uint32_t column = query->columns.items[first];
+        int width = width_of(answer, first);
+        if (width > room && blocks-- == 0)
+            break;
+        VIEW_ADD(view, headings) =
+            (struct heading_view){column_title(answer->subject, column, &view->arena),
+                                  .is_text = is_text_column(answer->subject, column),
+                                  .width = width, width > room, column == query->focus};
+        room = (width > room ? answer->request->room.columns : room) - width;
+    }
+    return first;
+}
+
+/* The page that has the column in focus. */
+static void choose_headings(const struct answer *answer) {
+    const struct query *query = answer->query;
+    struct view *view = answer->view;
+    size_t focus = 0, end = 0;
     for (size_t i = 0; i < query->columns.count; i++)
         focus = query->columns.items[i] == query->focus ? i : focus;
-    size_t first = focus;
-    for (int used = width_of(answer, focus);
-         first > query->first_column && (used += width_of(answer, first - 1)) <= room;)
-        first--;
-    view->first_column = query->first_column = first;
     view->column_count = query->columns.count;
-    view->headings.count = 0;
     VIEW_RESERVE(view, headings, query->columns.count);
-    for (size_t i = first;
-         i < query->columns.count && ((room -= width_of(answer, i)) >= 0 || i == first); i++)
-        VIEW_ADD(view, headings) = (struct heading_view){
-            column_title(answer->subject, query->columns.items[i], &view->arena),
-            .is_text = is_text_column(answer->subject, query->columns.items[i]),
-            .width = width_of(answer, i), .is_focus = i == focus};
+    while (end <= focus)
+        end = fill_page(answer, view->first_column = end);
 }
 
 static enum tone tone_of(const struct answer *answer, struct reckoning *reckoning, uint32_t column,

@@ -45,7 +45,7 @@ static void draw_change(struct pen *pen, const struct change_view *change, bool 
         draw_shift(pen, change->peer_shift);
     }
     if (fabs(change->own.missing - change->other.missing) >= 0.05)
-        pen_printf(pen, style, "missing %s → %s", percent_label(change->other.missing).text,
+        pen_printf(pen, style, "%.0f→%s missing", 100 * change->other.missing,
                    percent_label(change->own.missing).text);
 }
 

@@ -109,6 +109,7 @@ static void draw_limits(struct canvas *canvas, struct area scale, const struct p
                     STYLE_PLAIN);
         pen_right(&pen, CHART_SCALE_WIDTH - 1, 0, severity_style(limit->severity),
                   figure_label(limit->value, 4, false).text);
+        pen_text(&pen, STYLE_FAINT, "┤");
         canvas_fill(canvas, (struct area){plot->area.x, pen.y, plot->area.width, 1}, U'╌',
                     STYLE_FAINT);
     }
@@ -129,12 +130,13 @@ static void draw_marks(struct canvas *canvas, const struct plot *plot, const str
     }
     int x = (int)chart->cursor / plot->across;
     for (int y = 0; chart->has_cursor && x < plot->area.width && y < plot->area.height; y++) {
-        if (has_line(plot, x, y) || (y == 0 && alarm_at(plot, chart, x)))
-            canvas_restyle(canvas, (struct area){plot->area.x + x, plot->area.y + y, 1, 1},
-                           STYLE_SELECTED);
-        else
+        if (!has_line(plot, x, y) && !(y == 0 && alarm_at(plot, chart, x)))
             canvas_put(canvas, plot->area.x + x, plot->area.y + y, U'┊', STYLE_STRONG);
     }
+    float mean = chart->has_cursor ? chart->series.points[chart->cursor].mean : NAN;
+    if (isfinite(mean) && x < plot->area.width)
+        canvas_put(canvas, plot->area.x + x, plot->area.y + level_of(plot, mean) / plot->down, U'●',
+                   STYLE_STRONG);
 }
 
 void histogram_draw(struct canvas *canvas, struct area area, const struct chart *chart) {

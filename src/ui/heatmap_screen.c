@@ -6,6 +6,8 @@
 enum { LEVELS = STYLE_HOTTEST - STYLE_COLDEST + 1, WIDEST_NAME = 24, FOOT_LINES = 2 };
 
 static int name_width(const struct frame *frame) {
+    if (frame->view->heatmap.has_columns)
+        return MIN(WIDEST_NAME, frame->body.width / 6);
     int band = frame->view->heatmap.band > 1
                    ? (int)strlen(count_label(frame->view->heatmap.band).text) + 2
                    : 0;
@@ -32,9 +34,10 @@ static void put_level(struct canvas *canvas, int x, int y, int level) {
 static void draw_cells(struct canvas *canvas, const struct heatmap_view *heatmap,
                        const struct heat_row *row, struct area area) {
     for (int x = 0; x < MIN((int)heatmap->cells, area.width); x++) {
-        float share = heatmap->high > heatmap->low
-                          ? (row->values[x] - heatmap->low) / (heatmap->high - heatmap->low)
-                          : 0;
+        float share = row->high > row->low ? (heatmap->seeks_lowest ? row->high - row->values[x]
+                                                                    : row->values[x] - row->low) /
+                                                 (row->high - row->low)
+                                           : 0;
         for (int y = area.y; y < area.y + area.height && !isnan(row->values[x]); y++)
             put_level(
                 canvas, area.x + x, y,
@@ -49,25 +52,28 @@ static struct label heat_label(const struct heatmap_view *heatmap, float value) 
 static void draw_legend(const struct frame *frame, struct pen pen) {
     const struct view *view = frame->view;
     const struct heatmap_view *heatmap = &view->heatmap;
-    pen_printf(&pen, STYLE_FAINT, "%s ", heat_label(heatmap, heatmap->low).text);
-    for (int level = 0; level < LEVELS && pen_room(&pen) > 0; level++)
-        put_level(pen.canvas, pen.x++, pen.y, level);
-    pen_printf(&pen, STYLE_FAINT, " %s%s   ", heat_label(heatmap, heatmap->high).text,
-               heatmap->is_clipped ? " and beyond" : "");
     if (heatmap->cursor_row >= heatmap->rows.count)
         return;
-    float value = heatmap->rows.items[heatmap->cursor_row].values[heatmap->cursor_cell];
+    const struct heat_row *row = &heatmap->rows.items[heatmap->cursor_row];
+    pen_printf(&pen, STYLE_FAINT, "%s ",
+               heat_label(heatmap, heatmap->seeks_lowest ? row->high : row->low).text);
+    for (int level = 0; level < LEVELS && pen_room(&pen) > 0; level++)
+        put_level(pen.canvas, pen.x++, pen.y, level);
+    pen_printf(&pen, STYLE_FAINT, " %s%s   ",
+               heat_label(heatmap, heatmap->seeks_lowest ? row->low : row->high).text,
+               row->is_clipped ? " and beyond" : "");
+    float value = row->values[heatmap->cursor_cell];
     pen_text(&pen, STYLE_STRONG, heatmap->pointed_name);
     pen_printf(&pen, STYLE_FAINT, " at %s ", clock_label(view, view->moment).text);
     pen_text(&pen, STYLE_STRONG, isnan(value) ? "no value" : heat_label(heatmap, value).text);
     if (heatmap->band > 1)
-        pen_printf(&pen, STYLE_FAINT, ", the most unusual of %s",
-                   count_label(heatmap->rows.items[heatmap->cursor_row].devices).text);
+        pen_printf(&pen, STYLE_FAINT, ", the %s of %s",
+                   heatmap->seeks_lowest ? "lowest" : "highest", count_label(row->devices).text);
 }
 
 /* A few devices get several lines each. */
 static int row_height(const struct frame *frame) {
-    return CLAMP(plot_of(frame).height / (int)MAX(frame->view->heatmap.rows.count, 1), 1, 4);
+    return CLAMP(plot_of(frame).height / (int)MAX(frame->view->heatmap.rows.count, 1), 1, 12);
 }
 
 static void heatmap_draw(const struct frame *frame) {
@@ -77,17 +83,24 @@ static void heatmap_draw(const struct frame *frame) {
     struct area plot = plot_of(frame);
     if (heatmap->measure) {
         box_subtitle(&box, STYLE_STRONG, heatmap->measure);
+        pen_text(&box.title, STYLE_STRONG,
+                 heatmap->is_share       ? "missing "
+                 : heatmap->seeks_lowest ? "lows "
+                                         : "highs ");
         box_show_period(&box, view, view->chart_period);
-        box_subtitle(&box, STYLE_PLAIN, view->order);
+        if (!heatmap->has_columns)
+            box_subtitle(&box, STYLE_PLAIN, view->order);
     }
     box_show_filter(&box, frame);
     no_device_draw(frame, box.inside);
     if (!heatmap->measure)
         return;
-    box_show_range(&box, view->first_device, heatmap->rows.count * heatmap->band, view->matching);
+    box_show_range(&box, view->first_device, heatmap->rows.count * heatmap->band,
+                   heatmap->row_count);
     for (size_t index = 0; index < heatmap->rows.count && plot.height > 0; index++) {
         const struct heat_row *row = &heatmap->rows.items[index];
         struct area area = area_take_top(&plot, row_height(frame));
+        area.height -= area.height >= 4; /* a line between them */
         struct pen pen = {frame->canvas, 1, area.y, plot.x};
         char name[256];
         snprintf(name, sizeof name, row->devices > 1 ? "%s +%s" : "%s%.0s", row->name,
@@ -124,7 +137,8 @@ static void heatmap_click(const struct press *press) {
 const struct screen_kind screen_heatmap = {
     .name = "Heatmap",
     .tab = SCREEN_HEATMAP,
-    .hints = "Enter|charts|h l|cursor|v|value, missing, rate|Tab|column|+ -|zoom|w|bands|/|filter",
+    .hints =
+        "Enter|charts|h l|cursor|v|highs, lows, missing, rate|Tab|column|+ -|zoom|w|bands|/|filter",
     .down = TURN_DEVICE,
     .across = TURN_CURSOR,
     .plan = heatmap_plan,

@@ -82,7 +82,7 @@ static void draw_track(struct canvas *canvas, const struct projection *map,
                           fmin(from.y, to.y) > map->area.height;
         int steps = (int)fmin(fmax(2 * fabs(to.x - from.x), 4 * fabs(to.y - from.y)) + 1, longest);
         /* No one knows the way between two positions that are far apart. */
-        int stride = steps <= LONGEST_JOIN ? 1 : track->is_selected ? 4 : steps;
+        int stride = steps <= LONGEST_JOIN ? 1 : track->is_selected ? 3 : steps;
         for (int step = 0; step <= steps && !is_outside; step += stride)
             put_dot(canvas, map->area,
                     (struct spot){from.x + (to.x - from.x) * step / steps,

@@ -94,8 +94,9 @@ struct label clock_label(const struct view *view, timestamp time) {
 }
 
 struct label moment_label(const struct view *view, timestamp time) {
-    struct label label = clock_label(view, time);
-    return view->is_timed && !strchr(label.text, ':') ? timestamp_label(time, "%F %R") : label;
+    if (!view->is_timed || round_down(time, DAY) == round_down(view->now, DAY))
+        return clock_label(view, time);
+    return timestamp_label(time, llabs(view->now - time) < 300 * DAY ? "%b %d %T" : "%F %R");
 }
 
 struct label span_label(const struct view *view, timestamp span) {

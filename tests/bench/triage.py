@@ -17,7 +17,7 @@ KEYS = [
     ("filter by a condition", [('/key matches "7{3}"\n', "777"), ("\x1b", "of 100,")]),
     ("device", [("\n", "figures of"), ("h", "at cursor"), ("n", "last ")]),
     ("alerts", [("3", "firing"), ("\n", "What changed"), ("\x1b", "firing")]),
-    ("heatmap", [("4", "most unusual"), ("v", "temp missing"), ("vv", "most unusual")]),
+    ("heatmap", [("4", "highest of"), ("v", "lowest of"), ("vvv", "highest of")]),
     ("trending", [("5", "percent of all")]),
     ("rows", [("6", "pump-"), ("k", "back"), ("n", "the latest")]),
     ("feeds", [("8", "Pipeline")]),

@@ -132,7 +132,7 @@ TEST(every_screen_is_as_it_was_reviewed) {
         {"alerts", "3ajm"},
         {"incident", "3\n"},
         {"heatmap", "4"},
-        {"bands", "4wv\t\t"},
+        {"bands", "4wvv\t\t"},
         {"trending", "5"},
         {"rows", "6/fault\nkk"},
         {"feeds", "8"},

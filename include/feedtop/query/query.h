@@ -27,6 +27,15 @@ struct subject {
     uint64_t devices_version, retired;
 };
 
+/* One device's panes over a short period, none of them rolled up, and with only its source's
+ * columns. */
+struct detail {
+    const struct profile *panes; /* or NULL */
+    const struct schema *schema;
+    struct slice key;
+    struct period period;
+};
+
 struct asking {
     const struct view_request *request;
     const struct view_request *previous; /* against which turns are counted */
@@ -34,6 +43,8 @@ struct asking {
     bool is_refresh;          /* so devices may change places */
     bool is_only_work;        /* the view is of no use unless it is finished */
     timestamp horizon;        /* nothing later is to be shown; or TIME_NEVER */
+    const struct detail *detail; /* or NULL */
+    bool only_moves; /* it finds the device and the moment, and is asked again for the rest */
 };
 
 /* A query remembers one viewer's place in one feed: the cursor, the order and the zoom. */

@@ -84,7 +84,8 @@ struct heading_view {
     const char *name;
     int importance; /* the least important ones give way first */
     bool is_text, is_trend;
-    int width; /* in the wide view */
+    int width; /* in the wide view, as are the next two */
+    bool starts_block;
     bool is_focus;
 };
 
@@ -130,20 +131,22 @@ struct line_view {
     const char *remark; /* or NULL */
 };
 
-/* A device, or a band of them. */
+/* A device, a band of them, or a column of the only one. */
 struct heat_row {
     const char *name;
     size_t devices;
     enum severity severity;
-    float *values; /* NaN where there is none */
+    float *values;   /* NaN where there is none */
+    float low, high; /* the scale */
+    bool is_clipped;
 };
 
 struct heatmap_view {
     const char *measure;
     VIEW_LIST(struct heat_row) rows;
     size_t cells, cursor_row, cursor_cell, band; /* `band` devices share a row */
-    float low, high;
-    bool is_share, is_clipped;
+    size_t row_count;                            /* of devices or columns, in view or not */
+    bool is_share, seeks_lowest, has_columns;
     uint32_t pointed; /* the device whose value is under the cursor */
     const char *pointed_name;
 };
