@@ -12,7 +12,7 @@ PYTHON ?= /usr/bin/python3
 BENCH_PYTHON ?= python3
 JOBS := $(shell getconf _NPROCESSORS_ONLN)
 
-PACKAGES := ncursesw json-c yaml-0.1 libpcre2-8 libxxhash zlib
+PACKAGES := ncursesw json-c yaml-0.1 libpcre2-8 libxxhash zlib expat
 # The connectors are optional. A build without one names it when a config asks for it.
 CONNECTORS ?= $(foreach package,libcurl sqlite3,$(shell pkg-config --exists $(package) && echo $(package)))
 PACKAGES += $(CONNECTORS)
