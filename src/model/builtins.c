@@ -67,7 +67,11 @@ OF_MANY(greatest, fold(call, fmax))
 OF_MANY(sum, fold(call, add))
 OF_MANY(product, fold(call, multiply))
 OF_MANY(average, fold(call, add) / (double)call.count)
-OF_MANY(median, datum_median(call.values, call.count))
+
+static double median(struct builtin_call call) {
+    datum_sort(call.values, call.count);
+    return (call.values[(call.count - 1) / 2] + call.values[call.count / 2]) / 2;
+}
 
 /* One `decisive` argument settles it, even if others are missing. */
 static double connect_truths(struct builtin_call call, bool decisive) {

@@ -93,7 +93,7 @@ static void load_measure(struct pmml *pmml, struct clustering *clustering,
 }
 
 static void load_dimensions(struct pmml *pmml, const struct part *part,
-                            struct clustering *clustering, int usual_comparison) {
+                            struct clustering *clustering, enum comparison usual) {
     clustering->dimensions =
         PMML_NEW(pmml, struct dimension, xml_count(part->element, "ClusteringField"));
     XML_EACH (field, part->element, "ClusteringField") {
@@ -101,7 +101,7 @@ static void load_dimensions(struct pmml *pmml, const struct part *part,
             continue;
         struct dimension dimension = {
             field_scope_find_number(pmml, part->scope, field, "field").slot,
-            pmml_choice(pmml, field, "compareFunction", COMPARISONS, usual_comparison),
+            pmml_choice(pmml, field, "compareFunction", COMPARISONS, (int)usual),
             pmml_number_or(pmml, field, "fieldWeight", 1)};
         if (dimension.comparison == BY_GAUSSIAN)
             dimension.scale = pmml_number(pmml, field, "similarityScale");

@@ -57,7 +57,7 @@ bool datum_set_has(const struct datum_set *set, double value) {
 }
 
 /* Shell's sort, since qsort may allocate and this runs for each row. */
-double datum_median(double *values, size_t count) {
+void datum_sort(double *values, size_t count) {
     for (size_t gap = count; gap > 1;) {
         gap = gap / 3 + 1;
         for (size_t i = gap; i < count; i++) {
@@ -68,5 +68,4 @@ double datum_median(double *values, size_t count) {
             values[at] = value;
         }
     }
-    return count % 2 ? values[count / 2] : (values[count / 2 - 1] + values[count / 2]) / 2;
 }

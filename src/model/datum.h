@@ -57,8 +57,7 @@ struct datum_set {
 void datum_set_sort(struct datum_set *set);
 bool datum_set_has(const struct datum_set *set, double value);
 int datum_compare(const void *a, const void *b);
-/* Sorts `values`, of which there must be some. */
-double datum_median(double *values, size_t count);
+void datum_sort(double *values, size_t count);
 
 struct interval {
     double low, high;

@@ -11,15 +11,13 @@ static const struct field_scope *with_outputs(struct pmml *pmml, const struct fi
 
 static void add_segment(struct pmml *pmml, struct part *part, struct ensemble *ensemble,
                         const struct element *element) {
-    const struct element *model = xml_child_where(element, grammar_is_model);
-    if (!model) {
-        pmml_refuse(pmml, element, "this Segment has no model");
+    const struct element *model = pmml_child_where(pmml, element, grammar_is_model, "model");
+    if (!model)
         return;
-    }
     struct segment *segment = &ensemble->segments[ensemble->count++];
     bool is_weighted = ensemble->method == METHOD_WEIGHTED_VOTE ||
                        ensemble->method == METHOD_WEIGHTED_AVERAGE ||
-                       ensemble->method == METHOD_WEIGHTED_SUM;
+                       ensemble->method >= METHOD_WEIGHTED_SUM;
     segment->weight =
         is_weighted ? part_rounded(part, pmml_number_or(pmml, element, "weight", 1)) : 1;
     segment->predicate = predicate_load(pmml, part->scope, element);
@@ -60,10 +58,11 @@ static size_t first_to_answer(const struct ensemble *ensemble) {
 
 static void load_method(struct pmml *pmml, struct part *part, struct ensemble *ensemble,
                         const struct element *segmentation) {
-    ensemble->method = pmml_choice(pmml, segmentation, "multipleModelMethod",
-                                   "selectFirst modelChain majorityVote weightedMajorityVote "
-                                   "average weightedAverage median max sum weightedSum",
-                                   REQUIRED);
+    ensemble->method =
+        pmml_choice(pmml, segmentation, "multipleModelMethod",
+                    "selectFirst modelChain majorityVote weightedMajorityVote "
+                    "average weightedAverage median max sum weightedSum weightedMedian",
+                    REQUIRED);
     ensemble->on_missing = pmml_choice(pmml, segmentation, "missingPredictionTreatment",
                                        "continue returnMissing skipSegment", ON_MISSING_CONTINUE);
     ensemble->missing_threshold = pmml_number_or(pmml, segmentation, "missingThreshold", 1);
@@ -92,7 +91,7 @@ void part_load_ensemble(struct pmml *pmml, struct part *part) {
         if (!only_feeds)
             accept_answers(pmml, part, ensemble, segment);
     }
-    if (ensemble->method == METHOD_MEDIAN || ensemble->method == METHOD_MAX)
+    if (ensemble_goes_by_rank(ensemble))
         ensemble->scratch_slot = pmml_slots(pmml, part->element, ensemble->count);
     part->details = ensemble;
     part->score = ensemble_score;

@@ -4,6 +4,7 @@
 #include "part.h"
 #include "predicate.h"
 
+/* From the average on they need every result, and from the sum on they are only for numbers. */
 enum method {
     METHOD_SELECT_FIRST,
     METHOD_CHAIN,
@@ -15,6 +16,7 @@ enum method {
     METHOD_MAX,
     METHOD_SUM,
     METHOD_WEIGHTED_SUM,
+    METHOD_WEIGHTED_MEDIAN,
 };
 
 enum on_no_prediction { ON_MISSING_CONTINUE, ON_MISSING_RETURN, ON_MISSING_SKIP };
@@ -35,5 +37,10 @@ struct ensemble {
     double missing_threshold;
     uint32_t scratch_slot; /* a slot for each segment, for a median or a maximum */
 };
+
+static inline bool ensemble_goes_by_rank(const struct ensemble *ensemble) {
+    return ensemble->method == METHOD_MEDIAN || ensemble->method == METHOD_MAX ||
+           ensemble->method == METHOD_WEIGHTED_MEDIAN;
+}
 
 double ensemble_score(const struct part *part, struct scorer *scorer);

@@ -77,6 +77,30 @@ static double probability_in(const struct segment *segment, const struct scorer 
     return 0;
 }
 
+static double weight_up_to(const struct ensemble *ensemble, const struct scorer *scorer,
+                           double limit) {
+    double weight = 0;
+    SEGMENT_EACH (segment, ensemble)
+        if (result_of(segment, scorer) <= limit)
+            weight += segment->weight;
+    return weight;
+}
+
+/* The least result with half of the weight at or below it, as in AdaBoost. */
+static double weighted_median(const struct ensemble *ensemble, const struct scorer *scorer,
+                              const double *sorted, size_t count) {
+    double half = weight_up_to(ensemble, scorer, INFINITY) / 2;
+    size_t low = 0, high = count - 1;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (weight_up_to(ensemble, scorer, sorted[middle]) < half)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return sorted[low];
+}
+
 /* The one or two values that make the median or the maximum. */
 struct middle {
     double low, high;
@@ -92,15 +116,18 @@ static struct middle pick_by_rank(const struct part *part, struct scorer *scorer
             values[count++] =
                 part->function == PART_REGRESSION ? result : probability_in(segment, scorer, class);
     }
-    datum_median(values, count);
-    if (ensemble->method == METHOD_MAX)
-        return (struct middle){values[count - 1], values[count - 1]};
-    return (struct middle){values[(count - 1) / 2], values[count / 2]};
+    datum_sort(values, count);
+    if (ensemble->method == METHOD_MEDIAN)
+        return (struct middle){values[(count - 1) / 2], values[count / 2]};
+    double picked = ensemble->method == METHOD_MAX
+                        ? values[count - 1]
+                        : weighted_median(ensemble, scorer, values, count);
+    return (struct middle){picked, picked};
 }
 
 static double combine_numbers(const struct part *part, struct scorer *scorer, double weight) {
     const struct ensemble *ensemble = part->details;
-    if (ensemble->method == METHOD_MEDIAN || ensemble->method == METHOD_MAX) {
+    if (ensemble_goes_by_rank(ensemble)) {
         struct middle middle = pick_by_rank(part, scorer, 0);
         return part_rounded(part, (middle.low + middle.high) / 2);
     }
@@ -167,7 +194,7 @@ double ensemble_score(const struct part *part, struct scorer *scorer) {
         return pass_on(part, scorer, turnout.last);
     if (part->function == PART_REGRESSION)
         return combine_numbers(part, scorer, turnout.present);
-    if (ensemble->method == METHOD_MEDIAN || ensemble->method == METHOD_MAX)
+    if (ensemble_goes_by_rank(ensemble))
         return combine_by_rank(part, scorer);
     return combine_classes(part, scorer, &turnout);
 }

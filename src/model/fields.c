@@ -32,6 +32,11 @@ enum outliers outliers_of(struct pmml *pmml, const struct element *element) {
                        OUTLIERS_AS_IS);
 }
 
+static bool refuses_missing(const struct element *mining_field) {
+    return xml_says(mining_field, "missingValueTreatment", "returnInvalid") ||
+           xml_says(mining_field, "missingValueTreatment", "x-returnInvalid");
+}
+
 static void add_value(struct pmml *pmml, struct treatment *treatment, const struct element *value) {
     const char *text = pmml_text(pmml, value, "value");
     enum value_property property = value_property_of(pmml, value);
@@ -53,8 +58,9 @@ static void load_domain(struct pmml *pmml, struct treatment *treatment,
     size_t count = xml_count(definition, NULL);
     if (count == 0 || !pmml_spend(pmml, definition, count * WORDS_PER_VALUE))
         return;
-    TABLE_EACH (set, treatment->values)
-        set->items = PMML_NEW(pmml, double, count);
+    treatment->values[VALUE_VALID].items = PMML_NEW(pmml, double, count);
+    treatment->values[VALUE_INVALID].items = PMML_NEW(pmml, double, count);
+    treatment->values[VALUE_MISSING].items = PMML_NEW(pmml, double, count);
     treatment->missing_words.items = PMML_NEW(pmml, double, count);
     treatment->spellings = PMML_NEW(pmml, struct spelling, count);
     XML_EACH (value, definition, "Value")
@@ -87,7 +93,7 @@ const struct treatment *treatment_load(struct pmml *pmml, const struct element *
         .high = datum_rounded(pmml_number_or(pmml, mining_field, "highValue", INFINITY), type),
         .for_invalid = pmml_optional(pmml, mining_field, "invalidValueReplacement", type),
         .for_missing = pmml_optional(pmml, mining_field, "missingValueReplacement", type),
-        .refuses_missing = xml_says(mining_field, "missingValueTreatment", "returnInvalid"),
+        .refuses_missing = refuses_missing(mining_field),
     };
     /* Before asValue was in the standard, a replacement went with asIs. */
     if (treatment->on_invalid == INVALID_AS_IS && !isnan(treatment->for_invalid))
@@ -102,8 +108,7 @@ const struct treatment *treatment_load(struct pmml *pmml, const struct element *
 
 bool treatment_is_plain(const struct element *field) {
     return !xml_attribute(field, "missingValueReplacement") &&
-           !xml_attribute(field, "invalidValueReplacement") &&
-           !xml_says(field, "missingValueTreatment", "returnInvalid") &&
+           !xml_attribute(field, "invalidValueReplacement") && !refuses_missing(field) &&
            (!xml_attribute(field, "outliers") || xml_says(field, "outliers", "asIs")) &&
            (!xml_attribute(field, "invalidValueTreatment") ||
             xml_says(field, "invalidValueTreatment", "returnInvalid") ||

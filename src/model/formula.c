@@ -31,7 +31,7 @@ static const struct formula *load_constant(struct pmml *pmml, const struct field
                                            const struct element *element,
                                            enum datum_type expected) {
     enum datum_type stated = pmml_type(pmml, element, DATUM_ANY);
-    if (pmml_flag(pmml, element, "missing", false) || (!*element->text && stated != DATUM_STRING))
+    if (pmml_flag(pmml, element, "missing", false) || (!*element->text && stated < DATUM_STRING))
         return formula_constant(pmml, NAN, DATUM_ANY);
     enum datum_type type = stated == DATUM_ANY ? type_by_looks(element->text) : stated;
     struct formula *formula =
@@ -131,11 +131,10 @@ const struct formula *formula_load(struct pmml *pmml, const struct field_scope *
 
 const struct formula *formula_load_inside(struct pmml *pmml, const struct field_scope *scope,
                                           const struct element *parent) {
-    const struct element *element = xml_child_where(parent, grammar_is_expression);
-    if (!element) {
-        pmml_refuse(pmml, parent, "this %s has no expression", parent->name);
+    const struct element *element =
+        pmml_child_where(pmml, parent, grammar_is_expression, "expression");
+    if (!element)
         return formula_constant(pmml, NAN, DATUM_DOUBLE);
-    }
     enum datum_type type = pmml_type(pmml, parent, DATUM_ANY);
     return formula_convert(pmml, parent, formula_load(pmml, scope, element, type), type);
 }

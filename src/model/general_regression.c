@@ -53,7 +53,7 @@ static void load_design(struct pmml *pmml, const struct part *part, struct desig
             (struct term){.factors = PMML_NEW(pmml, struct factor, design->terms[i].factor_count)};
     XML_EACH (cell, matrix, "PPCell") {
         struct term *term = term_of(pmml, design, cell);
-        if (term)
+        if (term && term->factors)
             term->factors[term->factor_count++] = load_factor(pmml, part, design, cell);
     }
 }

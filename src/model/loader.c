@@ -65,6 +65,17 @@ const struct element *pmml_child(struct pmml *pmml, const struct element *parent
     return child;
 }
 
+const struct element *pmml_child_where(struct pmml *pmml, const struct element *parent,
+                                       bool (*fits)(const char *name), const char *kind) {
+    const struct element *child = xml_child_where(parent, fits);
+    if (!child)
+        pmml_refuse(pmml, parent, "this %s has no %s", parent->name, kind);
+    for (const struct element *later = xml_next(child, NULL); later; later = later->next)
+        if (fits(later->name))
+            pmml_refuse(pmml, later, "this %s has a second %s", parent->name, kind);
+    return child;
+}
+
 const char *pmml_text(struct pmml *pmml, const struct element *at, const char *name) {
     const char *text = xml_attribute(at, name);
     if (!text && at)
@@ -84,14 +95,16 @@ bool pmml_flag(struct pmml *pmml, const struct element *at, const char *name, bo
     return pmml_number_or(pmml, at, name, usual) != 0;
 }
 
-int pmml_choice(struct pmml *pmml, const struct element *at, const char *name, const char *choices,
-                int usual) {
+unsigned pmml_choice(struct pmml *pmml, const struct element *at, const char *name,
+                     const char *choices, int usual) {
     if (usual != REQUIRED && !xml_attribute(at, name))
-        return usual;
-    const char *written = pmml_text(pmml, at, name);
-    struct slice rest = slice_of(choices);
-    for (int position = 0; rest.size > 0; position++)
-        if (slice_is(slice_cut(&rest, ' '), written))
+        return (unsigned)usual;
+    struct slice written = slice_of(pmml_text(pmml, at, name)), rest = slice_of(choices);
+    /* JPMML wrote x-value for the choices that PMML 4.4 then added to these. */
+    if (slice_among(slice_of(name), "multipleModelMethod invalidValueTreatment"))
+        slice_take(&written, "x-");
+    for (unsigned position = 0; rest.size > 0; position++)
+        if (slice_equal(slice_cut(&rest, ' '), written))
             return position;
     pmml_refuse_attribute(pmml, at, name);
     return 0;
@@ -104,6 +117,10 @@ enum datum_type pmml_type(struct pmml *pmml, const struct element *at, enum datu
 /* A fraction is let through for an integer, since a tree splits whole numbers at halves. */
 double pmml_literal(struct pmml *pmml, const struct element *at, const char *text,
                     enum datum_type type) {
+    /* A function's constants are read again for each call. */
+    enum { BYTES_PER_WORD_SPENT = 32 };
+    if (at)
+        pmml_spend(pmml, at, strlen(text) / BYTES_PER_WORD_SPENT);
     if (type == DATUM_STRING)
         return names_add(&pmml->model->texts, text_of(slice_of(text)));
     double value = 0;
@@ -149,8 +166,8 @@ struct datum_set pmml_array(struct pmml *pmml, const struct element *parent, enu
 
 struct interval pmml_interval(struct pmml *pmml, const struct element *interval) {
     enum { CLOSED_HIGH = 1, CLOSED_LOW = 2 };
-    int closure = pmml_choice(pmml, interval, "closure",
-                              "openOpen openClosed closedOpen closedClosed", REQUIRED);
+    unsigned closure = pmml_choice(pmml, interval, "closure",
+                                   "openOpen openClosed closedOpen closedClosed", REQUIRED);
     return (struct interval){
         .low = pmml_number_or(pmml, interval, "leftMargin", -INFINITY),
         .high = pmml_number_or(pmml, interval, "rightMargin", INFINITY),

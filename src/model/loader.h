@@ -40,14 +40,17 @@ uint32_t pmml_slots(struct pmml *pmml, const struct element *at, size_t count);
 
 /* NULL if it is refused for not being there. */
 const struct element *pmml_child(struct pmml *pmml, const struct element *parent, const char *name);
+/* The same for one of a `kind`, such as a predicate. */
+const struct element *pmml_child_where(struct pmml *pmml, const struct element *parent,
+                                       bool (*fits)(const char *name), const char *kind);
 const char *pmml_text(struct pmml *pmml, const struct element *at, const char *name);
 double pmml_number(struct pmml *pmml, const struct element *at, const char *name);
 double pmml_number_or(struct pmml *pmml, const struct element *at, const char *name, double usual);
 bool pmml_flag(struct pmml *pmml, const struct element *at, const char *name, bool usual);
-/* The position of the value among the space-separated `choices`. */
+/* The position of the value among the space-separated `choices`.  */
 enum { REQUIRED = -1 };
-int pmml_choice(struct pmml *pmml, const struct element *at, const char *name, const char *choices,
-                int usual);
+unsigned pmml_choice(struct pmml *pmml, const struct element *at, const char *name,
+                     const char *choices, int usual);
 enum datum_type pmml_type(struct pmml *pmml, const struct element *at, enum datum_type usual);
 
 double pmml_literal(struct pmml *pmml, const struct element *at, const char *text,

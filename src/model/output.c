@@ -49,7 +49,7 @@ static const struct formula *load_probability(struct pmml *pmml, const struct pa
         formula->details = part;
         return formula;
     }
-    uint32_t class = part_find_class(part, name);
+    uint32_t class = part_find_class(pmml, part, name);
     if (class == NO_ID)
         pmml_refuse(pmml, element, "the model has no class \"%s\"", name);
     return formula_of_field(pmml,

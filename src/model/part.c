@@ -34,11 +34,13 @@ struct model_field assignments_add(struct pmml *pmml, struct assignments *assign
 }
 
 /* Where the target is not a string, 1 and 1.0 are one class. */
-uint32_t part_find_class(const struct part *part, const char *name) {
+uint32_t part_find_class(struct pmml *pmml, const struct part *part, const char *name) {
     uint32_t found = names_find(&part->classes, text_of(slice_of(name)));
     double wanted, number;
     if (found != NO_ID || !part->target_field ||
-        xml_says(part->target_field, "dataType", "string") || !datum_parse(slice_of(name), &wanted))
+        xml_says(part->target_field, "dataType", "string") ||
+        !datum_parse(slice_of(name), &wanted) ||
+        !pmml_spend(pmml, part->element, part_class_count(part) / 2))
         return found;
     for (uint32_t i = 0; i < part_class_count(part); i++)
         if (datum_parse(names_get(&part->classes, i), &number) && number == wanted)
@@ -51,7 +53,7 @@ uint32_t part_class(struct pmml *pmml, struct part *part, const struct element *
     enum { WORDS_PER_CLASS = 8 };
     if (pmml->is_refused)
         return 0;
-    uint32_t found = part_find_class(part, name);
+    uint32_t found = part_find_class(pmml, part, name);
     if (found != NO_ID)
         return found;
     if (part_class_count(part) == MOST_CLASSES)

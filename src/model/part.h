@@ -55,7 +55,7 @@ uint32_t part_answer_slot(struct pmml *pmml, const struct part *part);
 uint32_t part_class(struct pmml *pmml, struct part *part, const struct element *at,
                     const char *name);
 /* NO_ID if there is no such class. */
-uint32_t part_find_class(const struct part *part, const char *name);
+uint32_t part_find_class(struct pmml *pmml, const struct part *part, const char *name);
 /* The index of the greatest of one number for each class: the first of equals, or NaN if any is. */
 double part_likeliest(const struct part *part, const double *weights);
 struct model_field assignments_add(struct pmml *pmml, struct assignments *assignments,

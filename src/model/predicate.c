@@ -33,13 +33,13 @@ enum truth predicate_test_slowly(const struct predicate *predicate, struct score
 
 /* Ordinal strings rank as their field lists them, so a comparison is a set of them. */
 static const struct datum_set *ranked_set(struct pmml *pmml, const struct element *element,
-                                          const struct element *definition, int outcomes) {
+                                          const struct element *definition, unsigned outcomes) {
     struct datum_set *set = PMML_NEW(pmml, struct datum_set, 1);
     size_t count = xml_count(definition, "Value");
     if (!pmml_spend(pmml, element, count))
         return set;
     set->items = PMML_NEW(pmml, double, count);
-    int outcome = IF_LESS;
+    unsigned outcome = IF_LESS;
     XML_EACH (value, definition, "Value") {
         if (value_property_of(pmml, value) != VALUE_VALID)
             continue;
@@ -60,7 +60,7 @@ static struct predicate load_simple(struct pmml *pmml, const struct field_scope 
                                     const struct element *element) {
     /* The comparisons stand at the positions that are their outcomes. */
     enum { IS_MISSING = 0, IS_NOT_MISSING = 7 };
-    int outcomes = pmml_choice(
+    unsigned outcomes = pmml_choice(
         pmml, element, "operator",
         "isMissing lessThan equal lessOrEqual greaterThan notEqual greaterOrEqual isNotMissing",
         REQUIRED);
@@ -86,7 +86,7 @@ static struct predicate load_set(struct pmml *pmml, const struct field_scope *sc
     struct datum_set *set = PMML_NEW(pmml, struct datum_set, 1);
     *set = pmml_array(pmml, element, field.type);
     datum_set_sort(set);
-    int choice = pmml_choice(pmml, element, "booleanOperator", "isIn isNotIn", REQUIRED);
+    unsigned choice = pmml_choice(pmml, element, "booleanOperator", "isIn isNotIn", REQUIRED);
     return (struct predicate){(uint8_t)(PREDICATE_IN + choice), .slot = field.slot, .set = set};
 }
 
@@ -95,7 +95,8 @@ static struct predicate load_any(struct pmml *pmml, const struct field_scope *sc
 
 static struct predicate load_compound(struct pmml *pmml, const struct field_scope *scope,
                                       const struct element *element) {
-    int choice = pmml_choice(pmml, element, "booleanOperator", "and or xor surrogate", REQUIRED);
+    unsigned choice =
+        pmml_choice(pmml, element, "booleanOperator", "and or xor surrogate", REQUIRED);
     struct predicate *operands = PMML_NEW(pmml, struct predicate, xml_count(element, NULL));
     struct predicate predicate = {(uint8_t)(PREDICATE_AND + choice), .operands = operands};
     if (!element->first_child)
@@ -121,9 +122,7 @@ static struct predicate load_any(struct pmml *pmml, const struct field_scope *sc
 
 struct predicate predicate_load(struct pmml *pmml, const struct field_scope *scope,
                                 const struct element *parent) {
-    const struct element *element = xml_child_where(parent, grammar_is_predicate);
-    if (element)
-        return load_any(pmml, scope, element);
-    pmml_refuse(pmml, parent, "this %s has no predicate", parent->name);
-    return (struct predicate){PREDICATE_FALSE};
+    const struct element *element =
+        pmml_child_where(pmml, parent, grammar_is_predicate, "predicate");
+    return element ? load_any(pmml, scope, element) : (struct predicate){PREDICATE_FALSE};
 }

@@ -46,7 +46,9 @@ static struct model_field refuse_ambiguous(struct pmml *pmml, const struct bindi
 
 const struct field_scope *field_scope_import(struct pmml *pmml, const struct field_scope *outer,
                                              const struct field_scope *from, bool may_hide) {
-    if (!from || from->bindings.count == 0)
+    enum { WORDS_PER_NAME = 16 };
+    if (!from || from->bindings.count == 0 ||
+        !pmml_spend(pmml, from->bindings.items[0]->element, from->bindings.count * WORDS_PER_NAME))
         return outer;
     struct field_scope *scope = field_scope_new(pmml, outer);
     ARRAY_EACH (binding, &from->bindings) {

@@ -40,7 +40,7 @@ static const double *load_priors(struct pmml *pmml, const struct part *part,
     XML_EACH (value, element, "TargetValue") {
         if (!xml_attribute(value, "priorProbability"))
             continue;
-        uint32_t class = part_find_class(part, pmml_text(pmml, value, "value"));
+        uint32_t class = part_find_class(pmml, part, pmml_text(pmml, value, "value"));
         if (!priors)
             priors = PMML_NEW(pmml, double, part_class_count(part));
         if (class == NO_ID)

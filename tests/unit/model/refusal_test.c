@@ -74,6 +74,7 @@ TEST(mistakes_are_refused) {
         {DERIVED("", "<FieldRef field='d'/>"), "depends on itself"},
         {DERIVED("", "<Apply function='ln'/>"), "does not take 0 arguments"},
         {TREE("", ""), "has no predicate"},
+        {TREE("", "<True/><False/>"), "a second predicate"},
         {TREE("", TEST_OF("x", "equal", "one")), "\"one\" in this SimplePredicate is not a number"},
     };
     TABLE_EACH (row, cases)

@@ -121,6 +121,8 @@ TEST(numbers_are_combined) {
         {"weightedAverage", "", "x=4", "4"},
         {"median", "", "x=4", "4"},
         {"max", "", "x=4", "9"},
+        {"weightedMedian", "", "x=4", "2"},
+        {"x-weightedMedian", "", "x=1", "2"},
         {"selectFirst", "", "x=4", "4"},
         {"sum", "", "", "none"},
         {"selectFirst", "", "", "none"},
