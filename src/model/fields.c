@@ -12,7 +12,7 @@ struct spelling {
 
 struct treatment {
     enum datum_type type;
-    struct datum_set values[VALUE_MISSING + 1];
+    struct datum_set valid, invalid, missing;
     struct datum_set missing_words; /* such as NA, in a numeric field */
     struct interval *intervals;
     struct spelling *spellings;
@@ -40,7 +40,10 @@ static bool refuses_missing(const struct element *mining_field) {
 static void add_value(struct pmml *pmml, struct treatment *treatment, const struct element *value) {
     const char *text = pmml_text(pmml, value, "value");
     enum value_property property = value_property_of(pmml, value);
-    struct datum_set *set = &treatment->values[property], *words = &treatment->missing_words;
+    struct datum_set *words = &treatment->missing_words;
+    struct datum_set *set = property == VALUE_VALID     ? &treatment->valid
+                            : property == VALUE_INVALID ? &treatment->invalid
+                                                        : &treatment->missing;
     double number;
     bool is_number = datum_parse(slice_of(text), &number);
     if (treatment->type == DATUM_STRING || is_number || property == VALUE_VALID)
@@ -58,15 +61,16 @@ static void load_domain(struct pmml *pmml, struct treatment *treatment,
     size_t count = xml_count(definition, NULL);
     if (count == 0 || !pmml_spend(pmml, definition, count * WORDS_PER_VALUE))
         return;
-    treatment->values[VALUE_VALID].items = PMML_NEW(pmml, double, count);
-    treatment->values[VALUE_INVALID].items = PMML_NEW(pmml, double, count);
-    treatment->values[VALUE_MISSING].items = PMML_NEW(pmml, double, count);
+    treatment->valid.items = PMML_NEW(pmml, double, count);
+    treatment->invalid.items = PMML_NEW(pmml, double, count);
+    treatment->missing.items = PMML_NEW(pmml, double, count);
     treatment->missing_words.items = PMML_NEW(pmml, double, count);
     treatment->spellings = PMML_NEW(pmml, struct spelling, count);
     XML_EACH (value, definition, "Value")
         add_value(pmml, treatment, value);
-    TABLE_EACH (set, treatment->values)
-        datum_set_sort(set);
+    datum_set_sort(&treatment->valid);
+    datum_set_sort(&treatment->invalid);
+    datum_set_sort(&treatment->missing);
     datum_set_sort(&treatment->missing_words);
     array_sort(treatment->spellings, treatment->spelling_count, sizeof(struct spelling),
                datum_compare);
@@ -116,13 +120,12 @@ bool treatment_is_plain(const struct element *field) {
 }
 
 static bool is_valid(const struct treatment *treatment, double value) {
-    if (isnan(datum_narrowed(value, treatment->type)) ||
-        datum_set_has(&treatment->values[VALUE_INVALID], value))
+    if (isnan(datum_narrowed(value, treatment->type)) || datum_set_has(&treatment->invalid, value))
         return false;
     for (size_t i = 0; i < treatment->interval_count; i++)
         if (interval_has(&treatment->intervals[i], value))
             return true;
-    const struct datum_set *valid = &treatment->values[VALUE_VALID];
+    const struct datum_set *valid = &treatment->valid;
     return valid->count + treatment->interval_count == 0 || datum_set_has(valid, value);
 }
 
@@ -132,7 +135,7 @@ static double treat_missing(const struct treatment *treatment, struct scorer *sc
 }
 
 double treatment_apply(const struct treatment *treatment, struct scorer *scorer, double value) {
-    if (datum_is_missing(value) || datum_set_has(&treatment->values[VALUE_MISSING], value))
+    if (datum_is_missing(value) || datum_set_has(&treatment->missing, value))
         return treat_missing(treatment, scorer);
     if (!is_valid(treatment, value)) {
         if (treatment->on_invalid == INVALID_AS_MISSING)
@@ -153,8 +156,7 @@ double treatment_apply(const struct treatment *treatment, struct scorer *scorer,
 static double category_of(const struct treatment *treatment, struct scorer *scorer,
                           struct slice text, double number) {
     double value = scorer_number_text(scorer, text);
-    if (isnan(number) || treatment->spelling_count == 0 ||
-        datum_set_has(&treatment->values[VALUE_VALID], value))
+    if (isnan(number) || treatment->spelling_count == 0 || datum_set_has(&treatment->valid, value))
         return value;
     const struct spelling *spelling = bsearch(
         &number, treatment->spellings, treatment->spelling_count, sizeof *spelling, datum_compare);

@@ -8,14 +8,14 @@ struct design {
     struct term *terms; /* by parameter, with no coefficient */
 };
 
-/* NULL once refused. */
-static struct term *term_of(struct pmml *pmml, const struct design *design,
-                            const struct element *cell) {
+/* NO_ID once refused. */
+static uint32_t parameter_of(struct pmml *pmml, const struct design *design,
+                             const struct element *cell) {
     const char *name = pmml_text(pmml, cell, "parameterName");
     uint32_t index = catalog_index(&design->parameters, name);
     if (index == NO_ID)
         pmml_refuse(pmml, cell, "\"%s\" is not in the ParameterList", name);
-    return pmml->is_refused ? NULL : &design->terms[index];
+    return pmml->is_refused ? NO_ID : index;
 }
 
 static struct factor load_factor(struct pmml *pmml, const struct part *part,
@@ -44,17 +44,19 @@ static void load_design(struct pmml *pmml, const struct part *part, struct desig
     catalog_fill(&design->covariates, pmml, xml_child(element, "CovariateList"), "Predictor");
     design->terms = ARENA_NEW(&pmml->arena, struct term, design->parameters.elements.count);
     XML_EACH (cell, matrix, "PPCell") {
-        struct term *term = term_of(pmml, design, cell);
-        if (term)
-            term->factor_count++;
+        uint32_t parameter = parameter_of(pmml, design, cell);
+        if (parameter != NO_ID)
+            design->terms[parameter].factor_count++;
     }
     for (size_t i = 0; i < design->parameters.elements.count; i++)
         design->terms[i] =
             (struct term){.factors = PMML_NEW(pmml, struct factor, design->terms[i].factor_count)};
     XML_EACH (cell, matrix, "PPCell") {
-        struct term *term = term_of(pmml, design, cell);
-        if (term && term->factors)
-            term->factors[term->factor_count++] = load_factor(pmml, part, design, cell);
+        uint32_t parameter = parameter_of(pmml, design, cell);
+        if (parameter == NO_ID)
+            return;
+        struct term *term = &design->terms[parameter];
+        term->factors[term->factor_count++] = load_factor(pmml, part, design, cell);
     }
 }
 
@@ -96,8 +98,11 @@ static void load_equation(struct pmml *pmml, struct part *part, const struct des
     equation->terms = PMML_NEW(pmml, struct term, count);
     XML_EACH (cell, matrix, "PCell") {
         uint32_t class = class_in(pmml, part, cell, "targetCategory");
-        const struct term *term = term_of(pmml, design, cell);
-        if (term && (class == NO_ID ? !is_reference : class == equation->class) &&
+        uint32_t parameter = parameter_of(pmml, design, cell);
+        if (parameter == NO_ID)
+            return;
+        const struct term *term = &design->terms[parameter];
+        if ((class == NO_ID ? !is_reference : class == equation->class) &&
             pmml_spend(pmml, cell, term->factor_count))
             equation->terms[equation->term_count++] =
                 (struct term){part_rounded(part, pmml_number(pmml, cell, "beta")), term->factors,
