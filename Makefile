@@ -1,7 +1,7 @@
 # make            builds build/feedtop
 # make demo       builds it and opens the demo
 # make test       runs the tests that need no server, also under the sanitizers
-# make test-services  runs those against a mail server, Alertmanager and nginx, on loopback
+# make test-services  runs those against a mail server, Alertmanager, nginx and PostgreSQL, on loopback
 # make lint       checks format, clang-tidy, layers and the Python
 # make bench      times it beside DuckDB and Polars
 # Each installs the packages that it lacks, on Debian and Ubuntu.
@@ -14,24 +14,25 @@ JOBS := $(shell getconf _NPROCESSORS_ONLN)
 
 PACKAGES := ncursesw json-c yaml-0.1 libpcre2-8 libxxhash zlib expat
 # The connectors are optional. A build without one names it when a config asks for it.
-CONNECTORS ?= $(foreach package,libcurl sqlite3,$(shell pkg-config --exists $(package) && echo $(package)))
+CONNECTORS ?= $(foreach package,libcurl sqlite3 libpq,$(shell pkg-config --exists $(package) && echo $(package)))
 PACKAGES += $(CONNECTORS)
 LEFT_OUT := $(if $(filter libcurl,$(CONNECTORS)),,src/net/% $(patsubst %,src/sink/%.c,smtp webhook slack alertmanager)) \
-	$(if $(filter sqlite3,$(CONNECTORS)),,src/sink/sqlite.c)
+	$(if $(filter sqlite3,$(CONNECTORS)),,src/sink/sqlite.c src/database/sqlite.c) \
+	$(if $(filter libpq,$(CONNECTORS)),,src/database/postgres.c)
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes \
 	-Wformat=2 -Wvla -Wwrite-strings -Wundef -Wno-unused-parameter -Wno-missing-field-initializers
 # No fused multiply-add: results must not depend on the processor.
 LANGUAGE := -std=gnu17 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Iinclude -ffp-contract=off -fno-math-errno -fno-trapping-math -fopenmp-simd \
 	$(CONNECTORS:%=-DWITH_%)
 COMPILE = $(CC) $(LANGUAGE) $(shell pkg-config --cflags $(PACKAGES)) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -pthread
-LIBRARIES = $(shell pkg-config --libs $(filter-out libcurl,$(PACKAGES))) -lcsv -ldl -lm -pthread
+LIBRARIES = $(shell pkg-config --libs $(filter-out libcurl libpq,$(PACKAGES))) -lcsv -ldl -lm -pthread
 # The sanitized build also takes the portable paths, so that both kinds are tested.
 SANITIZED := BUILD=$(BUILD)/sanitized \
 	CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -DFEEDTOP_PORTABLE'
 
 SOURCES := $(filter-out $(LEFT_OUT),$(wildcard src/*/*.c))
-DEMOS := $(patsubst config/demos/%.yaml,$(BUILD)/demos/%.o,$(wildcard config/demos/*.yaml))
-OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(DEMOS) $(BUILD)/src/report/style.o
+DEMOS := $(sort $(wildcard config/demos/*))
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/src/sim/demo_files.o $(BUILD)/src/report/style.o
 LIBRARY := $(filter-out $(BUILD)/src/cli/%,$(OBJECTS))
 TEST_SOURCES := $(wildcard tests/unit/*/*.c tests/screen/*.c)
 TEST_OBJECTS := $(TEST_SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/tests/support.o
@@ -96,14 +97,17 @@ $(BUILD)/%.o: %.c
 	@echo "  CC $<"
 	@$(COMPILE) $(if $(filter tests/%,$<),-Itests) -MMD -MP -c $< -o $@
 
-# Puts a file into the program, as an array of bytes with the given name.
-EMBED = mkdir -p $(@D) && { echo 'const char $(1)[] = {'; od -An -v -tu1 $< | sed 's/[0-9][0-9]*/(char)&,/g'; echo '0};'; } | \
-	$(COMPILE) -x c -c - -o $@
+# Prints a file as a C string.
+AS_STRING = od -An -v -to1 $(1) | sed 's/ /\\/g; s/.*/"&"/'
+COMPILE_INPUT = $(COMPILE) -Isrc/sim -x c -c - -o $@
 
-$(BUILD)/demos/%.o: config/demos/%.yaml
-	@$(call EMBED,demo_config_$*)
+$(BUILD)/src/sim/demo_files.o: $(DEMOS) config/demos
+	@mkdir -p $(@D)
+	@{ echo '#include "simulations.h"'; echo 'const struct demo_file demo_files[] = {'; \
+	for file in $(DEMOS); do echo "{\"$${file##*/}\","; $(call AS_STRING,$$file); echo '},'; done; echo '{0}};'; } | $(COMPILE_INPUT)
 
 $(BUILD)/src/report/style.o: src/report/style.css
-	@$(call EMBED,report_style)
+	@mkdir -p $(@D)
+	@{ echo 'const char report_style[] ='; $(call AS_STRING,$<); echo ';'; } | $(COMPILE_INPUT)
 
 -include $(OBJECTS:.o=.d) $(TEST_OBJECTS:.o=.d)

@@ -56,7 +56,7 @@ bool alerts_check_settings(const struct settings *settings, struct error *error)
                 "\"%s\" is a built-in watch, which takes only feed, notify, severity and "
                 "sensitivity; give your rule another name",
                 alert->name);
-        if (alert->each && alert->hold.kind)
+        if (alert->each == EACH_YES && alert->hold.kind)
             return error_at(
                 error, alert->place,
                 "with each: true every matching row is an event, so \"%s\" takes no for",
@@ -96,7 +96,7 @@ struct alerts *alerts_new(const struct settings *settings, const struct feed_set
             if (!alert->when.text && strcmp(alert->name, tuning->name) == 0 &&
                 alert_is_for_feed(alert, feed))
                 tuning = alert;
-        bool is_by_default = !feed->from.text || tuning->feed.text;
+        bool is_by_default = feed_has_source(feed) || tuning->feed.text;
         if (feed->watches.given ? words_find(feed->watches, tuning->name) != NULL : is_by_default)
             add_checker(alerts, watches[i], tuning, feed, scope);
     }

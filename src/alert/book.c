@@ -66,7 +66,7 @@ void book_enter(struct book *book, const struct alert_event *event, struct slice
     if (event->is_firing) {
         struct booked_alert alert = {
             .rule = slice_duplicate(slice_of(event->rule)),
-            .message = slice_duplicate(slice_of(event->message)),
+            .message = slice_duplicate(slice_of(event_text(event))),
             .key = key.data ? slice_duplicate(key) : NULL,
             .device = event->device,
             .part = event->part,

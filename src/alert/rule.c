@@ -17,6 +17,7 @@ static void rule_begin(struct checker *checker) {
     rule->clear =
         settings->clear.text ? expr_new(settings->clear, EXPR_CONDITION, checker->scope) : NULL;
     rule->message = settings->message.text ? template_new(settings->message, checker->scope) : NULL;
+    rule->is_each = alert_is_each(settings, checker->feed);
     rule->hold = window_spec_span(settings->hold);
     rule->progress.sweep_at = TIME_NONE;
 }
@@ -41,16 +42,17 @@ static const char *describe(struct checker *checker, const struct alert_event *e
 }
 
 static void raise_event(struct checker *checker, const struct verdict *verdict, bool is_firing) {
-    const struct column_list *columns = expr_columns(((struct rule *)checker->state)->when);
+    struct rule *rule = checker->state;
+    const struct column_list *columns = expr_columns(rule->when);
     const struct batch *batch = verdict->batch;
     struct alert_event *event = checker_raise(
         checker,
         (struct alert_event){
             .device = batch->standings[verdict->row].device,
             .is_firing = is_firing,
-            .is_single = checker->settings->each,
-            .time = checker->settings->each ? batch->times[verdict->row]
-                                            : batch_rule_time(batch, verdict->row),
+            .is_single = rule->is_each,
+            .time =
+                rule->is_each ? batch->times[verdict->row] : batch_rule_time(batch, verdict->row),
             .row = verdict->event_row,
             .batch = verdict->is_tick ? &checker->recalled : batch,
             .cells_row = verdict->is_tick ? batch_copy_row(&checker->recalled, batch,
@@ -92,9 +94,9 @@ static bool has_held(struct checker *checker, uint32_t device, const struct verd
 static void judge(struct checker *checker, const struct verdict *verdict) {
     struct rule *rule = checker->state;
     struct standing standing = verdict->batch->standings[verdict->row];
-    if (checker->settings->each)
+    if (rule->is_each)
         raise_event(checker, verdict, true);
-    if (checker->settings->each || standing.is_late)
+    if (rule->is_each || standing.is_late)
         return;
     if (standing.device >= rule->phases.count)
         ARRAY_RESIZE(&rule->phases, (size_t)standing.device + 1);
@@ -148,7 +150,7 @@ static void rule_observe(struct checker *checker, const struct batch *batch) {
     timestamp span = expr_shortest_span(rule->when),
               other = rule->clear ? expr_shortest_span(rule->clear) : 0;
     rule->span = span && other ? MIN(span, other) : span + other;
-    if (!checker->settings->each && (rule->span > 0 || rule->hold > 0))
+    if (!rule->is_each && (rule->span > 0 || rule->hold > 0))
         rule_observe_in_time(checker, batch);
     else
         rule_judge_rows(checker, (struct rows){batch, 0, batch->rows});

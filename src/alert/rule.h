@@ -29,6 +29,7 @@ struct rule {
     ARRAY(struct wait) waits;
     ARRAY(struct timed_device) devices;
 
+    bool is_each;
     timestamp hold; /* `for`, if that is a time */
     timestamp span; /* the shortest window that time moves, or 0 */
     struct last_rows last_rows;

@@ -103,6 +103,13 @@ char *arena_printf(struct arena *arena, const char *format, ...) {
     return text;
 }
 
+size_t arena_size(const struct arena *arena) {
+    size_t size = 0;
+    for (const struct arena_block *block = arena->newest; block; block = block->older)
+        size += block->size;
+    return size;
+}
+
 void arena_reset(struct arena *arena) {
     struct arena_block *kept = arena->newest;
     if (!kept)

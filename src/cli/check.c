@@ -2,6 +2,7 @@
 #include "check.h"
 
 #include "feedtop/alert/alerts.h"
+#include "feedtop/data/lineage.h"
 #include "feedtop/source/source.h"
 
 #include <unistd.h>
@@ -19,7 +20,7 @@ void check_add_scalar(struct buffer *out, const char *text) {
         print_quoted(out, slice);
 }
 
-static void add_entry(struct buffer *out, const char *key, const char *value) {
+void check_add_entry(struct buffer *out, const char *key, const char *value) {
     if (!value)
         return;
     buffer_printf(out, "    %s: ", key);
@@ -27,9 +28,12 @@ static void add_entry(struct buffer *out, const char *key, const char *value) {
     buffer_add_char(out, '\n');
 }
 
-static void add_list(struct buffer *out, const char *key, struct words list) {
+void check_add_list(struct buffer *out, const char *key, struct words list) {
     if (!list.given || list.count <= 1) {
-        add_entry(out, key, !list.given ? NULL : list.count ? word_shown(list.items[0]) : "none");
+        check_add_entry(out, key,
+                        !list.given  ? NULL
+                        : list.count ? word_shown(list.items[0])
+                                     : "none");
         return;
     }
     buffer_printf(out, "    %s: ", key);
@@ -40,7 +44,7 @@ static void add_list(struct buffer *out, const char *key, struct words list) {
     buffer_add_string(out, "]\n");
 }
 
-static void add_pairs(struct buffer *out, const char *key, struct words pairs) {
+void check_add_pairs(struct buffer *out, const char *key, struct words pairs) {
     if (pairs.count > 0)
         buffer_printf(out, "    %s:\n", key);
     ARRAY_EACH (pair, &pairs) {
@@ -67,7 +71,7 @@ const char *check_absolute_path(const char *path, struct arena *arena) {
     return path;
 }
 
-static struct words absolute_sources(struct words sources, struct arena *arena) {
+struct words check_absolute_sources(struct words sources, struct arena *arena) {
     struct word *absolute = ARENA_NEW(arena, struct word, sources.count);
     for (size_t i = 0; i < sources.count; i++) {
         const char *address = sources.items[i].text, *shown = word_shown(sources.items[i]);
@@ -86,17 +90,18 @@ static void add_layout(struct buffer *out, const struct reader *reader, struct a
             dialect->delimiter != first->delimiter || dialect->decimal != first->decimal ||
             dialect->header_line != first->header_line)
             return; /* each source is then left to inference */
-    add_entry(out, "format", dialect_format_name(first));
-    add_entry(out, "delimiter",
-              first->delimiter ? arena_printf(arena, "%c", first->delimiter) : NULL);
-    add_entry(out, "decimal",
-              !reader_mixes_decimals(reader) ? arena_printf(arena, "%c", first->decimal) : NULL);
-    add_entry(out, "pattern", reader->settings->pattern.text);
+    check_add_entry(out, "format", dialect_format_name(first));
+    check_add_entry(out, "delimiter",
+                    first->delimiter ? arena_printf(arena, "%c", first->delimiter) : NULL);
+    check_add_entry(out, "decimal",
+                    !reader_mixes_decimals(reader) ? arena_printf(arena, "%c", first->decimal)
+                                                   : NULL);
+    check_add_entry(out, "pattern", reader->settings->pattern.text);
     if (first->delimiter || first->header_line != HEADER_NONE)
-        add_entry(out, "header",
-                  first->header_line == HEADER_NONE
-                      ? "none"
-                      : arena_printf(arena, "%d", first->header_line));
+        check_add_entry(out, "header",
+                        first->header_line == HEADER_NONE
+                            ? "none"
+                            : arena_printf(arena, "%d", first->header_line));
 }
 
 static void add_types(struct buffer *out, const struct schema *schema) {
@@ -117,34 +122,50 @@ static void add_types(struct buffer *out, const struct schema *schema) {
 static void add_reading(struct buffer *out, const struct feed_settings *feed,
                         const struct reader *reader, struct arena *arena) {
     bool has_rows = reader && reader->sampled_rows > 0;
-    add_list(out, "source", absolute_sources(feed->sources, arena));
-    add_entry(out, "encoding", feed->encoding.text);
+    check_add_list(out, "source", check_absolute_sources(feed->sources, arena));
+    check_add_entry(out, "encoding", feed->encoding.text);
     if (reader)
         add_layout(out, reader, arena);
-    add_list(out, "columns", feed->columns);
-    add_list(out, "missing", feed->missing);
-    add_list(out, "time",
-             has_rows ? names_of(&reader->schema, &reader->schema.time, arena) : feed->time);
-    add_entry(out, "time_format", has_rows ? reader->time_format : feed->time_format.text);
+    check_add_list(out, "columns", feed->columns);
+    check_add_list(out, "missing", feed->missing);
+    check_add_list(out, "time",
+                   has_rows ? names_of(&reader->schema, &reader->schema.time, arena) : feed->time);
+    check_add_entry(out, "time_format", has_rows ? reader->time_format : feed->time_format.text);
 }
 
 static void add_steps(struct buffer *out, const struct feed_settings *feed,
                       const struct reader *reader, const struct schema *schema,
                       struct arena *arena) {
-    add_pairs(out, "rename", feed->rename);
-    add_pairs(out, "explode", feed->explode);
-    add_list(out, "key",
-             reader && reader->sampled_rows > 0 ? names_of(schema, &schema->key, arena)
-                                                : feed->key);
+    check_add_pairs(out, "rename", feed->rename);
+    check_add_pairs(out, "explode", feed->explode);
+    check_add_list(out, "enrich", feed->enrich);
+    check_add_list(out, "key",
+                   reader && reader->sampled_rows > 0 ? names_of(schema, &schema->key, arena)
+                                                      : feed->key);
     if (reader && reader->key_candidates.count > 0 && schema->key.count == 0) {
         buffer_add_string(out, "    # The key could be one of these:\n#");
-        add_list(out, "key", names_of(&reader->schema, &reader->key_candidates, arena));
+        check_add_list(out, "key", names_of(&reader->schema, &reader->key_candidates, arena));
     }
-    add_pairs(out, "pivot", feed->pivot);
-    add_entry(out, "dedupe", feed->dedupe ? duration_exact_label(feed->dedupe).text : NULL);
-    add_entry(out, "where", word_shown(feed->where));
-    add_pairs(out, "derive", feed->derive);
-    add_list(out, "keep", feed->keep);
+    check_add_pairs(out, "pivot", feed->pivot);
+    check_add_entry(out, "dedupe", feed->dedupe ? duration_exact_label(feed->dedupe).text : NULL);
+    check_add_entry(out, "where", word_shown(feed->where));
+    check_add_pairs(out, "derive", feed->derive);
+    check_add_list(out, "keep", feed->keep);
+}
+
+static void add_pattern(struct buffer *out, const struct feed_settings *feed) {
+    check_add_entry(out, "from", feed->from.text);
+    (feed->join.count > 0 && feed->join.items[0].value ? check_add_pairs
+                                                       : check_add_list)(out, "join", feed->join);
+    if (feed->by.count > 0)
+        (feed->by.items[0].value ? check_add_pairs : check_add_list)(out, "by", feed->by);
+    check_add_entry(out, "sequence", feed->sequence.text);
+    check_add_pairs(out, "steps", feed->steps);
+    check_add_entry(out, "within",
+                    feed->within.given ? duration_exact_label(feed->within.length).text : NULL);
+    check_add_entry(out, "when", word_shown(feed->when));
+    check_add_entry(out, "match", feed->join.given ? match_names[feed->match] : NULL);
+    check_add_entry(out, "result", feed->join.given ? result_names[feed->result] : NULL);
 }
 
 static void add_feed(struct buffer *out, const struct feed_settings *feed,
@@ -154,13 +175,13 @@ static void add_feed(struct buffer *out, const struct feed_settings *feed,
     buffer_add_string(out, "  ");
     check_add_scalar(out, feed->name);
     buffer_add_string(out, ":\n");
-    add_entry(out, "from", feed->from.text);
-    if (!feed->from.text)
+    add_pattern(out, feed);
+    if (feed_has_source(feed))
         add_reading(out, feed, reader, arena);
-    add_entry(out, "zone",
-              reader && reader->zone ? zone_name(reader->zone)
-              : feed->zone           ? zone_name(feed->zone)
-                                     : NULL);
+    check_add_entry(out, "zone",
+                    reader && reader->zone ? zone_name(reader->zone)
+                    : feed->zone           ? zone_name(feed->zone)
+                                           : NULL);
     add_steps(out, feed, reader, scope.schema, arena);
     struct window_spec window = reader && reader->sampled_rows > 0 ? reader->window : feed->window;
     if (window.kind)
@@ -170,12 +191,13 @@ static void add_feed(struct buffer *out, const struct feed_settings *feed,
         timestamp_print(out, moment_instant(feed->align, scope.zone));
         buffer_add_char(out, '\n');
     }
-    add_entry(out, "lateness", feed->lateness ? duration_exact_label(feed->lateness).text : NULL);
-    add_list(out, "watches", feed->watches);
-    add_list(out, "trending", feed->trending);
-    add_list(out, "show", feed->show);
-    add_entry(out, "sort", feed->sort.text);
-    add_list(out, "sinks", feed->sinks);
+    check_add_entry(out, "lateness",
+                    feed->lateness ? duration_exact_label(feed->lateness).text : NULL);
+    check_add_list(out, "watches", feed->watches);
+    check_add_list(out, "trending", feed->trending);
+    check_add_list(out, "show", feed->show);
+    check_add_entry(out, "sort", feed->sort.text);
+    check_add_list(out, "sinks", feed->sinks);
     if (reader)
         add_types(out, &reader->schema);
 }
@@ -187,27 +209,31 @@ static void add_alert(struct buffer *out, const struct alert_settings *alert, co
     buffer_add_string(out, alert->is_off ? ": off\n" : ":\n");
     if (alert->is_off)
         return;
-    add_entry(out, "feed", feed);
-    add_entry(out, "when", word_shown(alert->when));
-    add_entry(out, "for", alert->hold.kind ? window_spec_label(alert->hold).text : NULL);
-    add_entry(out, "clear", word_shown(alert->clear));
-    add_entry(out, "severity",
-              severity_names[alert->severity ? alert->severity : SEVERITY_WARNING]);
-    add_entry(out, "message", word_shown(alert->message));
-    add_list(out, "notify", alert->notify);
-    add_entry(out, "sensitivity",
-              alert->sensitivity ? sensitivity_names[alert->sensitivity] : NULL);
-    buffer_add_string(out, alert->each ? "    each: true\n" : "");
+    check_add_entry(out, "feed", feed);
+    check_add_entry(out, "when", word_shown(alert->when));
+    check_add_entry(out, "for", alert->hold.kind ? window_spec_label(alert->hold).text : NULL);
+    check_add_entry(out, "clear", word_shown(alert->clear));
+    check_add_entry(out, "severity",
+                    severity_names[alert->severity ? alert->severity : SEVERITY_WARNING]);
+    check_add_entry(out, "message", word_shown(alert->message));
+    check_add_list(out, "notify", alert->notify);
+    check_add_entry(out, "sensitivity",
+                    alert->sensitivity ? sensitivity_names[alert->sensitivity] : NULL);
+    buffer_add_string(out, alert->each == EACH_YES  ? "    each: true\n"
+                           : alert->each == EACH_NO ? "    each: false\n"
+                                                    : "");
 }
 
 /* A config's rule has one feed, so a rule from a flag is written once for each feed that serves it.
  */
-static void add_alerts(struct buffer *out, struct settings *settings, const struct engine *engine) {
+static void add_alerts(struct buffer *out, struct settings *settings, const struct engine *engine,
+                       bool keeps_secrets) {
     buffer_add_string(out, settings->alerts.count ? "\nalerts:\n" : "");
     ARRAY_EACH (alert, &settings->alerts) {
         bool is_shared = alert->is_from_flag && settings->feeds.count > 1;
         if (!is_shared)
             add_alert(out, alert, alert->name, alert->feed.text);
+        check_add_inspection(out, &alert->inspect, keeps_secrets, &settings->arena);
         for (size_t i = 0; is_shared && i < settings->feeds.count; i++) {
             struct error ignored;
             const char *feed = settings->feeds.items[i].name;
@@ -225,7 +251,8 @@ void check_add_config(struct buffer *out, struct settings *settings, const struc
     buffer_add_string(out, "feeds:\n");
     ARRAY_EACH (feed, &settings->feeds)
         add_feed(out, feed, engine, &settings->arena);
-    add_alerts(out, settings, engine);
+    check_add_references(out, settings, keeps_secrets);
+    add_alerts(out, settings, engine, keeps_secrets);
     check_add_sinks(out, settings, keeps_secrets);
 }
 

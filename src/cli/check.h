@@ -5,13 +5,22 @@
 
 /* In quotes, where YAML would read it as anything else. */
 void check_add_scalar(struct buffer *out, const char *text);
+/* These write a key of a feed, a table or an alert, unless it has no value. */
+void check_add_entry(struct buffer *out, const char *key, const char *value);
+void check_add_list(struct buffer *out, const char *key, struct words list);
+void check_add_pairs(struct buffer *out, const char *key, struct words pairs);
 /* A config's paths count from its own folder, which is not known yet. */
 const char *check_absolute_path(const char *path, struct arena *arena);
+
+struct words check_absolute_sources(struct words sources, struct arena *arena);
 
 /* All that was given or inferred. The engine is not running. What is to be printed keeps no
  * secrets. */
 void check_add_config(struct buffer *out, struct settings *settings, const struct engine *engine,
                       bool keeps_secrets);
 void check_add_graph(struct buffer *out, const struct settings *settings);
+void check_add_references(struct buffer *out, struct settings *settings, bool keeps_secrets);
+void check_add_inspection(struct buffer *out, const struct inspection_settings *inspect,
+                          bool keeps_secrets, struct arena *arena);
 void check_add_sinks(struct buffer *out, struct settings *settings, bool keeps_secrets);
 bool check_test_sinks(const struct settings *settings, struct error *error);

@@ -29,8 +29,9 @@ struct invocation {
     struct command_line line;
     struct cli_options options;
     struct settings settings;
-    const struct simulation *demo; /* whose config stands in if none is named; or NULL */
-    bool stands_in_for_dashboard;  /* `run` because there is no terminal */
+    struct demo demo;             /* whose config stands in if none is named; or zeroed */
+    timestamp demo_length;        /* of its simulations, or 0 for no end */
+    bool stands_in_for_dashboard; /* `run` because there is no terminal */
 };
 
 enum { FEED_TABLE, CLI_TABLE };

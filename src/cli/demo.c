@@ -38,26 +38,61 @@ static int print_raw(const struct simulation *simulation, struct invocation *inv
     return status;
 }
 
+static int print_list(struct demos demos, struct error *error) {
+    struct buffer list = {0};
+    ARRAY_EACH (demo, &demos)
+        buffer_printf(&list, "%-16s%.*s\n", demo->name, (int)strcspn(demo->config + 2, "\n"),
+                      demo->config + 2);
+    int status = print_text(buffer_slice(&list), error);
+    buffer_free(&list);
+    return status;
+}
+
+static bool choose_demo(struct demos demos, const char *name, struct demo *chosen,
+                        struct error *error) {
+    struct hint hint = {.wrong = name};
+    ARRAY_EACH (demo, &demos)
+        if (strcmp(demo->name, name) == 0)
+            return (*chosen = *demo).name;
+    ARRAY_EACH (demo, &demos)
+        hint_offer(&hint, demo->name);
+    error_at(error, (struct place){0}, "\"%s\" is not a demo", name);
+    return error_add_hint(error, &hint);
+}
+
+/* The one of its first feed. */
+static const struct simulation *first_simulation(const struct settings *settings) {
+    ARRAY_EACH (feed, &settings->feeds)
+        ARRAY_EACH (source, &feed->sources)
+            if (simulation_at(source->text))
+                return simulation_at(source->text);
+    return simulation_at("demo:fleet");
+}
+
 int command_demo(struct invocation *invocation, struct error *error) {
     struct cli_options *options = &invocation->options;
     struct command_line *line = &invocation->line;
-    const struct simulation *simulation =
-        simulation_named(line->operands.count ? line->operands.items[0].text : "fleet", error);
-    if (!simulation)
-        return -1;
+    const char *name = line->operands.count ? line->operands.items[0].text : "fleet";
+    struct demos demos = {0};
+    demos_list(&demos, &invocation->settings.arena);
+    int status = strcmp(name, "list") == 0                            ? print_list(demos, error)
+                 : choose_demo(demos, name, &invocation->demo, error) ? EXIT_DONE
+                                                                      : -1;
+    ARRAY_FREE(&demos);
+    if (!invocation->demo.name)
+        return status;
     if (options->wants_config)
-        return print_text(slice_of(simulation->config), error);
-    if (options->wants_raw)
-        return print_raw(simulation, invocation, error);
+        return print_text(slice_of(invocation->demo.config), error);
 
     bool is_printed = options->style || options->emitted,
          is_live = !is_printed && !options->wants_snapshot && terminal_is_available();
     line->operands.count = 0;
-    ARRAY_PUSH(&line->operands)->text = simulation_address(
-        simulation, options->seed, is_live ? 0 : SNAPSHOT_MOMENT, &invocation->settings.arena);
-    invocation->demo = simulation;
+    invocation->demo_length = is_live ? 0 : SNAPSHOT_MOMENT;
     if (!invocation_settle(invocation, error))
         return -1;
+    const struct simulation *simulation = first_simulation(&invocation->settings);
+    if (options->wants_raw)
+        return print_raw(simulation, invocation, error);
     if (!is_live)
         return is_printed ? print_results(invocation, error) : print_snapshot(invocation, error);
     options->replay.speed = options->replay.speed > 0 ? options->replay.speed : 1;

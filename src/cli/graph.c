@@ -3,6 +3,8 @@
 #include "feedtop/alert/alerts.h"
 #include "feedtop/base/utf8.h"
 #include "feedtop/data/lineage.h"
+#include "feedtop/database/database.h"
+#include "feedtop/pattern/steps.h"
 
 /* Mermaid's own entity codes keep a label from being read as markup. */
 static void add_text(struct buffer *out, const char *text) {
@@ -49,6 +51,13 @@ static void add_feed(struct buffer *out, const struct settings *settings, size_t
                      size_t *sources) {
     const struct feed_settings *feed = &settings->feeds.items[number];
     begin_node(out, "feed", number, "[", feed->name);
+    add_words(out, "by", feed->by);
+    add_line(out, "when", word_shown(feed->when));
+    add_line(out, "sequence", feed->sequence.text);
+    add_line(out, "within",
+             feed->within.given ? duration_exact_label(feed->within.length).text : NULL);
+    add_line(out, "match", feed->match ? match_names[feed->match] : NULL);
+    add_line(out, "result", feed->result ? result_names[feed->result] : NULL);
     add_words(out, "rename", feed->rename);
     add_words(out, "explode", feed->explode);
     add_words(out, "key", feed->key);
@@ -68,7 +77,27 @@ static void add_feed(struct buffer *out, const struct settings *settings, size_t
     if (parent)
         buffer_printf(out, "  feed%td -->%s feed%zu\n", parent - settings->feeds.items,
                       takes_windows ? "|windows|" : "", number);
+    for (enum join_side side = 0; feed->join.given && side < SIDE_COUNT; side++)
+        buffer_printf(out, "    feed%td -->|%s| feed%zu\n",
+                      feed_joined(settings, feed, side) - settings->feeds.items,
+                      side == SIDE_LEFT ? "left" : "right", number);
     link_sinks(out, settings, "feed", number, feed->sinks);
+}
+
+static void add_table(struct buffer *out, const struct settings *settings, size_t number,
+                      struct arena *arena) {
+    const struct feed_settings *table = &settings->tables.items[number].feed,
+                               *parent = feed_parent(settings, table, NULL);
+    begin_node(out, "table", number, "[[", table->name);
+    ARRAY_EACH (source, &table->sources)
+        add_line(out, "source", database_shown(*source, arena));
+    add_words(out, "key", table->key);
+    buffer_add_string(out, "\"]]\n");
+    if (parent)
+        buffer_printf(out, "    feed%td --> table%zu\n", parent - settings->feeds.items, number);
+    ARRAY_EACH (feed, &settings->feeds)
+        if (feed_reads_table(settings, feed, table->name))
+            buffer_printf(out, "    table%zu -.-> feed%td\n", number, feed - settings->feeds.items);
 }
 
 static void add_alert(struct buffer *out, const struct settings *settings, size_t number) {
@@ -79,7 +108,7 @@ static void add_alert(struct buffer *out, const struct settings *settings, size_
     buffer_add_string(out, "\"}}\n");
     ARRAY_EACH (feed, &settings->feeds)
         if (alert_is_for_feed(alert, feed) &&
-            (alert->feed.text || alert->when.text || !feed->from.text))
+            (alert->feed.text || alert->when.text || feed_has_source(feed)))
             buffer_printf(out, "  feed%td --> alert%zu\n", feed - settings->feeds.items, number);
     link_sinks(out, settings, "alert", number, alert->notify);
 }
@@ -93,6 +122,10 @@ void check_add_graph(struct buffer *out, const struct settings *settings) {
     }
     for (size_t i = 0; i < settings->feeds.count; i++)
         add_feed(out, settings, i, &sources);
+    struct arena arena = {0};
+    for (size_t i = 0; i < settings->tables.count; i++)
+        add_table(out, settings, i, &arena);
+    arena_free(&arena);
     for (size_t i = 0; i < settings->alerts.count; i++)
         if (!settings->alerts.items[i].is_off)
             add_alert(out, settings, i);

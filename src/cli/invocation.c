@@ -78,10 +78,11 @@ const struct option_table cli_option_table = {cli_rows, COUNT_OF(cli_rows)};
 
 static bool is_needed(const struct settings *settings, const struct feed_settings *feed) {
     ARRAY_EACH (shown, &settings->feeds)
-        for (const struct feed_settings *link = shown; !shown->is_hidden && link;
-             link = feed_parent(settings, link, NULL))
-            if (link == feed)
-                return true;
+        if (!shown->is_hidden && feed_descends_from(settings, shown, feed))
+            return true;
+    ARRAY_EACH (table, &settings->tables)
+        if (feed_descends_from(settings, &table->feed, feed))
+            return true;
     return false;
 }
 
@@ -116,9 +117,9 @@ size_t invocation_shown_feeds(const struct invocation *invocation) {
 static struct feed_settings *only_feed_with_source(const struct settings *settings) {
     struct feed_settings *only = NULL;
     ARRAY_EACH (feed, &settings->feeds) {
-        if (!feed->from.text && only)
+        if (feed_has_source(feed) && only)
             return NULL;
-        only = feed->from.text ? only : feed;
+        only = feed_has_source(feed) ? feed : only;
     }
     return only;
 }
@@ -138,6 +139,7 @@ static bool replace_sources(struct invocation *invocation, struct error *error) 
         struct word source = {.text = feed ? address.data : operand->text};
         feed = feed ? feed : only_feed_with_source(settings);
         feed->has_replaced_source = true;
+        feed->reads_in_turn = false;
         struct word **own = &replaced[feed - settings->feeds.items];
         if (!*own) {
             *own = ARENA_NEW(&settings->arena, struct word, invocation->line.operands.count);
@@ -146,6 +148,22 @@ static bool replace_sources(struct invocation *invocation, struct error *error) 
         (*own)[feed->sources.count++] = source;
     }
     return true;
+}
+
+static void seed_simulations(struct invocation *invocation) {
+    struct arena *arena = &invocation->settings.arena;
+    ARRAY_EACH (feed, &invocation->settings.feeds) {
+        struct word *sources = ARENA_NEW(arena, struct word, feed->sources.count);
+        for (size_t i = 0; i < feed->sources.count; i++) {
+            const struct simulation *simulation = simulation_at(feed->sources.items[i].text);
+            sources[i] = feed->sources.items[i];
+            sources[i].text = simulation ? simulation_address(simulation, invocation->options.seed,
+                                                              invocation->demo_length, arena)
+                                         : sources[i].text;
+        }
+        feed->sources.items = sources;
+        feed->has_replaced_source = true;
+    }
 }
 
 static const struct word standard_input = {.text = "-"};
@@ -160,12 +178,12 @@ static bool settle_configured(struct invocation *invocation, struct error *error
         if (feed->sources.count == 0 && feed == only_feed_with_source(settings) &&
             !isatty(STDIN_FILENO))
             feed->sources = (struct words){&standard_input, 1, true};
-        if (feed->sources.count == 0 && !feed->from.text)
+        if (feed->sources.count == 0 && feed_has_source(feed))
             return error_at(error, feed->place,
                             "feed \"%s\" has no source; add source: FILE or from: FEED, or name "
                             "one after the config",
                             feed->name);
-        bool takes_flags = chosen.count > 0 ? !feed->is_hidden : !feed->from.text;
+        bool takes_flags = chosen.count > 0 ? !feed->is_hidden : feed_has_source(feed);
         if (takes_flags &&
             !command_line_apply(&invocation->line, FEED_TABLE, feed, &settings->arena, error))
             return false;
@@ -196,10 +214,12 @@ bool invocation_settle(struct invocation *invocation, struct error *error) {
     if (invocation->options.config.text &&
         !config_load_file(settings, invocation->options.config.text, error))
         return false;
-    if (!invocation->options.config.text && invocation->demo &&
-        !config_load_text(settings, slice_of(invocation->demo->config), invocation->demo->name,
+    if (!invocation->options.config.text && invocation->demo.name &&
+        !config_load_text(settings, slice_of(invocation->demo.config), invocation->demo.name,
                           error))
         return false;
+    if (invocation->demo.name)
+        seed_simulations(invocation);
     ARRAY_EACH (condition, &invocation->options.alerts)
         *ARRAY_PUSH(&settings->alerts) = (struct alert_settings){
             .name = condition->text, .when = *condition, .is_from_flag = true};
@@ -210,6 +230,10 @@ bool invocation_settle(struct invocation *invocation, struct error *error) {
 bool invocation_reads(const struct invocation *invocation, const char *path) {
     ARRAY_EACH (feed, &invocation->settings.feeds)
         ARRAY_EACH (source, &feed->sources)
+            if (file_is_same(path, source->text))
+                return true;
+    ARRAY_EACH (table, &invocation->settings.tables)
+        ARRAY_EACH (source, &table->feed.sources)
             if (file_is_same(path, source->text))
                 return true;
     return false;

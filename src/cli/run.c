@@ -1,6 +1,7 @@
 /* feedtop run */
 #include "cli.h"
 #include "feedtop/base/utf8.h"
+#include "feedtop/data/lineage.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -63,7 +64,7 @@ int print_results(struct invocation *invocation, struct error *error) {
     ARRAY_EACH (alert, &invocation->settings.alerts)
         plan.checks_alerts |= alert->notify.count > 0;
     ARRAY_EACH (feed, &invocation->settings.feeds)
-        output.names_feeds |= feed->from.text && invocation_shown_feeds(invocation) > 1;
+        output.names_feeds |= !feed_has_source(feed) && invocation_shown_feeds(invocation) > 1;
     plan.follows = options->follows || options->bounds.tails;
     plan.replay = options->replay;
     plan.delivery.reach = options->is_dry_run                   ? DELIVER_NOTHING

@@ -198,9 +198,13 @@ bool session_save(struct session *session, const char *path, bool overwrites, st
         return false;
     struct buffer config = {0};
     check_add_config(&config, &session->current->settings, session->engine, true);
-    /* A sink may have a password written out. */
+    /* A sink or a database may have a password written out. */
+    const struct settings *settings = &session->current->settings;
+    bool may_have_secrets = settings->sinks.count + settings->tables.count > 0;
+    ARRAY_EACH (alert, &settings->alerts)
+        may_have_secrets |= alert->inspect.source.text != NULL;
     mode_t mask = umask(077);
-    umask(session->current->settings.sinks.count > 0 ? mask | 077 : mask);
+    umask(may_have_secrets ? mask | 077 : mask);
     bool is_saved = file_save(path, buffer_slice(&config), error);
     umask(mask);
     buffer_free(&config);

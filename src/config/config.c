@@ -1,5 +1,6 @@
 #include "feedtop/config/config.h"
 
+#include "feedtop/data/lineage.h"
 #include "yaml_tree.h"
 
 #include <errno.h>
@@ -24,6 +25,61 @@ static bool read_feeds(const struct node *node, void *field, struct arena *arena
         if (!expect_map(entry, "source: pumps.csv", error) ||
             !options_apply(entry, &feed_options, feed, arena, error))
             return false;
+        feed->reads_in_turn = feed->sources.count > 1;
+    }
+    return true;
+}
+
+/* A table is read as a feed is, so it shares those keys. */
+static struct option_table all_table_options(struct arena *arena) {
+    static const char shared[] =
+        "source from format pattern delimiter decimal encoding header columns types missing "
+        "time_format zone rename explode key where derive keep";
+    struct option *options =
+        ARENA_NEW(arena, struct option, feed_options.count + table_options.count);
+    size_t count = table_options.count;
+    memcpy(options, table_options.options, count * sizeof *options);
+    for (size_t i = 0; i < feed_options.count; i++)
+        if (slice_among(slice_of(feed_options.options[i].name), shared))
+            options[count++] = feed_options.options[i];
+    return (struct option_table){options, count};
+}
+
+/* Its rows have no time of their own, and it has no key unless it names one. */
+static void complete_table(struct table_settings *table, struct arena *arena) {
+    struct feed_settings *feed = &table->feed;
+    const struct word *bounds[] = {&table->valid_from, &table->valid_to};
+    struct word *types = ARENA_NEW(arena, struct word, feed->types.count + COUNT_OF(bounds));
+    feed->key.given = true;
+    if (feed->from.text)
+        return;
+    feed->time.given = true;
+    for (size_t i = 0; i < feed->types.count; i++)
+        types[i] = feed->types.items[i];
+    feed->types.items = types;
+    TABLE_EACH (bound, bounds) {
+        struct word name = (*bound)->text ? feed_source_column(feed, **bound) : **bound;
+        if (name.text && !words_find(feed->types, name.text) && !feed_makes_column(feed, name.text))
+            types[feed->types.count++] = (struct word){name.text, "time", (*bound)->place};
+    }
+}
+
+static bool read_tables(const struct node *node, void *field, struct arena *arena,
+                        struct error *error) {
+    struct settings *settings = field;
+    struct option_table options = all_table_options(arena);
+    if (node->kind == NODE_SCALAR && !*node->text)
+        return true;
+    if (!expect_map(node, "tables: {sites: {source: sites.csv, key: device}}", error))
+        return false;
+    for (const struct node *entry = node->first_child; entry; entry = entry->next) {
+        struct table_settings *table = ARRAY_PUSH(&settings->tables);
+        table->feed = (struct feed_settings){
+            .name = entry->key, .place = entry->key_place, .is_hidden = true, .is_table = true};
+        if (!expect_map(entry, "source: sites.csv", error) ||
+            !options_apply(entry, &options, table, arena, error))
+            return false;
+        complete_table(table, arena);
     }
     return true;
 }
@@ -64,31 +120,65 @@ static bool read_sinks(const struct node *node, void *field, struct arena *arena
 
 bool config_load_text(struct settings *settings, struct slice yaml, const char *origin,
                       struct error *error) {
-    static const struct option sections[] = {{.name = "feeds", .read = read_feeds},
-                                             {.name = "alerts", .read = read_alerts},
-                                             {.name = "sinks", .read = read_sinks}};
+    static const struct option sections[] = {
+        {.name = "feeds", .read = read_feeds},
+        {.name = "tables", .read = read_tables},
+        {.name = "shapes", .offset = offsetof(struct settings, shapes), .read = option_read_pairs},
+        {.name = "models", .offset = offsetof(struct settings, models), .read = option_read_pairs},
+        {.name = "alerts", .read = read_alerts},
+        {.name = "sinks", .read = read_sinks}};
     const struct node *root = yaml_read(yaml, origin, &settings->secrets, &settings->arena, error);
     return root && expect_map(root, "feeds: {pumps: {source: pumps.csv}}", error) &&
            options_apply(root, &(struct option_table){sections, COUNT_OF(sections)}, settings,
                          &settings->arena, error);
 }
 
-static void resolve_sources(struct words *sources, struct slice folder, struct arena *arena) {
-    struct word *resolved = ARENA_NEW(arena, struct word, sources->count);
-    for (size_t i = 0; i < sources->count; i++) {
-        const char *address = sources->items[i].text;
-        size_t scheme = strspn(address, "abcdefghijklmnopqrstuvwxyz");
-        resolved[i] = sources->items[i];
-        if (scheme > 0 && address[scheme] == ':') {
-            resolved[i].value = slice_copy(arena, folder).data;
-        } else if (address[0] != '/' && address[0] != '~' && strcmp(address, "-") != 0) {
-            resolved[i].text = arena_printf(arena, "%.*s%s", SLICE_ARGS(folder), address);
-            if (resolved[i].written)
-                resolved[i].written =
-                    arena_printf(arena, "%.*s%s", SLICE_ARGS(folder), resolved[i].written);
-        }
+static bool has_scheme(const char *address) {
+    size_t length = strspn(address, "abcdefghijklmnopqrstuvwxyz");
+    return length > 0 && address[length] == ':';
+}
+
+/* An address with a scheme gets the folder as its value instead. */
+static struct word resolve(struct word address, struct slice folder, struct arena *arena) {
+    if (!address.text || is_one_of(address.text[0], "/~") || strcmp(address.text, "-") == 0)
+        return address;
+    if (has_scheme(address.text)) {
+        address.value = slice_copy(arena, folder).data;
+        return address;
     }
-    sources->items = resolved;
+    address.text = arena_printf(arena, "%.*s%s", SLICE_ARGS(folder), address.text);
+    if (address.written)
+        address.written = arena_printf(arena, "%.*s%s", SLICE_ARGS(folder), address.written);
+    return address;
+}
+
+/* The paths are the items of a list, or the values of a map. */
+static void resolve_all(struct words *paths, struct slice folder, struct arena *arena) {
+    struct word *all = ARENA_NEW(arena, struct word, paths->count);
+    for (size_t i = 0; i < paths->count; i++) {
+        struct word entry = paths->items[i],
+                    path = resolve(entry.value ? word_value(entry) : entry, folder, arena);
+        all[i] = entry.value ? (struct word){entry.text, path.text, entry.place, entry.value_place,
+                                             path.written}
+                             : path;
+    }
+    paths->items = all;
+}
+
+static void resolve_paths(struct settings *settings, struct slice folder) {
+    struct arena *arena = &settings->arena;
+    ARRAY_EACH (feed, &settings->feeds)
+        resolve_all(&feed->sources, folder, arena);
+    ARRAY_EACH (table, &settings->tables)
+        resolve_all(&table->feed.sources, folder, arena);
+    resolve_all(&settings->shapes, folder, arena);
+    resolve_all(&settings->models, folder, arena);
+    ARRAY_EACH (alert, &settings->alerts) {
+        alert->inspect.source = resolve(alert->inspect.source, folder, arena);
+        alert->inspect.folder = slice_copy(arena, folder).data;
+    }
+    ARRAY_EACH (sink, &settings->sinks)
+        sink->folder = slice_copy(arena, folder).data;
 }
 
 bool config_load_file(struct settings *settings, const char *path, struct error *error) {
@@ -107,9 +197,6 @@ bool config_load_file(struct settings *settings, const char *path, struct error 
     const char *slash = strrchr(path, '/');
     struct slice folder = slice_between(
         path, slash && !slice_starts_with(slice_of(path), "/dev/") ? slash + 1 : path);
-    ARRAY_EACH (feed, &settings->feeds)
-        resolve_sources(&feed->sources, folder, &settings->arena);
-    ARRAY_EACH (sink, &settings->sinks)
-        sink->folder = slice_copy(&settings->arena, folder).data;
+    resolve_paths(settings, folder);
     return is_loaded;
 }

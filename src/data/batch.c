@@ -120,6 +120,38 @@ size_t batch_copy_row(struct batch *into, const struct batch *from, const struct
     return copy;
 }
 
+static void append_texts(struct text *into, const struct text *texts, size_t count,
+                         struct arena *arena) {
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++)
+        size += texts[i].slice.size;
+    char *bytes = arena_allocate(arena, size);
+    for (size_t i = 0; i < count; i++) {
+        into[i] = texts[i];
+        if (!texts[i].slice.data)
+            continue;
+        into[i].slice.data = memcpy(bytes, texts[i].slice.data, texts[i].slice.size);
+        bytes += texts[i].slice.size;
+    }
+}
+
+void batch_append(struct batch *into, const struct schema *schema, struct rows rows) {
+    size_t count = rows.end - rows.first, at = into->rows;
+    batch_reserve(into, schema, count);
+    if (count == 0)
+        return;
+    into->rows += count;
+    memcpy(into->times + at, rows.batch->times + rows.first, count * sizeof *into->times);
+    for (uint32_t column = 0; column < schema->columns.count; column++) {
+        struct vector from = batch_values(rows.batch, schema, column),
+                      to = into->columns.items[column];
+        if (from.numbers)
+            memcpy(to.numbers + at, from.numbers + rows.first, count * sizeof *to.numbers);
+        if (from.texts)
+            append_texts(to.texts + at, from.texts + rows.first, count, &into->arena);
+    }
+}
+
 static struct text key_part(const struct batch *batch, uint32_t column, size_t row) {
     struct text part = batch->columns.items[column].texts[row];
     return part.slice.data ? part : text_of(slice_of(EMPTY_KEY));

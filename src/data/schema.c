@@ -57,6 +57,26 @@ bool schema_same(const struct schema *a, const struct schema *b) {
     return true;
 }
 
+static void copy_list(struct column_list *copy, const struct column_list *original) {
+    copy->count = 0;
+    ARRAY_EACH (column, original)
+        *ARRAY_PUSH(copy) = *column;
+}
+
+void schema_follow(struct schema *copy, const struct schema *original) {
+    ARRAY_EACH (column, &original->columns) {
+        uint32_t index = schema_add(copy, slice_of(column->name));
+        copy->columns.items[index] = *column;
+        copy->columns.items[index].name = names_get(&copy->names, index).data;
+    }
+    copy_list(&copy->key, &original->key);
+    copy_list(&copy->time, &original->time);
+    copy->time_basis = original->time_basis;
+    copy->is_open = original->is_open;
+    copy->missing_marks = original->missing_marks;
+    copy->version = original->version;
+}
+
 void schema_transfer(struct schema *schema, struct codec *codec) {
     names_transfer(&schema->names, codec);
     CODEC_ARRAY(codec, &schema->columns);

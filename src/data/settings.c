@@ -5,6 +5,9 @@
 const char *const severity_names[] = {"none", "info", "warning", "critical", NULL};
 const char *const sensitivity_names[] = {"normal", "low", "high", NULL};
 
+const char *const match_names[] = {"all", "nearest", "latest", NULL};
+const char *const result_names[] = {"matched", "unmatched", "all", NULL};
+
 static bool read_delimiter(const struct node *node, void *field, struct arena *arena,
                            struct error *error) {
     static const struct {
@@ -146,14 +149,75 @@ bool option_read_severity(const struct node *node, void *field, struct arena *ar
     return true;
 }
 
-static bool read_sensitivity(const struct node *node, void *field, struct arena *arena,
-                             struct error *error) {
+/* Stores the index of one of `names` in an enum. */
+static bool read_choice(const struct node *node, const char *what, const char *const *names,
+                        void *field, struct error *error) {
     int index;
     if (!node_expect_scalar(node, error) ||
-        !word_choose(node_word(node), "a sensitivity", sensitivity_names, &index, error))
+        !word_choose(node_word(node), what, names, &index, error))
         return false;
-    *(enum sensitivity *)field = (enum sensitivity)index;
+    *(unsigned *)field = (unsigned)index;
     return true;
+}
+
+static bool read_sensitivity(const struct node *node, void *field, struct arena *arena,
+                             struct error *error) {
+    return read_choice(node, "a sensitivity", sensitivity_names, field, error);
+}
+
+static bool read_match(const struct node *node, void *field, struct arena *arena,
+                       struct error *error) {
+    return read_choice(node, "a kind of match", match_names, field, error);
+}
+
+static bool read_result(const struct node *node, void *field, struct arena *arena,
+                        struct error *error) {
+    return read_choice(node, "a kind of result", result_names, field, error);
+}
+
+static bool read_each(const struct node *node, void *field, struct arena *arena,
+                      struct error *error) {
+    bool is_each;
+    if (!option_read_bool(node, &is_each, arena, error))
+        return false;
+    *(unsigned *)field = is_each ? EACH_YES : EACH_NO;
+    return true;
+}
+
+static bool read_list_or_map(const struct node *node, void *field, struct arena *arena,
+                             struct error *error) {
+    return (node->kind == NODE_MAP ? option_read_pairs : option_read_words)(node, field, arena,
+                                                                            error);
+}
+
+static bool read_tolerance(const struct node *node, void *field, struct arena *arena,
+                           struct error *error) {
+    struct tolerance *tolerance = field;
+    return tolerance->given = option_read_duration(node, &tolerance->length, arena, error);
+}
+
+#define INSPECT(field) offsetof(struct inspection_settings, field)
+
+static bool read_inspection(const struct node *node, void *field, struct arena *arena,
+                            struct error *error) {
+    static const struct option rows[] = {
+        {"last", OPTION_SCALAR, INSPECT(last), option_read_duration},
+        {"report", OPTION_SCALAR, INSPECT(report), option_read_word},
+        {"source", OPTION_SCALAR, INSPECT(source), option_read_word},
+        {"query", OPTION_SCALAR, INSPECT(query), option_read_word},
+    };
+    struct inspection_settings *inspect = field;
+    *inspect = (struct inspection_settings){.given = true, .place = node->place, .folder = ""};
+    if (node->kind == NODE_MAP &&
+        !options_apply(node, &(struct option_table){rows, COUNT_OF(rows)}, inspect, arena, error))
+        return false;
+    bool asks_database = inspect->source.text || inspect->query.text;
+    return (asks_database ? inspect->source.text && inspect->query.text && !inspect->last &&
+                                !inspect->report.text
+                          : inspect->last > 0) ||
+           error_at(error, node->place,
+                    "write inspect as {last: 7d}, with or without a report: file, or as {source: "
+                    "DATABASE, query: SQL}");
 }
 
 static bool read_hold(const struct node *node, void *field, struct arena *arena,
@@ -222,7 +286,25 @@ static const struct option feed_rows[] = {
      "the device table's columns, such as rate,temp.p95", 0},
     {"sort", OPTION_SCALAR, FEED(sort), option_read_word, "FIGURE",
      "the device table's order, such as -temp.p95", 0},
-    {"sinks",       OPTION_LIST,     FEED(sinks),       option_read_names,    NULL, NULL, 0},
+    {"sinks", OPTION_LIST, FEED(sinks), option_read_names, NULL, NULL, 0},
+    {"enrich", OPTION_LIST, FEED(enrich), option_read_names, NULL, NULL, 0},
+    {"join", OPTION_LIST, FEED(join), read_list_or_map, NULL, NULL, 0},
+    {"by", OPTION_LIST, FEED(by), read_list_or_map, NULL, NULL, 0},
+    {"within", OPTION_SCALAR, FEED(within), read_tolerance, NULL, NULL, 0},
+    {"when", OPTION_SCALAR, FEED(when), option_read_word, NULL, NULL, 0},
+    {"match", OPTION_SCALAR, FEED(match), read_match, NULL, NULL, 0},
+    {"result", OPTION_SCALAR, FEED(result), read_result, NULL, NULL, 0},
+    {"sequence", OPTION_SCALAR, FEED(sequence), option_read_word, NULL, NULL, 0},
+    {"steps", OPTION_DEFINITIONS, FEED(steps), option_read_pairs, NULL, NULL, 0},
+};
+
+#define TABLE(field) offsetof(struct table_settings, field)
+static const struct option table_rows[] = {
+    {"query", OPTION_SCALAR, TABLE(query), option_read_word, NULL, NULL, 0},
+    {"refresh", OPTION_SCALAR, TABLE(refresh), option_read_duration, NULL, NULL, 0},
+    {"valid_from", OPTION_SCALAR, TABLE(valid_from), option_read_word, NULL, NULL, 0},
+    {"valid_to", OPTION_SCALAR, TABLE(valid_to), option_read_word, NULL, NULL, 0},
+    {"default", OPTION_SCALAR, TABLE(fallback), option_read_word, NULL, NULL, 0},
 };
 
 #define ALERT(field) offsetof(struct alert_settings, field)
@@ -235,13 +317,22 @@ static const struct option alert_rows[] = {
     {"clear", OPTION_SCALAR, ALERT(clear), option_read_word, NULL, NULL, 0},
     {"severity", OPTION_SCALAR, ALERT(severity), option_read_severity, NULL, NULL, 0},
     {"message", OPTION_SCALAR, ALERT(message), option_read_word, NULL, NULL, 0},
-    {"each", OPTION_SCALAR, ALERT(each), option_read_bool, NULL, NULL, 0},
+    {"each", OPTION_SCALAR, ALERT(each), read_each, NULL, NULL, 0},
+    {"inspect", OPTION_SCALAR, ALERT(inspect), read_inspection, NULL, NULL, 0},
     {"sensitivity", OPTION_SCALAR, ALERT(sensitivity), read_sensitivity, NULL, NULL, 0},
 };
 /* clang-format on */
 
 const struct option_table feed_options = {feed_rows, COUNT_OF(feed_rows)};
+const struct option_table table_options = {table_rows, COUNT_OF(table_rows)};
 const struct option_table alert_options = {alert_rows, COUNT_OF(alert_rows)};
+
+/* A join's or a sequence's row is an event already, unless the rule is written for a life cycle. */
+bool alert_is_each(const struct alert_settings *alert, const struct feed_settings *feed) {
+    if (alert->each != EACH_UNSET)
+        return alert->each == EACH_YES;
+    return (feed->join.given || feed->sequence.text) && !alert->hold.kind && !alert->clear.text;
+}
 
 timestamp moment_instant(struct moment moment, const struct zone *zone) {
     if (!moment.given)
@@ -251,6 +342,7 @@ timestamp moment_instant(struct moment moment, const struct zone *zone) {
 
 void settings_free(struct settings *settings) {
     ARRAY_FREE(&settings->feeds);
+    ARRAY_FREE(&settings->tables);
     ARRAY_FREE(&settings->alerts);
     ARRAY_FREE(&settings->sinks);
     secrets_free(&settings->secrets);

@@ -3,8 +3,9 @@
 #include "feedtop/data/lineage.h"
 
 bool close_up_is_possible(const struct feed_settings *settings) {
-    return !settings->from.text && !settings->where.text && !settings->dedupe &&
-           settings->pivot.count + settings->explode.count == 0 && !feed_makes_its_key(settings);
+    return feed_has_source(settings) && !settings->reads_in_turn && !settings->where.text &&
+           !settings->dedupe && settings->pivot.count + settings->explode.count == 0 &&
+           !feed_makes_its_key(settings);
 }
 
 /* Fails for a row that was too long to be kept whole. */

@@ -1,11 +1,27 @@
 /* A feed's state and what was inferred about it, in words for the screen. */
 #include "describe.h"
 
+#include "junction.h"
+
 /* A live feed counts as idle after this long without a row. */
 #define IDLE_AFTER (5 * SECOND)
 
+struct feed *feed_first_source(const struct feed *feed) {
+    while (feed->junction)
+        feed = feed->junction->inputs[SIDE_LEFT].root;
+    return (struct feed *)feed;
+}
+
 enum feed_state feed_state(const struct feed *feed) {
     bool is_stream = inputs_rest_size(&feed->inputs) == 0;
+    if (feed->junction) {
+        enum feed_state left = feed_state(feed->junction->inputs[SIDE_LEFT].root),
+                        right = feed_state(feed->junction->inputs[SIDE_RIGHT].root);
+        return left == FEED_AT_REST || left == FEED_ENDED ||
+                       (left == FEED_IDLE && right == FEED_LIVE)
+                   ? right == FEED_WAITING ? left : right
+                   : left;
+    }
     if (!feed->pipeline)
         return FEED_WAITING;
     if (feed->phase == PHASE_OVER)
@@ -33,10 +49,11 @@ struct feed_view feed_describe(const struct feed *feed, const struct member *mem
     for (const struct member *link = member; link != feed->family.members.items;
          link = &feed->family.members.items[link->parent])
         view.depth++;
-    view.progress = feed->phase == PHASE_MERGING ? sorter_progress(feed->sorter)
-                                                 : inputs_progress(&feed->inputs);
+    const struct feed *first = feed_first_source(feed);
+    view.progress = first->phase == PHASE_MERGING ? sorter_progress(first->sorter)
+                                                  : inputs_progress(&first->inputs);
     if (view.state == FEED_REPLAYING)
-        view.pace = arena_printf(arena, "%s", replay_label(feed->pacer.replay).text);
+        view.pace = arena_printf(arena, "%s", replay_label(first->pacer.replay).text);
     if (!pipeline)
         return view;
     struct subject subject = pipeline_subject(pipeline);
@@ -54,7 +71,7 @@ struct feed_view feed_describe(const struct feed *feed, const struct member *mem
     if (view.state == FEED_AT_REST) {
         bool is_timed = subject.schema->time_basis == TIME_FROM_ROWS && totals.rows > 0;
         view.age =
-            wall_clock() - (is_timed ? subject.now : feed->inputs.all.items[0].source->modified);
+            wall_clock() - (is_timed ? subject.now : first->inputs.all.items[0].source->modified);
     }
     return view;
 }
@@ -86,8 +103,8 @@ const char *describe_time(const struct reader *reader, struct arena *arena) {
 const char *describe_key(const struct reader *reader, const struct member *member,
                          struct arena *arena) {
     const struct schema *schema = pipeline_scope(member->pipeline).schema;
-    bool offers =
-        schema->key.count == 0 && reader->key_candidates.count > 0 && !member->settings->from.text;
+    bool offers = schema->key.count == 0 && feed_has_source(member->settings) &&
+                  reader->key_candidates.count > 0;
     struct buffer text = {0};
     schema_print_names(schema, &schema->key, "+", &text);
     if (text.size == 0)
@@ -95,6 +112,15 @@ const char *describe_key(const struct reader *reader, const struct member *membe
     if (offers)
         schema_print_names(&reader->schema, &reader->key_candidates, " or ", &text);
     return buffer_finish(&text, arena);
+}
+
+struct line_view describe_origin(const struct settings *settings, const struct feed_settings *feed,
+                                 struct arena *arena) {
+    if (feed->from.text)
+        return (struct line_view){"from", feed->from.text};
+    return (struct line_view){"join", arena_printf(arena, "%s and %s",
+                                                   feed_joined(settings, feed, SIDE_LEFT)->name,
+                                                   feed_joined(settings, feed, SIDE_RIGHT)->name)};
 }
 
 static const char *describe_sink_trouble(const struct post *post, struct arena *arena) {
@@ -124,13 +150,14 @@ void feed_describe_inference(const struct feed *feed, const struct member *membe
                              struct view *view) {
     struct arena *arena = &view->arena;
     view->notice = describe_sink_trouble(feed->family.post, arena);
+    view->notice = view->notice ? view->notice : shelf_trouble(feed->shelf, arena);
     if (!view->notice && feed->notice.size > 0)
         view->notice = slice_copy(arena, buffer_slice(&feed->notice)).data;
     else if (!view->notice && feed->rejects.count > 0)
         view->notice =
             arena_printf(arena, "rejected %s: %s", ARRAY_LAST(&feed->rejects.latest).place,
                          ARRAY_LAST(&feed->rejects.latest).cause);
-    if (!feed->reader)
+    if (!feed->pipeline)
         return;
     view->notice = view->notice ? view->notice : describe_missing_code(member->pipeline, arena);
     VIEW_RESERVE(view, inferred, 4);
@@ -146,9 +173,8 @@ void feed_describe_inference(const struct feed *feed, const struct member *membe
             NULL};
     view->inferred.items[view->inferred.count++] =
         (struct line_view){"key", describe_key(feed->reader, member, arena), NULL};
-    if (member->settings->from.text) {
-        view->inferred.items[view->inferred.count++] =
-            (struct line_view){"from", member->settings->from.text, NULL};
+    if (!feed_has_source(member->settings)) {
+        VIEW_ADD(view, inferred) = describe_origin(feed->plan->settings, member->settings, arena);
         return;
     }
     view->inferred.items[view->inferred.count++] = (struct line_view){

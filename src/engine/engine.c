@@ -1,4 +1,8 @@
+#include "closed_loop.h"
 #include "feedtop/pattern/steps.h"
+#include "inspector.h"
+#include "junction.h"
+#include "traffic.h"
 #include "viewer.h"
 
 #include <errno.h>
@@ -16,6 +20,7 @@ struct engine {
     struct engine_plan plan;
     struct pool *pool;
     ARRAY(struct feed) feeds;
+    struct shelf shelf;
     struct post *post;
     ARRAY(uint64_t) reported_changes; /* by sink */
     struct viewer viewer;
@@ -23,9 +28,42 @@ struct engine {
     atomic_bool is_stopping, is_suspending;
     int rejects_descriptor;
     bool was_cut_short, shows_progress, has_checked_shared_rules;
-    timestamp progress_at, flush_at;
+    timestamp progress_at, flush_at, wake_at;
     ARRAY(struct pollfd) polled;
 };
+
+static void add_feed(struct engine *engine, const struct feed_settings *settings) {
+    ARRAY_EACH (known, &engine->feeds)
+        if (known->settings == settings)
+            return;
+    /* A join comes after the feeds that it joins. */
+    ARRAY_EACH (other, &engine->plan.settings->feeds)
+        if (settings->join.given && other != settings && !other->from.text &&
+            feed_descends_from(engine->plan.settings, settings, other))
+            add_feed(engine, other);
+    *ARRAY_PUSH(&engine->feeds) =
+        (struct feed){.plan = &engine->plan,
+                      .settings = settings,
+                      .pool = engine->pool,
+                      .rejects_descriptor = engine->rejects_descriptor,
+                      .shelf = &engine->shelf,
+                      .family = {&engine->plan, engine->post, &engine->shelf.references}};
+}
+
+static void connect_feeds(struct engine *engine) {
+    ARRAY_EACH (feed, &engine->feeds) {
+        feed_prepare(feed);
+        feed_close_loop(feed);
+        if (feed->settings->join.given)
+            junction_open(feed, engine->feeds.items);
+        ARRAY_EACH (shelved, &engine->shelf.tables) {
+            struct member *member = family_member(&feed->family, &shelved->table->settings->feed);
+            if (member)
+                family_add_outlet(&feed->family, member, shelf_outlet(shelved));
+            shelved->root = member ? feed : shelved->root;
+        }
+    }
+}
 
 static bool prepare_feeds(struct engine *engine, struct error *error) {
     const struct engine_plan *plan = &engine->plan;
@@ -36,23 +74,29 @@ static bool prepare_feeds(struct engine *engine, struct error *error) {
     if (!(engine->post = post_new(plan->settings, &engine->bell, error)))
         return false;
     ARRAY_RESIZE(&engine->reported_changes, post_sink_count(engine->post));
+    if (!shelf_open(&engine->shelf, plan, &engine->bell, error))
+        return false;
     ARRAY_EACH (settings, &plan->settings->feeds)
         if (!settings->from.text)
-            *ARRAY_PUSH(&engine->feeds) =
-                (struct feed){.plan = plan,
-                              .settings = settings,
-                              .pool = engine->pool,
-                              .rejects_descriptor = engine->rejects_descriptor,
-                              .family = {plan, engine->post}};
-    ARRAY_EACH (feed, &engine->feeds)
-        feed_prepare(feed);
-    return viewer_open(&engine->viewer, engine->feeds.items, engine->feeds.count, error);
+            add_feed(engine, settings);
+    ARRAY_EACH (shelved, &engine->shelf.tables)
+        if (shelved->kind == TABLE_OF_FEED && feed_has_source(&shelved->table->settings->feed))
+            add_feed(engine, &shelved->table->settings->feed);
+    connect_feeds(engine);
+    return traffic_plan(engine->feeds.items, engine->feeds.count, &engine->shelf, error) &&
+           viewer_open(&engine->viewer, engine->feeds.items, engine->feeds.count, error);
 }
 
 static struct engine *make_engine(struct engine_plan plan, struct error *error) {
     struct doorbell bell;
     ARRAY_EACH (feed, &plan.settings->feeds)
-        if (!steps_check_settings(feed, error))
+        if (!steps_check_settings(plan.settings, feed, error))
+            return NULL;
+    ARRAY_EACH (table, &plan.settings->tables)
+        if (!steps_check_settings(plan.settings, &table->feed, error))
+            return NULL;
+    ARRAY_EACH (alert, &plan.settings->alerts)
+        if (!inspection_check(alert, (struct scope){0}, error))
             return NULL;
     if (!alerts_check_settings(plan.settings, error) || !doorbell_open(&bell, error))
         return NULL;
@@ -85,7 +129,7 @@ static bool check_shared_rules(struct engine *engine, struct error *error) {
     if (engine->has_checked_shared_rules)
         return true;
     ARRAY_EACH (feed, &engine->feeds)
-        if (!feed->pipeline)
+        if (!feed->pipeline && !feed->settings->is_table)
             return true;
     engine->has_checked_shared_rules = true;
     ARRAY_EACH (alert, &settings->alerts) {
@@ -104,6 +148,8 @@ static bool rehearse(struct engine *engine, struct engine *old, struct feed **he
                      struct error *error) {
     ARRAY_EACH (feed, &engine->feeds) {
         size_t former = 0;
+        if (feed->junction)
+            continue;
         while (former < old->feeds.count &&
                (heirs[former] || !feed_can_succeed(feed, &old->feeds.items[former])))
             former++;
@@ -112,6 +158,11 @@ static bool rehearse(struct engine *engine, struct engine *old, struct feed **he
                 : !feed_open(feed, error) || !feed_infer(feed, error))
             return false;
     }
+    for (size_t former = 0; former < old->feeds.count; former++)
+        ARRAY_EACH (feed, &engine->feeds)
+            if (feed->junction && old->feeds.items[former].junction &&
+                strcmp(feed->settings->name, old->feeds.items[former].settings->name) == 0)
+                heirs[former] = feed;
     return check_shared_rules(engine, error);
 }
 
@@ -164,7 +215,8 @@ static void sleep_until(struct engine *engine, timestamp wake_at) {
     ARRAY_EACH (feed, &engine->feeds) {
         wake_at = MIN(wake_at, feed->wake_at);
         ARRAY_EACH (input, &feed->inputs.all) {
-            if (input->has_ended || feed->paced || feed->phase == PHASE_OVER)
+            if (!inputs_wait_on(&feed->inputs, input) || feed->paced || feed->phase == PHASE_OVER ||
+                (feed->is_held && feed->is_settled))
                 continue;
             if (input->source->wake_descriptor >= 0)
                 *ARRAY_PUSH(&engine->polled) =
@@ -194,7 +246,32 @@ static void report_sinks(struct engine *engine) {
     }
 }
 
-/* Gives each feed a step. When printing, files go one after another, so that the order is fixed. */
+/* A table that comes late is the first chance to see whether what uses it is right. */
+static bool tend_tables(struct engine *engine, struct error *error) {
+    struct buffer news = {0};
+    struct error fault;
+    timestamp horizon = TIME_NEVER;
+    bool is_live = engine->plan.follows;
+    uint32_t version = engine->shelf.references.version;
+    ARRAY_EACH (feed, &engine->feeds) {
+        is_live |= !feed_is_recorded(feed) || feed_is_replay(feed);
+        if (feed->phase != PHASE_OVER && !feed->settings->is_table)
+            horizon = MIN(horizon, feed->pipeline && feed->is_committed
+                                       ? pipeline_subject(feed->pipeline).now - HOUR
+                                       : TIME_NONE);
+    }
+    bool is_fine = shelf_tend(&engine->shelf, is_live, horizon, &news, error);
+    ARRAY_EACH (feed, &engine->feeds)
+        if (version != engine->shelf.references.version && news.size > 0 && feed->pipeline &&
+            !family_check(&feed->family, false, false, &fault))
+            buffer_printf(&news, "; %s", fault.message);
+    if (news.size > 0) {
+        feed_notify(engine->feeds.items, buffer_string(&news));
+        engine->viewer.due_at = 0;
+    }
+    buffer_free(&news);
+    return is_fine;
+}
 static enum feed_step step_feeds(struct engine *engine, bool *is_over, struct error *error) {
     enum feed_step outcome = STEP_WAITS;
     timestamp now = steady_clock();
@@ -202,18 +279,22 @@ static enum feed_step step_feeds(struct engine *engine, bool *is_over, struct er
     engine->flush_at = is_flush_due ? now + FLUSH_INTERVAL : engine->flush_at;
     *is_over = true;
     report_sinks(engine);
+    if (engine->shelf.tables.count > 0 && !tend_tables(engine, error))
+        return STEP_FAILED;
+    engine->wake_at = MIN(engine->shelf.wake_at,
+                          traffic_direct(engine->feeds.items, engine->feeds.count, &engine->shelf));
     ARRAY_EACH (feed, &engine->feeds) {
-        bool waits_its_turn = outcome == STEP_WORKED && engine->plan.output && feed->has_inferred &&
-                              feed->phase != PHASE_OVER &&
-                              (feed->phase != PHASE_LIVE || !engine->plan.follows) &&
-                              inputs_rest_size(&feed->inputs) > 0;
-        enum feed_step step = waits_its_turn ? STEP_WORKED : feed_step(feed, error);
-        if (engine->plan.on_progress && step == STEP_WORKED && !waits_its_turn)
+        bool was_waiting = feed->is_waiting;
+        enum feed_step step = feed_step(feed, error);
+        if (engine->plan.on_progress && step == STEP_WORKED)
             report_progress(engine, feed, now);
+        if (step == STEP_WAITS && feed->is_waiting != was_waiting && engine->feeds.count > 1)
+            outcome = STEP_WORKED; /* others may have been held for it */
         if (step == STEP_FAILED || !feed_flush(feed, step == STEP_WAITS || is_flush_due, error))
             return STEP_FAILED;
         outcome = step == STEP_WORKED ? step : outcome;
-        *is_over &= feed->phase == PHASE_OVER;
+        *is_over &=
+            (feed->phase == PHASE_OVER && !feed->family.is_deferred) || feed->settings->is_table;
     }
     return check_shared_rules(engine, error) ? outcome : STEP_FAILED;
 }
@@ -222,8 +303,9 @@ static bool stop_feeds(struct engine *engine, struct error *error) {
     ARRAY_EACH (feed, &engine->feeds) {
         bool is_mid_file = inputs_rest_size(&feed->inputs) > 0 && feed->phase < PHASE_LIVE &&
                            !feed_is_replay(feed);
-        engine->was_cut_short |= is_mid_file;
-        if (!is_mid_file && !feed_stop(feed, error))
+        engine->was_cut_short |= is_mid_file && !feed->settings->is_table;
+        if (!is_mid_file && !feed->settings->is_table &&
+            !(feed->junction && engine->was_cut_short) && !feed_stop(feed, error))
             return false;
     }
     return true;
@@ -253,7 +335,7 @@ bool engine_work(struct engine *engine, struct error *error) {
                                  ? viewer_serve(&engine->viewer)
                                  : TIME_NEVER;
         if (step == STEP_WAITS && (!is_over || outlives_input(engine)))
-            sleep_until(engine, view_due);
+            sleep_until(engine, MIN(view_due, engine->wake_at));
     }
     if (engine->plan.on_progress)
         report_progress(engine, NULL, 0);
@@ -291,6 +373,10 @@ struct engine_outcome engine_outcome(const struct engine *engine) {
     struct engine_outcome outcome = {.was_cut_short = engine->was_cut_short};
     ARRAY_EACH (feed, &engine->feeds) {
         outcome.rejected += feed->rejects.count;
+        if (feed->rejects.latest.count > 0) {
+            outcome.reject_place = feed->rejects.latest.items[0].place;
+            outcome.reject_cause = feed->rejects.latest.items[0].cause;
+        }
         ARRAY_EACH (member, &feed->family.members)
             if (member->pipeline)
                 outcome.worst_alert =
@@ -347,6 +433,7 @@ void engine_free(struct engine *engine) {
     ARRAY_FREE(&engine->feeds);
     ARRAY_FREE(&engine->polled);
     ARRAY_FREE(&engine->reported_changes);
+    shelf_close(&engine->shelf);
     post_free(engine->post);
     pool_free(engine->pool);
     doorbell_close(&engine->bell);

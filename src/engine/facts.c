@@ -1,5 +1,6 @@
 /* All that is known of a feed's sources, steps, rules, sinks and columns, for the Feeds screen. */
 #include "describe.h"
+#include "junction.h"
 
 struct facts {
     ARRAY(struct line_view) lines;
@@ -69,12 +70,56 @@ static void add_words(struct facts *facts, const char *label, struct words words
                  NULL);
 }
 
+static void add_pattern(struct facts *facts, const struct feed *feed,
+                        const struct feed_settings *settings) {
+    *ARRAY_PUSH(&facts->lines) = describe_origin(feed->plan->settings, settings, facts->arena);
+    add_words(facts, "by", settings->by, "=");
+    if (settings->when.text)
+        add_fact(facts, "when", word_shown(settings->when), NULL);
+    if (settings->sequence.text)
+        add_fact(facts, "pattern", settings->sequence.text, NULL);
+    add_words(facts, "step", settings->steps, "is");
+    if (settings->within.given)
+        add_fact(facts, "within", duration_exact_label(settings->within.length).text, NULL);
+    if (!settings->join.given)
+        return;
+    add_fact(facts, "match", match_names[settings->match], NULL);
+    add_fact(facts, "result", result_names[settings->result], NULL);
+    for (enum join_side side = 0; side < SIDE_COUNT; side++)
+        add_fact(facts, "waiting",
+                 arena_printf(facts->arena, "%s rows of %s",
+                              count_label(join_side_status(feed->junction->join, side).queued).text,
+                              settings->join.items[side].text),
+                 "for the other side's clock");
+}
+
+static void add_references(struct facts *facts, const struct shelf *shelf) {
+    if (shelf->references.all.count > 0)
+        add_heading(facts, "References");
+    ARRAY_EACH (shelved, &shelf->tables) {
+        const struct table *table = shelved->table;
+        add_fact(facts, "table",
+                 arena_printf(facts->arena, "%s: %s", table->settings->feed.name,
+                              table->is_read ? arena_printf(facts->arena, "%s keys",
+                                                            count_label(table->keys).text)
+                                             : "not read yet"),
+                 shelved->trouble.size > 0
+                     ? slice_copy(facts->arena, buffer_slice(&shelved->trouble)).data
+                     : NULL);
+    }
+    ARRAY_EACH (reference, &shelf->references.all)
+        if (reference->kind != REFERENCE_TABLE)
+            add_fact(facts, reference->kind == REFERENCE_SHAPE ? "shape" : "model", reference->name,
+                     NULL);
+}
+
 static void add_steps(struct facts *facts, const struct feed *feed, const struct member *member) {
     const struct feed_settings *settings = member->settings;
     struct subject subject = pipeline_subject(member->pipeline);
     struct pipeline_totals totals = pipeline_totals(member->pipeline);
     add_words(facts, "rename", settings->rename, "to");
     add_words(facts, "explode", settings->explode, "=");
+    add_words(facts, "enrich", settings->enrich, "");
     add_fact(facts, "key", describe_key(feed->reader, member, facts->arena),
              origin(settings->key.given));
     add_words(facts, "pivot", settings->pivot, "with");
@@ -137,12 +182,13 @@ static void add_columns(struct facts *facts, const struct schema *schema) {
 void feed_describe_facts(const struct feed *feed, const struct member *member, struct view *view) {
     struct facts facts = {.arena = &view->arena};
     add_heading(&facts, "Pipeline");
-    if (member->settings->from.text)
-        add_fact(&facts, "from", member->settings->from.text, NULL);
-    else
+    if (feed_has_source(member->settings))
         add_sources(&facts, feed);
+    else
+        add_pattern(&facts, feed, member->settings);
     if (member->pipeline)
         add_steps(&facts, feed, member);
+    add_references(&facts, feed->shelf);
     add_sinks(&facts, feed->family.post);
     if (member->pipeline)
         add_columns(&facts, pipeline_scope(member->pipeline).schema);

@@ -6,27 +6,65 @@
 #include "family.h"
 
 #include "feedtop/data/lineage.h"
+#include "inspector.h"
 
 enum { STRIDE_ROWS = 4096 };
 #define LONGEST_STRIDE (200 * MILLISECOND)
 
+static bool makes_a_table(const struct settings *settings, const struct feed_settings *feed) {
+    ARRAY_EACH (table, &settings->tables)
+        if (feed_descends_from(settings, &table->feed, feed))
+            return true;
+    return false;
+}
+
+static void admit_if_heir(struct family *family, size_t parent, const struct feed_settings *feed) {
+    bool takes_windows;
+    if (feed_parent(family->plan->settings, feed, &takes_windows) ==
+        family->members.items[parent].settings)
+        *ARRAY_PUSH(&family->members) = (struct member){feed, parent, takes_windows};
+}
+
 void family_open(struct family *family, const struct feed_settings *root) {
     const struct settings *settings = family->plan->settings;
     ARRAY_PUSH(&family->members)->settings = root;
+    /* Rows reach a table before they reach the feeds that may look in it. */
     for (size_t parent = 0; parent < family->members.count; parent++) {
-        ARRAY_EACH (feed, &settings->feeds) {
-            bool takes_windows;
-            if (feed_parent(settings, feed, &takes_windows) ==
-                family->members.items[parent].settings)
-                *ARRAY_PUSH(&family->members) = (struct member){feed, parent, takes_windows};
-        }
+        ARRAY_EACH (table, &settings->tables)
+            admit_if_heir(family, parent, &table->feed);
+        for (int is_first = 1; is_first >= 0; is_first--)
+            ARRAY_EACH (feed, &settings->feeds)
+                if (makes_a_table(settings, feed) == is_first)
+                    admit_if_heir(family, parent, feed);
     }
     ARRAY_EACH (member, &family->members) {
         member->printer = (struct printer){
             .output = family->plan->output, .feed = member->settings->name, .spool.is_held = true};
         family->has_pivot |= member->settings->pivot.count > 0;
+        family->is_on_trial |= family->plan->checks_alerts && !member->settings->is_hidden &&
+                               feed_is_inspected(settings, member->settings);
     }
     family->moves_in_strides = family->members.count > 1 || root->where.text || root->dedupe > 0;
+}
+
+struct member *family_member(const struct family *family, const struct feed_settings *settings) {
+    ARRAY_EACH (member, &family->members)
+        if (member->settings == settings)
+            return member;
+    return NULL;
+}
+
+bool family_keeps_order(const struct family *family, const struct member *member) {
+    for (; member != family->members.items; member = &family->members.items[member->parent])
+        if (member->takes_windows || member->settings->sequence.text)
+            return false;
+    return !family->has_pivot;
+}
+
+void family_add_outlet(struct family *family, struct member *member, struct outlet outlet) {
+    *ARRAY_PUSH(&member->outlets) = outlet;
+    family->is_on_trial |= outlet.needs_final_rows;
+    family->moves_in_strides = true;
 }
 
 static bool has_window_heirs(const struct family *family, const struct member *parent) {
@@ -55,6 +93,7 @@ void family_renew(struct family *family, struct pipeline_plan root) {
         plan.is_shown = engine->is_shown && is_wanted;
         plan.checks_alerts = engine->checks_alerts && is_wanted;
         plan.has_window_heirs = has_window_heirs(family, member);
+        plan.references = family->references;
         struct pipeline *old = member->pipeline;
         member->pipeline = pipeline_new(plan);
         if (old)
@@ -69,6 +108,13 @@ void family_renew(struct family *family, struct pipeline_plan root) {
                                     : NULL;
         pipeline_connect(member->pipeline, parent,
                          engine->delivery.reach != DELIVER_NOTHING ? member->courier : NULL);
+        ARRAY_EACH (outlet, &member->outlets)
+            if (!outlet->needs_final_rows || !family->is_on_trial)
+                pipeline_add_outlet(member->pipeline, *outlet);
+        if (plan.checks_alerts && !family->is_on_trial &&
+            feed_is_inspected(engine->settings, member->settings))
+            pipeline_inspect(member->pipeline, engine->delivery.reach != DELIVER_NOTHING,
+                             engine->follows);
     }
 }
 
@@ -82,7 +128,8 @@ static bool check_member(const struct family *family, const struct member *membe
     ARRAY_EACH (alert, &settings->alerts) {
         bool is_shared = alert->is_from_flag && settings->feeds.count > 1;
         if (alert_is_for_feed(alert, member->settings) && !is_shared &&
-            !alerts_check_rule(alert, scope, error))
+            !member->settings->is_table &&
+            (!alerts_check_rule(alert, scope, error) || !inspection_check(alert, scope, error)))
             return false;
     }
     return (!member->courier || courier_check(member->courier, is_lenient, error)) &&
@@ -104,6 +151,19 @@ bool family_check_faults(const struct family *family, struct error *error) {
             return error_set(error, "%s: %s", member->settings->name,
                              pipeline_totals(member->pipeline).fault);
     return true;
+}
+
+bool family_take_warning(struct family *family, struct buffer *warning) {
+    ARRAY_EACH (member, &family->members) {
+        const char *text = member->settings->sequence.text && !member->has_warned
+                               ? pipeline_totals(member->pipeline).warning
+                               : NULL;
+        if (!text)
+            continue;
+        buffer_printf(warning, "%s: %s", member->settings->name, text);
+        return member->has_warned = true;
+    }
+    return false;
 }
 
 void family_set_audience(struct family *family, enum audience audience, bool is_live) {
@@ -181,6 +241,12 @@ timestamp family_idle(struct family *family, timestamp idle) {
     return due;
 }
 
+timestamp family_pass_time(struct family *family, timestamp now, timestamp idle) {
+    timestamp wait = pipeline_pass_time(family->members.items[0].pipeline, now, idle);
+    gather_output(family);
+    return wait;
+}
+
 void family_finish(struct family *family, uint64_t rejected) {
     const struct output *output = family->plan->output;
     pipeline_finish(family->members.items[0].pipeline);
@@ -223,14 +289,27 @@ bool family_has_news(const struct family *family) {
         if (!spool_is_empty(&member->printer.spool) ||
             (member->courier && courier_is_holding(member->courier)))
             return true;
-    return false;
+    return family->is_on_trial;
 }
 
 void family_commit(struct family *family) {
-    family->members.items[0].printer.spool.is_held = false;
+    family->is_committed = true;
+    family_defer_output(family, family->is_deferred);
     ARRAY_EACH (member, &family->members)
         if (member->courier)
             courier_commit(member->courier);
+}
+
+bool family_prints(const struct family *family) {
+    ARRAY_EACH (member, &family->members)
+        if (!member->settings->is_hidden)
+            return true;
+    return false;
+}
+
+void family_defer_output(struct family *family, bool is_deferred) {
+    family->is_deferred = is_deferred;
+    family->members.items[0].printer.spool.is_held = is_deferred || !family->is_committed;
 }
 
 bool family_flush(struct family *family, bool is_urgent, struct error *error) {
@@ -248,6 +327,7 @@ void family_close(struct family *family) {
         courier_free(member->courier);
         pipeline_free(member->pipeline);
         printer_free(&member->printer);
+        ARRAY_FREE(&member->outlets);
     }
     ARRAY_FREE(&family->members);
     ARRAY_FREE(&family->stride.columns);

@@ -1,4 +1,5 @@
-/* A feed that has a source, and the feeds that are made from it. They start over and commit as one.
+/* A feed that has a source or a join, and the feeds that are made from it. They start over and
+ * commit as one.
  */
 #pragma once
 
@@ -13,14 +14,19 @@ struct member {
     struct pipeline *pipeline; /* NULL until the columns are known */
     struct printer printer;
     struct courier *courier; /* or NULL */
+    ARRAY(struct outlet) outlets;
+    bool has_warned;
 };
 
-/* Zeroed but for its first two fields, it has no member. */
+/* Zeroed but for its first three fields, it has no member. */
 struct family {
     const struct engine_plan *plan;
     struct post *post;
+    const struct references *references;
     ARRAY(struct member) members; /* the first has the source, and each comes after its parent */
     bool has_pivot;
+    bool is_on_trial; /* what it does cannot be taken back, so its rows are first read without it */
+    bool is_committed, is_deferred;
     enum audience audience;
     bool has_widened_audience;
     struct told_alerts told; /* under earlier settings */
@@ -32,12 +38,20 @@ struct family {
 };
 
 void family_open(struct family *family, const struct feed_settings *root);
+/* NULL if that feed is not in it. */
+struct member *family_member(const struct family *family, const struct feed_settings *settings);
+/* Whether the member's rows come in the order of the first one's. */
+bool family_keeps_order(const struct family *family, const struct member *member);
+void family_add_outlet(struct family *family, struct member *member, struct outlet outlet);
 /* Starts the pipelines and the output afresh, from the plan of the first. */
 void family_renew(struct family *family, struct pipeline_plan root);
 /* Whether every member's steps, rules, figures and sinks suit its columns. */
 bool family_check(struct family *family, bool is_final, bool is_over, struct error *error);
 /* A limit that some member's rows have passed. */
 bool family_check_faults(const struct family *family, struct error *error);
+
+/* Each member's warning is given once. Returns whether there was one. */
+bool family_take_warning(struct family *family, struct buffer *warning);
 
 void family_set_audience(struct family *family, enum audience audience, bool is_live);
 /* Whether some sink is beyond that audience. */
@@ -52,6 +66,8 @@ timestamp family_keep_up(struct family *family);
 void family_rest(struct family *family);
 /* As pipeline_idle. */
 timestamp family_idle(struct family *family, timestamp idle);
+/* As pipeline_pass_time. */
+timestamp family_pass_time(struct family *family, timestamp now, timestamp idle);
 void family_finish(struct family *family, uint64_t rejected);
 
 /* Takes over the user's mutes, and what the sinks have been told. */
@@ -62,5 +78,8 @@ void family_withdraw_alerts(struct family *family, const struct settings *settin
 /* Whether anything is waiting to be printed or delivered. */
 bool family_has_news(const struct family *family);
 void family_commit(struct family *family);
+bool family_prints(const struct family *family);
+/* Holds its output back, though it has committed. */
+void family_defer_output(struct family *family, bool is_deferred);
 bool family_flush(struct family *family, bool is_urgent, struct error *error);
 void family_close(struct family *family);

@@ -1,5 +1,7 @@
 #include "feed.h"
 
+#include "junction.h"
+
 #include <unistd.h>
 
 enum { SORT_RUN_SIZE = 6 * 1024 * 1024 };
@@ -8,23 +10,33 @@ enum { IMMEDIATE_CORRECTIONS = 3 };
 
 void feed_prepare(struct feed *feed) {
     feed->opened_at = steady_clock();
-    feed->pacer.replay = feed->plan->replay;
+    feed->pacer.replay = feed->settings->is_table ? (struct replay){0} : feed->plan->replay;
+    feed->has_replaced_source = feed->settings->has_replaced_source;
     family_open(&feed->family, feed->settings);
     feed->rejects.warnings.is_held = feed->rejects.saved.is_held = true;
-    feed->excerpt.bounds = feed->plan->bounds;
+    feed->excerpt.bounds = feed->settings->is_table ? (struct bounds){0} : feed->plan->bounds;
     feed->follows = feed->plan->follows && bounds_reach_the_future(feed->plan->bounds);
 }
 
 bool feed_open(struct feed *feed, struct error *error) {
-    return inputs_open(&feed->inputs, feed->settings, feed->follows, error);
+    return feed->junction || inputs_open(&feed->inputs, feed->settings, feed->follows, error);
+}
+
+bool feed_is_recorded(const struct feed *feed) {
+    if (feed->junction)
+        return feed_is_recorded(feed->junction->inputs[SIDE_LEFT].root) &&
+               feed_is_recorded(feed->junction->inputs[SIDE_RIGHT].root);
+    ARRAY_EACH (input, &feed->inputs.all)
+        if (input->source->modified == TIME_NONE && !input->source->kind->spawn)
+            return false;
+    return true;
 }
 
 void feed_renew_pipeline(struct feed *feed) {
     const struct engine_plan *plan = feed->plan;
     const struct reader *reader = feed->reader;
-    bool expects_live_rows = feed->follows;
-    ARRAY_EACH (input, &feed->inputs.all)
-        expects_live_rows |= input->source->modified == TIME_NONE;
+    overlap_free(&feed->overlap);
+    feed->overlap = (struct overlap){0};
     pacer_restart(&feed->pacer);
     feed->paced = NULL;
     feed->restarts++;
@@ -36,7 +48,7 @@ void feed_renew_pipeline(struct feed *feed) {
                                     .window = reader->window,
                                     .natural_window = reader->natural_window,
 
-                                    .expects_live_rows = expects_live_rows,
+                                    .expects_live_rows = feed->follows || !feed_is_recorded(feed),
                                     .measures_pace = reader->is_window_a_guess,
                                     .memory = plan->memory / plan->settings->feeds.count,
                                     .pool = feed->pool,
@@ -90,17 +102,39 @@ static bool check_window(struct feed *feed, bool is_over, struct error *error) {
     return sorter_rewind(feed->sorter, error);
 }
 
-static void apply(struct feed *feed, struct batch *batch, bool is_live, bool was_heard) {
+void feed_apply(struct feed *feed, struct batch *batch, bool is_live, bool was_heard) {
+    struct buffer warning = {0};
     if (batch->rows == 0)
         return;
+    feed->is_rehashing = was_heard;
+    feed->has_live_rows |= is_live && !was_heard;
     if (!was_heard)
         feed_choose_audience(feed, is_live);
-    family_apply(&feed->family, batch, is_live);
-    if (pipeline_totals(feed->pipeline).has_thinned && !feed->has_warned_of_memory) {
-        feed->has_warned_of_memory = true;
-        feed_notify(feed, "at the --memory limit: old history is thinned, and the longest idle "
-                          "devices are retired");
-    }
+    family_apply(&feed->family, batch, is_live && !feed->junction);
+    ARRAY_EACH (member, &feed->family.members)
+        if (pipeline_totals(member->pipeline).has_thinned)
+            feed_warn_of_memory(feed, "at the --memory limit: old history is thinned, and the "
+                                      "longest idle devices are retired");
+    if (family_take_warning(&feed->family, &warning))
+        feed_notify(feed, buffer_string(&warning));
+    buffer_free(&warning);
+}
+
+/* A file that is followed beside the last source is no history of it. */
+static struct batch *skip_overlap(struct feed *feed, struct batch *batch, bool is_live) {
+    const struct inputs *inputs = &feed->inputs;
+    if (!inputs->last_in_turn || feed->reader->schema.time_basis != TIME_FROM_ROWS)
+        return batch;
+    struct batch *kept = overlap_skip(&feed->overlap, batch, &feed->reader->schema,
+                                      slice_of(inputs->last_in_turn->name),
+                                      !is_live || inputs->last_in_turn->modified == TIME_NONE);
+    pipeline_count_skipped(feed->pipeline, batch->rows - kept->rows);
+    return kept;
+}
+
+static void apply(struct feed *feed, struct batch *batch, bool is_live, bool was_heard) {
+    if (!feed->family.is_on_trial || feed->reader->is_window_a_guess)
+        feed_apply(feed, skip_overlap(feed, batch, is_live), is_live, was_heard);
 }
 
 static void pass_on(struct feed *feed, struct batch *batch, bool is_live, bool was_heard) {
@@ -190,14 +224,13 @@ static bool take_batch(struct feed *feed, struct batch *batch, struct chunk *chu
     return check_window(feed, false, error);
 }
 
-static void go_live(struct feed *feed) {
+void feed_go_live(struct feed *feed) {
     drop_sorter(feed);
     if (feed->follows)
         family_rest(&feed->family);
     feed->phase = PHASE_LIVE;
     feed->inputs.is_caught_up = true;
-    if ((inputs_rest_size(&feed->inputs) > 0 || !feed->settings->has_replaced_source) &&
-        !feed->is_successor)
+    if ((inputs_rest_size(&feed->inputs) > 0 || !feed->has_replaced_source) && !feed->is_successor)
         feed_choose_audience(feed, false);
     family_catch_up(&feed->family);
 }
@@ -213,10 +246,14 @@ static bool catch_up(struct feed *feed, struct error *error) {
         return false;
     if (feed->restarts != restarts)
         return true;
+    bool ends_trial = feed->family.is_on_trial && feed->intake.rows > 0;
+    feed->is_settled |= ends_trial;
+    if (ends_trial && !feed->sorter)
+        return feed_commit(feed, error);
     if (feed->sorter)
         feed->phase = PHASE_MERGING;
     else
-        go_live(feed);
+        feed_go_live(feed);
     return !feed->sorter || sorter_rewind(feed->sorter, error);
 }
 
@@ -229,15 +266,17 @@ static bool step_merging(struct feed *feed, struct error *error) {
     if (!check_window(feed, is_over, error))
         return false;
     if (is_over && feed->restarts == restarts)
-        go_live(feed);
+        feed_go_live(feed);
     return true;
 }
 
-static bool finish(struct feed *feed, struct error *error) {
+bool feed_finish(struct feed *feed, struct error *error) {
     unsigned restarts = feed->restarts;
-    if (!feed->is_committed && (!feed_review(feed, error) || feed->restarts != restarts))
-        return feed->restarts != restarts;
-    feed_commit(feed);
+    if (!feed->is_committed &&
+        (!feed_review(feed, error) || (feed->restarts == restarts && !feed_commit(feed, error))))
+        return false;
+    if (feed->restarts != restarts)
+        return true;
     feed_pass_on_remarks(feed);
     family_finish(&feed->family, feed->rejects.count);
     if (feed->plan->output)
@@ -246,24 +285,31 @@ static bool finish(struct feed *feed, struct error *error) {
     return feed_flush(feed, true, error) && feed_check_how_sources_ended(feed, error) &&
            feed_check_some_row_was_read(feed, error) && family_check_faults(&feed->family, error) &&
            (!feed->family.has_pivot || feed->plan->only_infers ||
-            family_check(&feed->family, feed->intake.rows > 0, true, error));
+            family_check(&feed->family,
+                         pipeline_totals(feed->pipeline).rows + feed->intake.rows > 0, true,
+                         error));
 }
 
-/* The dashboard shows a file that has not grown as it was, and does not age it. */
-static bool runs_on_when_idle(const struct feed *feed) {
+bool feed_runs_on_when_idle(const struct feed *feed) {
     return feed->inputs.last_live != TIME_NONE || (!feed->plan->is_shown && !feed_is_replay(feed));
 }
 
-static enum feed_step wait_for_input(struct feed *feed) {
-    timestamp now = steady_clock(), idle = feed_idle_time(feed, now), due = SETTLING_PAUSE;
-    if (idle >= SETTLING_PAUSE)
-        due = feed->pipeline && runs_on_when_idle(feed) ? family_idle(&feed->family, idle)
-                                                        : TIME_NEVER;
-    feed->wake_at = MIN(now + (due - idle), family_keep_up(&feed->family));
+void feed_resume_delivery(struct feed *feed) {
     if (feed->resumes_delivery && feed->pipeline && feed->family.audience == AUDIENCE_NOBODY) {
         feed_choose_audience(feed, true);
         family_catch_up(&feed->family);
     }
+}
+
+static enum feed_step wait_for_input(struct feed *feed) {
+    feed->is_waiting = true;
+    feed->is_rehashing = false;
+    timestamp now = steady_clock(), idle = feed_idle_time(feed, now), due = SETTLING_PAUSE;
+    if (idle >= SETTLING_PAUSE)
+        due = feed->pipeline && feed_runs_on_when_idle(feed) ? family_idle(&feed->family, idle)
+                                                             : TIME_NEVER;
+    feed->wake_at = MIN(now + (due - idle), family_keep_up(&feed->family));
+    feed_resume_delivery(feed);
     if (intake_has_unfinished(&feed->intake) ||
         (!feed->is_settled && family_has_news(&feed->family)))
         feed->wake_at = MIN(feed->wake_at, now + SOURCE_RETRY);
@@ -276,15 +322,21 @@ static enum feed_step outcome(bool has_worked) {
 
 enum feed_step feed_step(struct feed *feed, struct error *error) {
     feed->wake_at = TIME_NEVER;
+    feed->is_waiting = false;
     if (feed->phase == PHASE_OVER)
         return STEP_WAITS;
+    if (feed->junction)
+        return feed->is_held ? STEP_WAITS : junction_step(feed, error);
     feed_pass_on_remarks(feed);
     if (feed->follows && feed->has_inferred && (!feed->pipeline || feed->phase == PHASE_LIVE)) {
         inputs_discover(&feed->inputs);
         intake_admit_inputs(&feed->intake);
     }
+    bool had_inferred = feed->has_inferred;
     if (!feed->is_settled && !feed_infer(feed, error))
         return STEP_FAILED;
+    if (feed->is_held && (feed->pipeline || feed->has_gathered))
+        return had_inferred ? STEP_WAITS : STEP_WORKED;
     if (!feed->pipeline)
         return feed->has_gathered ? wait_for_input(feed) : STEP_WORKED;
     if (!family_check_faults(&feed->family, error))
@@ -294,7 +346,7 @@ enum feed_step feed_step(struct feed *feed, struct error *error) {
     if (!feed_commit_when_ready(feed, error))
         return STEP_FAILED;
     if (feed->is_committed && feed->plan->only_infers)
-        return outcome(finish(feed, error));
+        return outcome(feed_finish(feed, error));
     if (feed->phase == PHASE_MERGING)
         return outcome(step_merging(feed, error));
     struct batch *batch;
@@ -307,25 +359,29 @@ enum feed_step feed_step(struct feed *feed, struct error *error) {
     case INPUTS_WAITING:
         return wait_for_input(feed);
     case INPUTS_ENDED:
-        return outcome(!feed->is_settled || finish(feed, error));
+        return outcome(!feed->is_settled || feed_finish(feed, error));
     default:
         return STEP_FAILED;
     }
 }
 
 bool feed_stop(struct feed *feed, struct error *error) {
-    if (!feed->plan->output) {
-        feed_commit(feed);
-        return feed_flush(feed, true, error);
-    }
+    feed->is_held = false;
+    family_defer_output(&feed->family, false);
+    if (!feed->plan->output)
+        return (feed->family.is_on_trial || feed_commit(feed, error)) &&
+               feed_flush(feed, true, error);
+    if (feed->junction)
+        feed->junction->is_stopping = true;
     ARRAY_EACH (input, &feed->inputs.all)
         input->has_ended = true;
-    if (feed_is_replay(feed) && feed->is_committed && feed->phase != PHASE_OVER)
-        return finish(feed, error);
-    while (feed->phase != PHASE_OVER && !feed_is_replay(feed))
+    bool is_paced = feed_is_replay(feed) && !feed->junction;
+    if (is_paced && feed->is_committed && feed->phase != PHASE_OVER)
+        return feed_finish(feed, error);
+    while (feed->phase != PHASE_OVER && !is_paced)
         if (feed_step(feed, error) == STEP_FAILED)
             return false;
-    return true;
+    return feed_flush(feed, true, error);
 }
 
 bool feed_flush(struct feed *feed, bool is_urgent, struct error *error) {
@@ -339,6 +395,9 @@ void feed_close(struct feed *feed) {
     intake_end(&feed->intake);
     drop_sorter(feed);
     family_close(&feed->family);
+    junction_free(feed->junction);
+    overlap_free(&feed->overlap);
+    ARRAY_FREE(&feed->tables);
     reader_free(feed->reader);
     inputs_close(&feed->inputs);
     time_index_free(&feed->index);

@@ -7,12 +7,15 @@
 
 #include "excerpt.h"
 #include "family.h"
+#include "feedtop/data/lineage.h"
 #include "feedtop/engine/engine.h"
 #include "feedtop/engine/pipeline.h"
 #include "feedtop/order/sorter.h"
 #include "feedtop/order/time_index.h"
 #include "intake.h"
+#include "overlap.h"
 #include "rejects.h"
+#include "shelf.h"
 #include "zone_hint.h"
 
 enum feed_phase { PHASE_AT_REST, PHASE_MERGING, PHASE_LIVE, PHASE_OVER };
@@ -22,8 +25,11 @@ struct feed {
     const struct feed_settings *settings;
     struct pool *pool;
     int rejects_descriptor;
+    const struct shelf *shelf;
+    struct junction *junction; /* a join has this in place of inputs and a reader */
     struct inputs inputs;
-    bool follows;
+    struct overlap overlap;
+    bool follows, has_replaced_source;
     struct excerpt excerpt;
     struct zone_hint zone_hint;
     timestamp opened_at;
@@ -60,6 +66,13 @@ struct feed {
     struct spool remarks; /* notices on their way to standard error */
     bool has_warned_of_memory, has_warned_of_sinks;
     timestamp wake_at; /* on the steady clock, when it waits */
+
+    bool is_waiting;   /* it has read all that there is */
+    bool is_rehashing; /* its last rows were heard under earlier settings */
+    bool has_live_rows;
+    bool is_linked, is_held;   /* by a join or a table */
+    struct column_list tables; /* that it still waits for */
+    const struct feed *awaits;
 };
 
 enum feed_step { STEP_WORKED, STEP_WAITS, STEP_FAILED };
@@ -78,6 +91,16 @@ bool feed_stop(struct feed *feed, struct error *error);
 bool feed_flush(struct feed *feed, bool is_urgent, struct error *error);
 void feed_close(struct feed *feed);
 
+/* Whether all of its rows come from files. */
+bool feed_is_recorded(const struct feed *feed);
+/* The dashboard shows a file that has not grown as it was, and does not age it. */
+bool feed_runs_on_when_idle(const struct feed *feed);
+/* These four serve a join too. */
+void feed_apply(struct feed *feed, struct batch *batch, bool is_live, bool was_heard);
+void feed_go_live(struct feed *feed);
+void feed_resume_delivery(struct feed *feed);
+bool feed_finish(struct feed *feed, struct error *error);
+
 /* Reads again from the top, with the reader as it now is. */
 void feed_restart(struct feed *feed);
 /* Starts the pipeline and the output afresh. */
@@ -89,9 +112,12 @@ bool feed_review(struct feed *feed, struct error *error);
 bool feed_check_some_row_was_read(const struct feed *feed, struct error *error);
 /* Commits once inference is settled and all that it saw has been applied and reviewed. */
 bool feed_commit_when_ready(struct feed *feed, struct error *error);
-void feed_commit(struct feed *feed);
+/* A family that was on trial starts over, in earnest. */
+bool feed_commit(struct feed *feed, struct error *error);
 
 void feed_notify(struct feed *feed, const char *message);
+/* Only the first time. */
+void feed_warn_of_memory(struct feed *feed, const char *message);
 void feed_pass_on_remarks(struct feed *feed);
 /* Takes a live row that has no offset, and says once which --zone would put such rows right. */
 void feed_check_zone(struct feed *feed, timestamp time, timestamp arrival);
@@ -112,6 +138,8 @@ static inline timestamp feed_idle_time(const struct feed *feed, timestamp now) {
     return now - (feed->inputs.last_live == TIME_NONE ? feed->opened_at : feed->inputs.last_live);
 }
 
+/* The feed itself, or for a join the source of its left rows. */
+struct feed *feed_first_source(const struct feed *feed);
 enum feed_state feed_state(const struct feed *feed);
 /* `pipeline` is the member's own, a frozen copy of it, or NULL. */
 struct feed_view feed_describe(const struct feed *feed, const struct member *member,

@@ -27,17 +27,37 @@ static bool add_members(struct inputs *inputs, struct source *spawner, struct er
     }
 }
 
-static bool open_source(struct inputs *inputs, struct word address, bool follows,
+static bool open_source(struct source **opened, struct word address, bool follows,
                         struct error *error) {
-    struct source *source = NEW(struct source);
-    const struct source_kind *kind = kind_for(address.text);
-    bool is_open = source_open(source, kind, address, follows, error);
-    if (kind->spawn)
-        *ARRAY_PUSH(&inputs->spawners) = source;
-    else
+    return source_open(*opened = NEW(struct source), kind_for(address.text), address, follows,
+                       error);
+}
+
+static bool admit_source(struct inputs *inputs, struct source *source, struct error *error) {
+    if (!source->kind || !source->kind->spawn) {
         add_input(inputs, source);
-    inputs->has_globs |= kind == &source_glob;
-    return is_open && (!kind->spawn || add_members(inputs, source, error));
+        return true;
+    }
+    *ARRAY_PUSH(&inputs->spawners) = source;
+    inputs->has_globs |= source->kind == &source_glob;
+    return add_members(inputs, source, error);
+}
+
+/* The live one of a list is opened first, so that nothing falls between it and its history. */
+static bool open_sources(struct inputs *inputs, const struct feed_settings *settings, bool follows,
+                         struct error *error) {
+    size_t count = settings->sources.count;
+    struct source *last = NULL;
+    bool is_open = !settings->reads_in_turn ||
+                   open_source(&last, settings->sources.items[count - 1], follows, error);
+    inputs->last_in_turn = last && is_open && !last->kind->spawn ? last : NULL;
+    follows &= !inputs->last_in_turn || inputs->last_in_turn->modified != TIME_NONE;
+    for (size_t i = 0; is_open && i < count - settings->reads_in_turn; i++) {
+        struct source *source;
+        is_open = open_source(&source, settings->sources.items[i], follows, error);
+        is_open &= admit_source(inputs, source, error);
+    }
+    return (!last || admit_source(inputs, last, error)) && is_open;
 }
 
 bool inputs_open(struct inputs *inputs, const struct feed_settings *settings, bool follows,
@@ -47,12 +67,12 @@ bool inputs_open(struct inputs *inputs, const struct feed_settings *settings, bo
         return false;
     if (settings->encoding.text && !slice_among(slice_of(settings->encoding.text), "utf-8 utf8"))
         inputs->encoding = settings->encoding.text;
-    ARRAY_EACH (address, &settings->sources)
-        if (!open_source(inputs, *address, follows, error))
-            return false;
+    if (!open_sources(inputs, settings, follows, error))
+        return false;
     /* As an input with no bytes, a glob keeps the feed waiting even while it has no file. */
-    for (size_t i = 0; follows && i < inputs->spawners.count; i++)
-        add_input(inputs, inputs->spawners.items[i]);
+    ARRAY_EACH (spawner, &inputs->spawners)
+        if ((*spawner)->follows)
+            add_input(inputs, *spawner);
     return true;
 }
 
@@ -60,7 +80,8 @@ void inputs_discover(struct inputs *inputs) {
     struct error ignored;
     size_t known = inputs->all.count;
     ARRAY_EACH (spawner, &inputs->spawners)
-        add_members(inputs, *spawner, &ignored);
+        if ((*spawner)->follows)
+            add_members(inputs, *spawner, &ignored);
     for (; known < inputs->all.count; known++)
         inputs_finish_rest(inputs, known, &inputs->all.items[known].rest);
 }
@@ -126,15 +147,31 @@ static void keep_live(struct inputs *inputs, const struct chunk *chunk) {
         inputs->last_live = steady_clock();
 }
 
+/* In a list, each waits for those before it that are going to end. */
+static bool has_its_turn(const struct inputs *inputs, const struct input *input) {
+    for (const struct input *earlier = inputs->all.items; inputs->last_in_turn && earlier < input;
+         earlier++)
+        if (!earlier->has_ended && !earlier->source->kind->spawn &&
+            (!earlier->source->follows || earlier->source->modified == TIME_NONE))
+            return false;
+    return input->has_live_chunker;
+}
+
+bool inputs_wait_on(const struct inputs *inputs, const struct input *input) {
+    return !input->has_ended && (!input->has_live_chunker || has_its_turn(inputs, input));
+}
+
 static enum inputs_status read_live(struct inputs *inputs, struct error *error) {
     enum inputs_status outcome = INPUTS_ENDED;
     struct chunk *chunk = spare_chunk(inputs);
+    inputs->turn =
+        inputs->last_in_turn && inputs->last_in_turn->modified == TIME_NONE ? 0 : inputs->turn;
     for (size_t tries = 0;
          tries < inputs->all.count && (outcome == INPUTS_ENDED || outcome == INPUTS_WAITING);
          tries++) {
         struct input *input = &inputs->all.items[inputs->turn++ % inputs->all.count];
         enum source_status status = input->has_ended ? SOURCE_ENDED
-                                    : input->has_live_chunker
+                                    : has_its_turn(inputs, input)
                                         ? chunker_next(&input->live, chunk, error)
                                         : SOURCE_WAITING;
         input->has_ended = status == SOURCE_ENDED;

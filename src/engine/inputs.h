@@ -24,6 +24,7 @@ struct inputs {
     ARRAY(struct input) all;
     ARRAY(struct source *) spawners;
     bool has_globs;
+    const struct source *last_in_turn; /* the live one, where the others are its history; or NULL */
     const char *encoding;
     size_t resting; /* the input whose part at rest is being read */
     bool is_caught_up;
@@ -47,6 +48,8 @@ bool inputs_open(struct inputs *inputs, const struct feed_settings *settings, bo
 void inputs_discover(struct inputs *inputs);
 /* INPUTS_CAUGHT_UP is given until `is_caught_up` is set. Chunks are released in the same order. */
 enum inputs_status inputs_next(struct inputs *inputs, struct chunk **chunk, struct error *error);
+/* Whether new bytes in that input would be read. */
+bool inputs_wait_on(const struct inputs *inputs, const struct input *input);
 void inputs_release(struct inputs *inputs, struct chunk *chunk);
 /* Reads what is ready into the ring, up to the settling limits. INPUTS_CHUNK means a limit. */
 enum inputs_status inputs_gather(struct inputs *inputs, struct error *error);

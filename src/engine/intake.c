@@ -36,9 +36,11 @@ static enum inputs_status fill(struct intake *intake, struct error *error) {
     if (intake->count == 0)
         intake->first = 0; /* a slow feed then keeps to one slot's memory */
     enum inputs_status status = INPUTS_CHUNK;
+    size_t depth = intake->inputs->all.count == 1 && intake->inputs->all.items[0].source->is_driven
+                       ? 1
+                       : INTAKE_DEPTH;
     /* Two at a time, so that the first rows are not kept waiting while the queue fills. */
-    for (int reads = 0; reads < 2 && status == INPUTS_CHUNK && intake->count < INTAKE_DEPTH;
-         reads++) {
+    for (int reads = 0; reads < 2 && status == INPUTS_CHUNK && intake->count < depth; reads++) {
         struct slot *slot = slot_at(intake, intake->count);
         status = inputs_next(intake->inputs, &slot->chunk, error);
         if (status == INPUTS_CHUNK) {

@@ -14,6 +14,12 @@ void feed_notify(struct feed *feed, const char *message) {
     buffer_add_char(&feed->remarks.pending, '\n');
 }
 
+void feed_warn_of_memory(struct feed *feed, const char *message) {
+    if (!feed->has_warned_of_memory)
+        feed_notify(feed, message);
+    feed->has_warned_of_memory = true;
+}
+
 void feed_check_zone(struct feed *feed, timestamp time, timestamp arrival) {
     timestamp offset;
     if (!zone_hint_observe(&feed->zone_hint, zone_to_local(feed->reader->zone, time), time, arrival,
@@ -43,7 +49,7 @@ void feed_pass_on_remarks(struct feed *feed) {
 
 static enum audience audience_for(const struct feed *feed, bool is_live) {
     struct delivery delivery = feed->plan->delivery;
-    bool is_recorded = feed_is_replay(feed) || (!is_live && feed->settings->has_replaced_source);
+    bool is_recorded = feed_is_replay(feed) || (!is_live && feed->has_replaced_source);
     bool has_caught_up =
         delivery.reach == DELIVER_ONCE_CAUGHT_UP && feed->phase == PHASE_LIVE && feed->follows;
     if (delivery.reach == DELIVER_NOTHING ||

@@ -9,7 +9,7 @@ static struct scope scope_over(const struct pipeline_plan *plan, const struct sc
     struct window_spec window =
         window_spec_span(plan->window) ? plan->window : plan->natural_window;
     timestamp span = window.kind == WINDOW_ROWS ? window.size * SECOND : window_spec_span(window);
-    return (struct scope){schema, plan->zone, true, span / 2, plan->feed->align};
+    return (struct scope){schema, plan->zone, true, span / 2, plan->feed->align, plan->references};
 }
 
 struct scope pipeline_scope(const struct pipeline *pipeline) {
@@ -36,7 +36,7 @@ static void prepare_windows(struct pipeline *pipeline) {
 struct pipeline *pipeline_new(struct pipeline_plan plan) {
     struct pipeline *pipeline = NEW(struct pipeline);
     pipeline->plan = plan;
-    pipeline->steps = steps_new(plan.feed, scope_over(&plan, plan.schema));
+    pipeline->steps = steps_new(plan.settings, plan.feed, scope_over(&plan, plan.schema));
     pipeline->schema = pipeline->window_rows.input = steps_schema(pipeline->steps, STAGE_DERIVE);
     pipeline->clocks = clocks_new();
     pipeline->unfiltered.clocks =
@@ -85,6 +85,25 @@ void pipeline_connect(struct pipeline *pipeline, struct pipeline *parent, struct
         window_rows_adapt(&pipeline->window_rows);
 }
 
+void pipeline_add_outlet(struct pipeline *pipeline, struct outlet outlet) {
+    *ARRAY_PUSH(&pipeline->outlets) = outlet;
+    outlet.begin(outlet.context, pipeline);
+}
+
+void pipeline_inspect(struct pipeline *pipeline, bool writes_reports, bool is_live) {
+    const struct pipeline_plan *plan = &pipeline->plan;
+    pipeline->inspector =
+        inspector_new((struct inspector_plan){plan->settings,
+                                              {plan->feed, pipeline->schema, grid_of(plan)},
+                                              pipeline_scope(pipeline),
+                                              writes_reports,
+                                              is_live});
+}
+
+void pipeline_count_skipped(struct pipeline *pipeline, size_t rows) {
+    pipeline->state.skipped += rows;
+}
+
 bool pipeline_check(struct pipeline *pipeline, bool is_lenient, struct error *error) {
     const struct feed_settings *feed = pipeline->plan.feed;
     bool is_fine = steps_check(pipeline->steps, is_lenient, error);
@@ -100,7 +119,8 @@ bool pipeline_check(struct pipeline *pipeline, bool is_lenient, struct error *er
 
 struct pipeline_totals pipeline_totals(const struct pipeline *pipeline) {
     struct pipeline_totals totals = pipeline->state.totals;
-    totals.filtered = steps_filtered(pipeline->steps);
+    totals.filtered = steps_filtered(pipeline->steps) + pipeline->state.skipped;
+    totals.warning = steps_warning(pipeline->steps);
     totals.fault = steps_fault(pipeline->steps);
     return totals;
 }
@@ -166,5 +186,8 @@ void pipeline_free(struct pipeline *pipeline) {
     steps_free(pipeline->steps);
     ARRAY_FREE(&pipeline->outposts);
     ARRAY_FREE(&pipeline->heirs);
+    ARRAY_FREE(&pipeline->outlets);
+    inspector_free(pipeline->inspector);
+    buffer_free(&pipeline->detailed);
     free(pipeline);
 }

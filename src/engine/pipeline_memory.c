@@ -6,7 +6,8 @@
 enum { BYTES_PER_CELL = 48, BYTES_PER_DEVICE = 1024, THINNED_WINDOWS = 4 };
 
 static uint64_t rows_seen(const struct pipeline *pipeline) {
-    return pipeline->state.totals.rows + steps_filtered(pipeline->steps);
+    return pipeline->state.totals.rows + steps_filtered(pipeline->steps) +
+           steps_absorbed(pipeline->steps);
 }
 
 static uint64_t weigh(struct pipeline *pipeline) {
@@ -41,10 +42,14 @@ static void retire_unfiltered(struct pipeline *pipeline, uint32_t device) {
     names_remove(&pipeline->unfiltered.devices, device);
 }
 
+static double share_to_retire(const struct pipeline *pipeline) {
+    return 1 - 0.6 * (double)pipeline->plan.memory / (double)pipeline->state.weight;
+}
+
 static void retire_longest_idle(struct pipeline *pipeline, const struct names *devices,
                                 const struct clocks *clocks,
                                 void (*retire_one)(struct pipeline *, uint32_t)) {
-    double share = 1 - 0.6 * (double)pipeline->plan.memory / (double)pipeline->state.weight;
+    double share = share_to_retire(pipeline);
     struct heap idlest = {0};
     for (uint32_t device = 0; device < devices->by_id.count; device++)
         if (names_get(devices, device).data)
@@ -77,5 +82,6 @@ void pipeline_limit_memory(struct pipeline *pipeline) {
     retire_longest_idle(pipeline, &pipeline->devices, pipeline->clocks, retire);
     retire_longest_idle(pipeline, &pipeline->unfiltered.devices, pipeline->unfiltered.clocks,
                         retire_unfiltered);
+    steps_shed(pipeline->steps, share_to_retire(pipeline));
     weigh(pipeline);
 }

@@ -1,12 +1,14 @@
 #pragma once
 
 #include "closed_windows.h"
+#include "feedtop/data/lineage.h"
 #include "feedtop/engine/pipeline.h"
 #include "feedtop/order/clocks.h"
 #include "feedtop/order/reorder.h"
 #include "feedtop/pattern/steps.h"
 #include "feedtop/stat/outposts.h"
 #include "feedtop/stat/pace.h"
+#include "inspector.h"
 #include "window_rows.h"
 
 struct pipeline {
@@ -29,6 +31,9 @@ struct pipeline {
     struct closed_windows closed;
     struct window_rows window_rows;
     ARRAY(struct pipeline *) heirs;
+    ARRAY(struct outlet) outlets;
+    struct inspector *inspector; /* or NULL */
+    struct buffer detailed;
     struct courier *courier; /* or NULL */
     void *observed;          /* the observer's own, or NULL */
 
@@ -41,6 +46,7 @@ struct pipeline {
     struct {
         struct pipeline_totals totals;
         timestamp first_time, now;
+        uint64_t skipped;
         uint64_t version, devices_version;
         uint64_t weighed_at_rows, weighed_devices, weight;
     } state;

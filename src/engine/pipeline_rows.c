@@ -49,9 +49,23 @@ void pipeline_on_window(void *context, uint32_t device, struct window *window, b
                   false); /* a wave of windows can be more than memory should hold */
 }
 
+static struct alert_event with_detail(struct pipeline *pipeline, struct slice key,
+                                      struct alert_event event) {
+    event.detail = inspector_look(pipeline->inspector, key, &event);
+    pipeline->detailed.size = 0;
+    buffer_printf(&pipeline->detailed, "%s | %s", event.message, event.detail ? event.detail : "");
+    event.message_with_detail = buffer_string(&pipeline->detailed);
+    return event;
+}
+
 static void announce(struct pipeline *pipeline, const struct alert_event *event) {
     struct pipeline_totals *totals = &pipeline->state.totals;
     struct slice key = key_of(pipeline, event->device);
+    struct alert_event detailed;
+    if (pipeline->inspector) {
+        detailed = with_detail(pipeline, key, *event);
+        event = &detailed;
+    }
     totals->news++;
     if (event->is_firing)
         totals->worst = MAX(totals->worst, event->severity);
@@ -78,6 +92,8 @@ static void profile_and_announce(struct pipeline *pipeline, const struct batch *
         if (pipeline->windows)
             profile_add(pipeline->windows, pipeline->schema, rows);
         closed_windows_print(&pipeline->closed);
+        if (pipeline->inspector)
+            inspector_take_rows(pipeline->inspector, rows);
         if (prints_rows)
             print_row(pipeline->plan.printer, key_of(pipeline, batch->standings[rows.first].device),
                       batch, rows.first);
@@ -91,10 +107,12 @@ static void profile_and_announce(struct pipeline *pipeline, const struct batch *
 }
 
 /* Returns how many devices are new. */
-static size_t assign_devices(struct names *devices, const struct schema *schema,
-                             struct batch *batch) {
+static size_t assign_devices(const struct pipeline *pipeline, struct names *devices,
+                             enum stage after, struct batch *batch) {
+    const struct feed_settings *feed = pipeline->plan.feed;
     size_t known = names_count(devices);
-    bool has_key = schema->key.count > 0;
+    bool has_key = steps_schema(pipeline->steps, after)->key.count > 0 &&
+                   !(feed->is_table && feed_has_source(feed));
     uint32_t only = has_key ? NO_ID : names_add(devices, text_of(slice_of("")));
     for (size_t row = 0; row < batch->rows; row++)
         batch->standings[row].device = has_key ? names_add(devices, batch->keys[row]) : only;
@@ -103,7 +121,21 @@ static size_t assign_devices(struct names *devices, const struct schema *schema,
 }
 
 static bool follows_parent(const struct pipeline *pipeline) {
-    return pipeline->plan.feed->from.text && !pipeline->plan.takes_windows;
+    return !feed_has_source(pipeline->plan.feed) && !pipeline->plan.takes_windows;
+}
+
+/*
+ * A sequence's match, or the nearest row of a join, is known only some time after its own. So their
+ * windows and rules go by a clock that much behind. With no bound on it, a file's windows wait for
+ * their own devices.
+ */
+static timestamp held_back(const struct pipeline *pipeline, timestamp clock) {
+    const struct feed_settings *feed = pipeline->plan.feed;
+    if (clock == TIME_NONE || !(feed->sequence.text || feed->match == MATCH_NEAREST))
+        return clock;
+    return feed->within.given                 ? clock - feed->within.length
+           : pipeline->plan.expects_live_rows ? clock
+                                              : MIN(clock, pipeline->state.first_time);
 }
 
 /* The clocks that see every row. */
@@ -114,7 +146,7 @@ static struct clocks *leading_clocks(const struct pipeline *pipeline) {
 static void meet_rows(struct pipeline *pipeline, struct batch *batch) {
     struct names *devices =
         pipeline->unfiltered.clocks ? &pipeline->unfiltered.devices : &pipeline->devices;
-    size_t fresh = assign_devices(devices, steps_schema(pipeline->steps, STAGE_SHAPE), batch);
+    size_t fresh = assign_devices(pipeline, devices, STAGE_SHAPE, batch);
     pipeline->state.devices_version += fresh;
     pipeline->state.totals.news += fresh;
     uint64_t late = (follows_parent(pipeline) ? clocks_follow
@@ -124,6 +156,8 @@ static void meet_rows(struct pipeline *pipeline, struct batch *batch) {
         batch->standings[row].is_late = false;
     pipeline->state.totals.late += pipeline->plan.takes_windows ? 0 : late;
     pipeline->state.now = clocks_now(leading_clocks(pipeline));
+    for (size_t row = 0; !feed_has_source(pipeline->plan.feed) && row < batch->rows; row++)
+        batch->standings[row].feed_clock = held_back(pipeline, batch->standings[row].feed_clock);
     for (size_t row = 0;
          pipeline->plan.measures_pace && row < batch->rows && pipeline->pace.rows < PACE_ROWS;
          row++)
@@ -138,7 +172,7 @@ static void share(void *pool, void (*work)(void *context, size_t index), void *c
 static void apply_kept(struct pipeline *pipeline, struct batch *batch) {
     if (pipeline->unfiltered.clocks) {
         pipeline->state.devices_version +=
-            assign_devices(&pipeline->devices, steps_schema(pipeline->steps, STAGE_FILTER), batch);
+            assign_devices(pipeline, &pipeline->devices, STAGE_FILTER, batch);
         clocks_follow(pipeline->clocks, batch);
     }
     batch = steps_run(pipeline->steps, STAGE_DERIVE, batch);
@@ -156,6 +190,8 @@ static void apply_kept(struct pipeline *pipeline, struct batch *batch) {
         pipeline_feed_screen(pipeline, batch);
     if (pipeline->observed)
         pipeline->plan.observer->take_rows(pipeline->observed, batch);
+    ARRAY_EACH (outlet, &pipeline->outlets)
+        outlet->take_rows(outlet->context, batch);
     pass_on_windows(pipeline);
     ARRAY_EACH (heir, &pipeline->heirs)
         if (!(*heir)->plan.takes_windows)
@@ -163,8 +199,10 @@ static void apply_kept(struct pipeline *pipeline, struct batch *batch) {
 }
 
 static void apply_shaped(struct pipeline *pipeline, struct batch *batch) {
-    if (batch->rows == 0)
+    if (batch->rows == 0) {
+        pipeline_limit_memory(pipeline);
         return;
+    }
     meet_rows(pipeline, batch);
     pipeline->state.version++;
     batch = steps_run(pipeline->steps, STAGE_FILTER, batch);
@@ -199,6 +237,16 @@ static timestamp release_rows(struct pipeline *pipeline, timestamp idle) {
         return PIVOT_PATIENCE - idle;
     apply_shaped(pipeline, steps_release_rows(pipeline->steps));
     return 0;
+}
+
+/* Takes the matches that the parent's clock completes. Returns when it next may complete one. */
+static timestamp complete_matches(struct pipeline *pipeline, timestamp now) {
+    timestamp due = TIME_NEVER;
+    struct batch *matches =
+        pipeline->plan.feed->sequence.text ? steps_advance(pipeline->steps, now, &due) : NULL;
+    if (matches)
+        apply_shaped(pipeline, matches);
+    return due;
 }
 
 /* Returns when that next may close a window or raise an event. */
@@ -236,8 +284,16 @@ static timestamp pass_time(struct pipeline *pipeline, timestamp parent_now, time
         return TIME_NEVER;
     pipeline->state.version += now / SECOND != pipeline->state.now / SECOND;
     pipeline->state.now = idle > 0 ? now : MAX(pipeline->state.now, now + 1);
-    timestamp due = advance(pipeline, now);
+    timestamp shown = pipeline->state.now, due = complete_matches(pipeline, now);
     wait = due == TIME_NEVER ? due : due - now;
+    pipeline->state.now = shown;
+    if ((now = held_back(pipeline, now)) <= TIME_NONE)
+        return wait;
+    due = advance(pipeline, now);
+    wait = MIN(wait, due == TIME_NEVER ? due : due - now);
+    ARRAY_EACH (outlet, &pipeline->outlets)
+        if (outlet->advance)
+            outlet->advance(outlet->context, now, idle > 0);
     ARRAY_EACH (heir, &pipeline->heirs)
         wait = MIN(wait, pass_time(*heir, now, idle));
     return wait;
@@ -250,7 +306,11 @@ void pipeline_release_rows(struct pipeline *pipeline) {
 }
 
 void pipeline_catch_up(struct pipeline *pipeline) {
-    pass_time(pipeline, TIME_NONE, 0);
+    pass_time(pipeline, clocks_now(leading_clocks(pipeline)) - 1, 0);
+}
+
+timestamp pipeline_pass_time(struct pipeline *pipeline, timestamp now, timestamp idle) {
+    return pass_time(pipeline, now, idle);
 }
 
 timestamp pipeline_idle(struct pipeline *pipeline, timestamp idle) {
@@ -259,6 +319,8 @@ timestamp pipeline_idle(struct pipeline *pipeline, timestamp idle) {
 }
 
 static void finish(struct pipeline *pipeline, timestamp parent_now) {
+    complete_matches(pipeline, parent_now);
+    complete_matches(pipeline, TIME_NEVER);
     release_rows(pipeline, TIME_NEVER);
     timestamp now = follows_parent(pipeline) ? parent_now : clocks_now(leading_clocks(pipeline));
     if (now != TIME_NONE && (follows_parent(pipeline) || pipeline->unfiltered.clocks))
@@ -272,5 +334,5 @@ static void finish(struct pipeline *pipeline, timestamp parent_now) {
 }
 
 void pipeline_finish(struct pipeline *pipeline) {
-    finish(pipeline, TIME_NONE);
+    finish(pipeline, pipeline->state.now);
 }

@@ -46,7 +46,7 @@ void pipeline_feed_screen(struct pipeline *pipeline, const struct batch *batch) 
     for (uint32_t column = 0; column < schema->columns.count; column++) {
         const struct column *described = &schema->columns.items[column];
         if (described->type != COLUMN_NUMBER || described->role != ROLE_VALUE ||
-            described->look == LOOK_ID || pipeline->plan.feed->from.text)
+            described->look == LOOK_ID || !feed_has_source(pipeline->plan.feed))
             continue;
         for (size_t row = 0; row < batch->rows; row++)
             outposts_observe(&pipeline->outposts.items[column],
@@ -82,6 +82,7 @@ struct subject pipeline_subject(const struct pipeline *pipeline) {
         .settings = plan->feed,
         .schema = pipeline->schema,
         .zone = plan->zone,
+        .references = plan->references,
         .window = plan->window,
         .panes_per_window = pipeline->panes_per_window,
         .panes = pipeline->panes,

@@ -40,10 +40,11 @@ static void set_filter(struct recall *recall, const struct feed *feed,
     filter->has_key = question.key;
     filter->is_key_exact =
         feed->reader->schema.key.count > 0 && !feed_makes_its_key(feed->settings) &&
-        (!question.member->settings->from.text || !question.member->settings->key.given);
+        (feed_has_source(question.member->settings) || !question.member->settings->key.given);
     recall_rename_columns(&filter->renamed, feed);
     struct word source = {.text = filter->text, .place = {"", 1, 1}};
-    struct scope scope = {&filter->renamed, feed->reader->zone};
+    struct scope scope = {&filter->renamed, feed->reader->zone,
+                          .references = feed->family.references};
     if (filter_is_expression(text) && expr_check(source, EXPR_CONDITION, scope, &filter->fault) &&
         expr_check(source, EXPR_ROW_VALUE, scope, &filter->fault)) {
         filter->condition = expr_new(source, EXPR_CONDITION, scope);

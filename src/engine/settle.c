@@ -97,7 +97,7 @@ bool feed_check_some_row_was_read(const struct feed *feed, struct error *error) 
 }
 
 bool feed_review(struct feed *feed, struct error *error) {
-    if (inputs_can_rewind(&feed->inputs)) {
+    if (!feed->is_committed && inputs_can_rewind(&feed->inputs)) {
         intake_pause(&feed->intake);
         if (reader_audit(feed->reader, feed->intake.fits.items, feed->intake.fits.count) ||
             feed->intake.past_has_changed) {
@@ -113,10 +113,17 @@ bool feed_review(struct feed *feed, struct error *error) {
            family_check(&feed->family, is_final && feed->intake.rows > 0, false, error);
 }
 
-void feed_commit(struct feed *feed) {
+bool feed_commit(struct feed *feed, struct error *error) {
+    bool was_on_trial = feed->family.is_on_trial && feed->reader;
+    feed->family.is_on_trial = false;
+    if (was_on_trial && feed->phase == PHASE_MERGING)
+        feed_renew_pipeline(feed);
+    else if (was_on_trial)
+        feed_restart(feed);
     feed->is_committed = feed->inputs.may_forget = true;
     feed->rejects.warnings.is_held = feed->rejects.saved.is_held = false;
     family_commit(&feed->family);
+    return !was_on_trial || feed->phase != PHASE_MERGING || sorter_rewind(feed->sorter, error);
 }
 
 bool feed_commit_when_ready(struct feed *feed, struct error *error) {
@@ -128,7 +135,5 @@ bool feed_commit_when_ready(struct feed *feed, struct error *error) {
     unsigned restarts = feed->restarts;
     if (feed->inputs.ring_released > 0 && !feed_review(feed, error))
         return false;
-    if (feed->restarts == restarts)
-        feed_commit(feed);
-    return true;
+    return feed->restarts != restarts || feed_commit(feed, error);
 }

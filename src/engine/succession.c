@@ -6,7 +6,8 @@
 
 bool feed_can_succeed(const struct feed *feed, const struct feed *old) {
     const struct feed_settings *own = feed->settings, *former = old->settings;
-    bool is_same = own->sources.count == former->sources.count &&
+    bool is_same = !old->junction && own->is_table == former->is_table &&
+                   own->sources.count == former->sources.count &&
                    strcmp(own->encoding.text ? own->encoding.text : "",
                           former->encoding.text ? former->encoding.text : "") == 0;
     for (size_t i = 0; is_same && i < own->sources.count; i++)
@@ -117,6 +118,8 @@ static void mark_heard(struct feed *feed, const struct feed *old) {
 void feed_succeed(struct feed *feed, struct feed *old) {
     mark_heard(feed, old);
     family_inherit(&feed->family, &old->family, old->is_committed);
+    if (feed->junction)
+        return;
     old->inputs.may_forget = false;
     intake_end(&old->intake);
     feed->inputs = old->inputs;

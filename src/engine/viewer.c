@@ -145,7 +145,8 @@ static void answer_rows(struct watched_feed *watched, struct asking asking, stru
         request->screen == SCREEN_ROWS
             ? request->turns[TURN_LINE] - asking.previous->turns[TURN_LINE]
             : 0};
-    timestamp moment = recall_answer(&watched->recall, watched->feed, question, view);
+    timestamp moment =
+        recall_answer(&watched->recall, feed_first_source(watched->feed), question, view);
     if (moment == question.moment)
         return;
     query_go_to(watched->query, moment);

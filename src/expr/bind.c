@@ -7,8 +7,9 @@
 #include <stdio.h>
 
 static const struct function_table *const tables[] = {
-    &operator_functions, &math_functions,  &text_functions, &time_functions,  &history_functions,
-    &window_functions,   &trend_functions, &peer_functions, &sketch_functions};
+    &operator_functions, &math_functions,   &text_functions,  &time_functions,
+    &history_functions,  &window_functions, &trend_functions, &peer_functions,
+    &sketch_functions,   &place_functions,  &model_functions};
 
 /* Terms are walked by recursion, and a long chain of operators is as deep as it is long. */
 enum { DEEPEST_TERM = 2000 };
@@ -64,10 +65,10 @@ static void read_row_time(struct term *term, struct evaluation *evaluation) {
 }
 
 static struct term *column_term(struct expr *expr, struct term term) {
-    static const enum value_type types[] = {TYPE_UNKNOWN, TYPE_NUMBER, TYPE_BOOL, TYPE_TIME,
-                                            TYPE_TEXT};
+
     const struct column *column = &expr->scope.schema->columns.items[term.column];
-    term.type = types[column->type];
+    term.type = value_type_of(column->type);
+    term.is_metres = strcmp(column->unit, "m") == 0;
     term.is_column = true;
     term.holds_numbers = column->holds_numbers;
     term.is_key = column->role == ROLE_KEY;
@@ -78,6 +79,13 @@ static struct term *column_term(struct expr *expr, struct term term) {
     if (column->role != ROLE_TIME && !column_list_has(&expr->columns, term.column))
         *ARRAY_PUSH(&expr->columns) = term.column;
     return term_new(expr, term);
+}
+
+const struct reference *term_require_reference(struct expr *expr, enum reference_kind kind,
+                                               struct slice name, size_t start) {
+    struct word word = {.text = slice_copy(&expr->arena, name).data,
+                        .place = expr_place(expr, start)};
+    return references_require(expr->scope.references, kind, word, expr->error);
 }
 
 struct term *term_named(struct expr *expr, struct slice name, bool is_quoted, size_t start,
@@ -99,6 +107,10 @@ struct term *term_named(struct expr *expr, struct slice name, bool is_quoted, si
                                             .holds_numbers = true,
                                             .start = start,
                                             .end = end});
+    struct slice column = name, owner = slice_cut(&column, '.');
+    if (!is_quoted && column.size > 0 && schema_find(schema, name) == NO_ID &&
+        references_find(expr->scope.references, REFERENCE_TABLE, owner))
+        return term_look_up(expr, term, owner, column);
     struct word word = {.text = slice_copy(&expr->arena, name).data,
                         .place = expr_place(expr, start)};
     if (schema_require(schema, word, &term.column, expr->error))
@@ -156,6 +168,14 @@ static char wanted_at(const char *signature, size_t index) {
     return (char)(index < fixed             ? signature[index]
                   : signature[fixed] == '+' ? signature[fixed - 1]
                                             : 0);
+}
+
+char function_wants(struct slice name, size_t argument) {
+    TABLE_EACH (table, tables)
+        for (size_t i = 0; i < (*table)->count; i++)
+            if (slice_among(name, (*table)->functions[i].name))
+                return wanted_at((*table)->functions[i].signature, argument);
+    return '\0';
 }
 
 static size_t fewest_arguments(const struct function *function) {
@@ -236,6 +256,8 @@ static bool check_memory(struct expr *expr, const struct function *function,
 static struct term *bind_argument(struct expr *expr, struct term *call, struct term *given,
                                   char wanted) {
     call->depth = MAX(call->depth, given->depth + 1);
+    if (is_one_of(wanted, "go"))
+        call->reference = given->reference;
     if (wanted == 'w' || wanted == 'd') {
         call->span = given->is_duration ? (struct span){SPAN_TIME, llround(given->number * 1e6)}
                                         : given->span;
@@ -247,8 +269,31 @@ static struct term *bind_argument(struct expr *expr, struct term *call, struct t
                              is_one_of(wanted, "sr") ? TYPE_TEXT : (enum value_type)wanted);
 }
 
-static struct term *make_call(struct expr *expr, const struct function *function, struct term call,
-                              enum value_type shared) {
+/* 100m is a hundred minutes, which no distance is ever meant to be compared with. */
+static bool follow_metres(struct expr *expr, const struct function *function, struct term *call) {
+    struct slice name = slice_of(function->name);
+    bool needs_alike = slice_among(name, "< <= > >= == != + - least greatest coalesce"),
+         has_metres = false;
+    for (size_t i = 0; i < call->argument_count; i++)
+        has_metres |= call->arguments[i]->is_metres;
+    for (size_t i = 0; needs_alike && has_metres && i < call->argument_count; i++) {
+        const struct term *other = call->arguments[i];
+        int size = (int)(other->end - other->start);
+        if (other->is_duration)
+            return term_fail(expr, other->start,
+                             "%.*s is a duration, and this is a distance; write metres as a bare "
+                             "number, such as 100",
+                             size, expr->source.text + other->start);
+    }
+    call->is_metres =
+        function->gives_metres ||
+        (has_metres && slice_among(name, "+ - least greatest coalesce abs round floor ceil min max "
+                                         "mean sum quantile prev change"));
+    return true;
+}
+
+struct term *term_apply(struct expr *expr, const struct function *function, struct term call,
+                        enum value_type shared) {
     struct term **given = call.arguments;
     call.arguments = ARENA_NEW(&expr->arena, struct term *, call.argument_count);
     bool is_known = false;
@@ -266,22 +311,24 @@ static struct term *make_call(struct expr *expr, const struct function *function
                          "the expression has more than %d operators in a chain; for many values, "
                          "write x in [1, 2]",
                          DEEPEST_TERM);
-    if (function->memory && !check_memory(expr, function, &call))
+    if ((function->memory && !check_memory(expr, function, &call)) ||
+        !follow_metres(expr, function, &call))
         return NULL;
     char result = strchr(function->signature, ':')[1];
-    if (result == 'x' && !is_known)
+    if (result == 'x' && !is_known && expr->scope.schema)
         return term_new(
             expr, (struct term){
                       .type = TYPE_UNKNOWN, .number = NAN, .start = call.start, .end = call.end});
-    call.type = result == 'x' ? shared : (enum value_type)result;
+    call.type = result != 'x' ? (enum value_type)result : is_known ? shared : TYPE_UNKNOWN;
+    call.shows_value = function->shows_value || function->gives_metres;
     call.function = function;
     call.evaluate = function->evaluate;
     call.holds_numbers = call.type == TYPE_TEXT && !function->labels;
-    return term_new(expr, call);
+    return function->bind ? function->bind(expr, &call) : term_new(expr, call);
 }
 
 static const char *type_phrase(char type) {
-    static const char letters[] = "nbmtlrwcd";
+    static const char letters[] = "nbmtlrwcdgo";
     static const char *const phrases[] = {"a number",
                                           "a condition",
                                           "a time",
@@ -290,7 +337,9 @@ static const char *type_phrase(char type) {
                                           "a pattern in quotes",
                                           "a window such as 5m or 10 rows",
                                           "a plain number",
-                                          "a duration such as 5m"};
+                                          "a duration such as 5m",
+                                          "a shape",
+                                          "a model"};
     return is_one_of(type, letters) ? phrases[strchr(letters, type) - letters] : "a value";
 }
 
@@ -350,7 +399,7 @@ struct term *term_call(struct expr *expr, struct slice name, struct term **argum
                 return term_new(
                     expr,
                     (struct term){.type = TYPE_UNKNOWN, .number = NAN, .start = start, .end = end});
-            return make_call(expr, function, call, shared);
+            return term_apply(expr, function, call, shared);
         }
     }
     if (!closest &&

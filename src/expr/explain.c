@@ -25,7 +25,7 @@ static void add_value(const struct term *term, size_t row, struct buffer *out) {
 /* A function that remembers stands for all that is inside it. */
 static void explain(const struct expr *expr, const struct term *term, size_t row, size_t *copied,
                     struct buffer *out) {
-    if (!term->memory && !term->is_column) {
+    if (!term->memory && !term->is_column && !term->shows_value) {
         for (size_t i = 0; i < term->argument_count; i++)
             explain(expr, term->arguments[i], row, copied, out);
         return;

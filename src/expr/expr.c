@@ -2,16 +2,19 @@
 
 static struct term *fit_to_use(struct expr *expr, struct term *root) {
     enum value_type type = root->type;
-    if (expr->use == EXPR_CONDITION && type != TYPE_BOOL && type != TYPE_UNKNOWN)
+    if ((expr->use == EXPR_CONDITION || expr->use == EXPR_PAIR_CONDITION) && type != TYPE_BOOL &&
+        type != TYPE_UNKNOWN)
         return term_fail(
             expr, 0, "this is a value, not a condition; compare it with something, as in %.60s %s",
             expr->source.text, type_is_textual(type) ? "== \"x\"" : "> 0");
     ARRAY_EACH (term, &expr->terms)
-        if ((*term)->function && (*term)->function->memory && expr->use >= EXPR_ROW_VALUE)
-            return term_fail(expr, (*term)->start,
-                             "%s looks at a device's other rows, and here rows have no device yet; "
-                             "use it in a feed made from this one",
-                             (*term)->function->name);
+        if ((*term)->function && (*term)->function->memory && expr->use >= EXPR_PAIR_CONDITION)
+            return term_fail(
+                expr, (*term)->start, "%s looks at a device's other rows, and here %s",
+                (*term)->function->name,
+                expr->use == EXPR_PAIR_CONDITION
+                    ? "rows are only tried together; derive it in the feed that they come from"
+                    : "rows have no device yet; use it in a feed made from this one");
     return expr->use == EXPR_ROW_ITEMS ? term_coerce(expr, root, TYPE_TEXT) : root;
 }
 
@@ -29,6 +32,8 @@ static void release_terms(struct expr *expr) {
         regex_free((*term)->regex);
         regex_match_free(&(*term)->match);
         memory_release((*term)->memory);
+        if ((*term)->scorer)
+            scorer_free((*term)->scorer);
     }
     ARRAY_FREE(&expr->terms);
     ARRAY_FREE(&expr->columns);
@@ -42,15 +47,57 @@ bool expr_check(struct word source, enum expr_use use, struct scope scope, struc
     return is_fine;
 }
 
-bool expr_mentions(struct word source, const char *column) {
+static bool mentions(struct word source, const char *name, bool is_owner) {
     struct expr expr = {.source = source, .use = EXPR_VALUE};
     struct error ignored;
     bool is_mentioned = false;
     compile(&expr, &ignored);
-    ARRAY_EACH (term, &expr.terms)
-        is_mentioned |= !(*term)->is_literal && slice_is((*term)->text, column);
+    ARRAY_EACH (term, &expr.terms) {
+        struct slice rest = (*term)->text;
+        is_mentioned |= !(*term)->is_literal && rest.data && slice_take(&rest, name) &&
+                        (rest.size == 0 || (is_owner && rest.data[0] == '.'));
+    }
     release_terms(&expr);
     return is_mentioned;
+}
+
+bool expr_mentions(struct word source, const char *column) {
+    return mentions(source, column, false);
+}
+
+bool expr_mentions_owner(struct word source, const char *owner) {
+    return mentions(source, owner, true);
+}
+
+void expr_list_calls(struct word source, struct call_sites *calls, struct arena *arena) {
+    struct expr expr = {.source = source, .use = EXPR_VALUE};
+    struct error ignored;
+    compile(&expr, &ignored);
+    for (size_t i = expr.terms.count; i-- > 0;) {
+        const struct term *call = expr.terms.items[i];
+        if (!call->function || !call->function->memory)
+            continue;
+        const struct term *first = call->arguments[0],
+                          *last = call->arguments[call->argument_count - 1];
+        struct call_site *site = ARRAY_PUSH(calls);
+        site->whole = (struct word){
+            slice_copy(arena, (struct slice){source.text + call->start, call->end - call->start})
+                .data,
+            .place = source.place};
+        site->whole.place.column += (int)call->start;
+        site->function = call->function->name;
+        site->column = !first->is_literal && first->argument_count == 0 && first->text.data
+                           ? slice_copy(arena, first->text).data
+                           : NULL;
+        site->number = last->number;
+        site->spans_all =
+            call->function->reducer && last->type != TYPE_WINDOW && !last->is_duration;
+    }
+    release_terms(&expr);
+}
+
+uint32_t scope_version(const struct scope *scope) {
+    return scope->schema->version + (scope->references ? scope->references->version : 0);
 }
 
 static struct memory *inherit_memory(const struct term *term, struct expr *old) {
@@ -65,7 +112,7 @@ static struct memory *inherit_memory(const struct term *term, struct expr *old) 
 }
 
 static void follow_schema(struct expr *expr) {
-    if (expr->root && expr->schema_version == expr->scope.schema->version)
+    if (expr->root && expr->schema_version == scope_version(&expr->scope))
         return;
     struct expr old = *expr;
     struct error ignored;
@@ -73,7 +120,8 @@ static void follow_schema(struct expr *expr) {
                           .use = old.use,
                           .scope = old.scope,
                           .evaluation = old.evaluation,
-                          .schema_version = old.scope.schema->version};
+                          .schema_version = scope_version(&old.scope)};
+    expr->evaluation.is_timed = expr->scope.schema->time_basis != TIME_ABSENT;
     if (!compile(expr, &ignored)) {
         release_terms(expr);
         expr->root = term_new(
@@ -104,6 +152,8 @@ struct column expr_describe(struct expr *expr) {
     const struct term *root = expr->root;
     if (root->is_column && root->type != TYPE_TIME)
         return expr->scope.schema->columns.items[root->column];
+    if (root->is_metres)
+        return (struct column){.type = COLUMN_NUMBER, .unit = "m"};
     if (type_is_textual(root->type))
         return (struct column){.type = COLUMN_TEXT, .look = LOOK_CATEGORY, .holds_numbers = true};
     if (root->type == TYPE_BOOL)

@@ -88,11 +88,42 @@ static struct term *parse_level(struct cursor *cursor, int level);
 
 static struct term *parse_argument(struct cursor *cursor);
 
-static bool parse_list(struct cursor *cursor, const char *closer, struct term_list *list) {
+static bool take_quoted(struct cursor *cursor, struct slice *text);
+
+/* A column's, a shape's or a model's, bare or in any quotes. */
+static bool take_any_name(struct cursor *cursor, const char *expected, struct slice *name) {
+    if (is_one_of(cursor->rest.data[0], "\"'`"))
+        return take_quoted(cursor, name);
+    *name = take_name(cursor);
+    return name->size > 0 || unexpected(cursor, expected);
+}
+
+/* Where a function takes a shape or a model, no column of the same name gets in the way. */
+static struct term *parse_reference(struct cursor *cursor, enum value_type type) {
+    skip_space(cursor);
+    struct term term = {.type = type, .number = NAN, .start = position(cursor)};
+    struct slice name;
+    if (!take_any_name(cursor, type == TYPE_SHAPE ? "a shape's name" : "a model's name", &name))
+        return NULL;
+    term.end = position(cursor);
+    if (cursor->expr->scope.schema &&
+        !(term.reference = term_require_reference(
+              cursor->expr, type == TYPE_SHAPE ? REFERENCE_SHAPE : REFERENCE_MODEL, name,
+              term.start)))
+        return NULL;
+    return term_new(cursor->expr, term);
+}
+
+/* `callee` is empty unless these are a function's arguments. */
+static bool parse_list(struct cursor *cursor, struct slice callee, const char *closer,
+                       struct term_list *list) {
     if (accept(cursor, closer))
         return true;
     do {
-        struct term *item = parse_argument(cursor);
+        char wanted = function_wants(callee, list->count);
+        struct term *item = wanted == TYPE_SHAPE || wanted == TYPE_MODEL
+                                ? parse_reference(cursor, (enum value_type)wanted)
+                                : parse_argument(cursor);
         if (!item)
             return false;
         *ARRAY_PUSH(list) = item;
@@ -136,6 +167,37 @@ static struct term *parse_number(struct cursor *cursor) {
     return term_literal(cursor->expr, literal);
 }
 
+/* After the opening bracket of table[key].column. */
+static struct term *parse_look_up(struct cursor *cursor, struct slice table, size_t start) {
+    struct term_list keys = {0};
+    struct slice column;
+    bool is_parsed =
+        parse_list(cursor, slice_of(""), "]", &keys) &&
+        (accept(cursor, ".") ||
+         term_fail(cursor->expr, position(cursor),
+                   "name the column to look up, as in %.*s[key].name", SLICE_ARGS(table))) &&
+        take_any_name(cursor, "a column's name", &column);
+    struct term call = {.arguments = keys.items,
+                        .argument_count = keys.count,
+                        .start = start,
+                        .end = position(cursor)};
+    struct term *term = is_parsed ? term_look_up(cursor->expr, call, table, column) : NULL;
+    ARRAY_FREE(&keys);
+    return term;
+}
+
+/* The column whose name is the call that is under way, or NO_ID. */
+static uint32_t find_column_like_call(const struct cursor *cursor, const char *name) {
+    const struct schema *schema = cursor->expr->scope.schema;
+    for (uint32_t column = 0; schema && column < schema->columns.count; column++) {
+        struct slice whole = slice_of(schema->columns.items[column].name);
+        if (slice_ends_with(whole, ")") && name + whole.size > cursor->rest.data &&
+            strncmp(name, whole.data, whole.size) == 0)
+            return column;
+    }
+    return NO_ID;
+}
+
 static struct term *parse_name(struct cursor *cursor) {
     size_t start = position(cursor);
     struct slice name = take_name(cursor);
@@ -144,15 +206,21 @@ static struct term *parse_name(struct cursor *cursor) {
         return term_literal(
             cursor->expr,
             (struct term){.type = TYPE_BOOL, .number = name.size == 4, .start = start, .end = end});
+    if (accept(cursor, "["))
+        return parse_look_up(cursor, name, start);
     if (!accept(cursor, "("))
         return term_named(cursor->expr, name, false, start, end);
-    const char *closer = strchr(cursor->rest.data, ')');
-    const struct schema *schema = cursor->expr->scope.schema;
-    if (closer && schema && schema_find(schema, slice_between(name.data, closer + 1)) != NO_ID)
-        return term_fail(cursor->expr, start, "write this column's name in backticks: `%.*s`",
-                         (int)(closer + 1 - name.data), name.data);
+    uint32_t like = find_column_like_call(cursor, name.data);
+    if (like != NO_ID) {
+        const struct column *column = &cursor->expr->scope.schema->columns.items[like];
+        if (!column->is_call)
+            return term_fail(cursor->expr, start, "write this column's name in backticks: `%s`",
+                             column->name);
+        cursor->rest = slice_between(name.data + strlen(column->name), slice_end(cursor->rest));
+        return term_named(cursor->expr, slice_of(column->name), true, start, position(cursor));
+    }
     struct term_list arguments = {0};
-    struct term *call = parse_list(cursor, ")", &arguments)
+    struct term *call = parse_list(cursor, name, ")", &arguments)
                             ? term_call(cursor->expr, name, arguments.items, arguments.count, start,
                                         position(cursor))
                             : NULL;
@@ -182,8 +250,10 @@ static struct term *parse_operand(struct cursor *cursor) {
     }
     if (is_one_of(first, "\"'`") && !take_quoted(cursor, &text))
         return NULL;
+    size_t end = position(cursor);
     if (first == '`')
-        return term_named(cursor->expr, text, true, start, position(cursor));
+        return accept(cursor, "[") ? parse_look_up(cursor, text, start)
+                                   : term_named(cursor->expr, text, true, start, end);
     if (is_one_of(first, "\"'"))
         return term_literal(cursor->expr, (struct term){.type = TYPE_TEXT,
                                                         .text = text,
@@ -244,24 +314,49 @@ static struct term *parse_argument(struct cursor *cursor) {
     return term_new(cursor->expr, window);
 }
 
+/* After `in`, a name is a table's if there is one, or if it cannot be a column's. */
+static bool accept_table(struct cursor *cursor, struct slice *name) {
+    const struct scope *scope = &cursor->expr->scope;
+    struct cursor ahead = *cursor;
+    skip_space(&ahead);
+    if (!scope->schema || !(is_name_char(ahead.rest.data[0]) || ahead.rest.data[0] == '`') ||
+        !take_any_name(&ahead, "", name))
+        return false;
+    struct slice rest = ahead.rest;
+    if (looks_at(&ahead, "(") || looks_at(&ahead, "[") ||
+        (!references_find(scope->references, REFERENCE_TABLE, *name) &&
+         schema_find(scope->schema, *name) != NO_ID))
+        return false;
+    cursor->rest = rest;
+    return true;
+}
+
 static struct term *parse_infix(struct cursor *cursor, struct term *left,
                                 const struct infix *infix) {
     bool is_negated = strcmp(infix->spelling, "not in") == 0,
          is_in = is_negated || strcmp(infix->spelling, "in") == 0;
     struct term_list operands = {0};
+    struct slice table;
+    struct term *term = NULL;
     *ARRAY_PUSH(&operands) = left;
-    bool is_parsed;
-    if (is_in && accept(cursor, "[")) {
-        is_parsed = parse_list(cursor, "]", &operands);
+    bool is_parsed = false;
+    if (is_in && accept_table(cursor, &table)) {
+        term = term_in_table(cursor->expr,
+                             (struct term){.arguments = &left,
+                                           .argument_count = 1,
+                                           .start = left->start,
+                                           .end = position(cursor)},
+                             table);
+    } else if (is_in && accept(cursor, "[")) {
+        is_parsed = parse_list(cursor, slice_of(""), "]", &operands);
     } else {
         struct term *right = parse_level(cursor, infix->level + 1);
         *ARRAY_PUSH(&operands) = right;
         is_parsed = right;
     }
-    struct term *term =
-        is_parsed ? term_call(cursor->expr, slice_of(is_in ? "in" : infix->spelling),
-                              operands.items, operands.count, left->start, position(cursor))
-                  : NULL;
+    if (is_parsed)
+        term = term_call(cursor->expr, slice_of(is_in ? "in" : infix->spelling), operands.items,
+                         operands.count, left->start, position(cursor));
     ARRAY_FREE(&operands);
     return term && is_negated
                ? term_call(cursor->expr, slice_of("not"), &term, 1, term->start, term->end)

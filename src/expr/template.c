@@ -106,7 +106,8 @@ struct template_values template_values_of(const char *feed, struct slice key,
                                           const struct alert_event *event) {
     return (struct template_values){
         {slice_of(event->rule), slice_of(feed), key, slice_of(event_state(event)),
-         slice_of(severity_names[event->severity]), slice_of(event->message ? event->message : "")},
+         slice_of(severity_names[event->severity]), slice_of(event->message ? event->message : ""),
+         slice_of(event->detail ? event->detail : "")},
         event->time,
         event->batch,
         event->cells_row};

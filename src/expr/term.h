@@ -3,6 +3,7 @@
 
 #include "feedtop/base/regex.h"
 #include "feedtop/expr/expr.h"
+#include "feedtop/reference/references.h"
 
 /* The letters stand for the types in a function's signature. */
 enum value_type {
@@ -13,6 +14,8 @@ enum value_type {
     TYPE_TEXT = 't',
     TYPE_LIST = 'l', /* text, with LIST_SEPARATOR after each item */
     TYPE_WINDOW = 'w',
+    TYPE_SHAPE = 'g',
+    TYPE_MODEL = 'o',
 };
 
 enum span_kind { SPAN_ALL, SPAN_TIME, SPAN_ROWS, SPAN_THIS, SPAN_DECAY, SPAN_UNIQUE };
@@ -34,13 +37,14 @@ static inline timestamp span_length(struct span span) {
 struct evaluation {
     const struct batch *batch;
     size_t rows;
-    bool is_tick;
+    bool is_tick, is_timed;
     const struct zone *zone;
     timestamp half_life, align;
     struct arena arena;
     struct buffer scratch;
 };
 
+struct expr;
 struct term;
 struct reading;
 typedef void evaluator(struct term *term, struct evaluation *evaluation);
@@ -65,7 +69,10 @@ struct function {
     text_builder *build;
     /* Optional: returns what the function needs in place of its last arguments, or NULL. */
     const char *(*check)(const struct term *term);
-    bool gives_seconds;
+    /* Optional: makes the term, or the terms, for a call whose types suit. NULL is an error. */
+    struct term *(*bind)(struct expr *expr, struct term *call);
+    bool gives_seconds, gives_metres;
+    bool shows_value; /* in a message, in place of those of its arguments */
 
     const struct memory_kind *memory;
     /* The rest is for functions over a window. */
@@ -91,7 +98,10 @@ struct term {
     struct memory *memory;
 
     bool is_literal, is_duration, is_column, is_key, is_counter, holds_numbers;
-    uint32_t column;
+    bool is_metres, shows_value;
+    uint32_t column; /* the feed's or a table's, or a model's class */
+    const struct reference *reference;
+    struct scorer *scorer;
     double number;
     struct slice text;
     struct regex *regex;
@@ -123,7 +133,7 @@ struct function_table {
 
 extern const struct function_table operator_functions, math_functions, text_functions,
     time_functions, history_functions, window_functions, trend_functions, peer_functions,
-    sketch_functions;
+    sketch_functions, place_functions, model_functions;
 
 /* These return NULL after setting the expression's error. */
 struct term *expr_parse(struct expr *expr);
@@ -134,6 +144,17 @@ struct term *term_named(struct expr *expr, struct slice name, bool is_quoted, si
                         size_t end);
 struct term *term_call(struct expr *expr, struct slice name, struct term **arguments, size_t count,
                        size_t start, size_t end);
+/* The arguments suit the function, with `shared` for "x". */
+struct term *term_apply(struct expr *expr, const struct function *function, struct term call,
+                        enum value_type shared);
+/* The call has the keys as its arguments. */
+struct term *term_look_up(struct expr *expr, struct term call, struct slice name,
+                          struct slice column);
+struct term *term_in_table(struct expr *expr, struct term call, struct slice name);
+const struct reference *term_require_reference(struct expr *expr, enum reference_kind kind,
+                                               struct slice name, size_t start);
+/* The letter in the signature of the function of that name, or 0. */
+char function_wants(struct slice name, size_t argument);
 struct term *term_coerce(struct expr *expr, struct term *term, enum value_type type);
 struct term *term_new(struct expr *expr, struct term term);
 struct place expr_place(struct expr *expr, size_t at);
@@ -141,6 +162,12 @@ struct place expr_place(struct expr *expr, size_t at);
 evaluator evaluate_of_one, evaluate_of_two, evaluate_as_number, evaluate_as_text, evaluate_window;
 double time_between(double later, double earlier);
 timestamp decay_next_change(timestamp half_life, timestamp newest, timestamp after);
+
+static inline enum value_type value_type_of(enum column_type type) {
+    static const enum value_type types[] = {TYPE_UNKNOWN, TYPE_NUMBER, TYPE_BOOL, TYPE_TIME,
+                                            TYPE_TEXT};
+    return types[type];
+}
 
 static inline bool type_is_textual(enum value_type type) {
     return type == TYPE_TEXT || type == TYPE_LIST;

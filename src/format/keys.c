@@ -340,7 +340,11 @@ bool infer_key(struct reader *reader, struct sample *sample, const uint32_t *tim
                struct error *error) {
     struct schema *schema = &reader->schema;
     ARRAY_EACH (name, &reader->settings->key) {
-        if (feed_makes_column(reader->settings, name->text))
+        bool may_be_enriched =
+            reader->settings->enrich.count > 0 &&
+            schema_find(schema, slice_of(feed_source_column(reader->settings, *name).text)) ==
+                NO_ID;
+        if (may_be_enriched || feed_makes_column(reader->settings, name->text))
             continue;
         if (!schema_require(schema, feed_source_column(reader->settings, *name),
                             ARRAY_PUSH(&schema->key), error))

@@ -320,6 +320,63 @@ static void adopt(struct reader *reader, struct sample *sample, struct guess *gu
     }
 }
 
+/* How many of the sample's cells it reads, in the columns that are declared to be times. */
+static size_t count_declared_times(const struct reader *reader, const struct sample *sample,
+                                   const char *format, size_t most, double *total) {
+    size_t count = 0;
+    ARRAY_EACH (declared, &reader->settings->types) {
+        uint32_t column = schema_find(&reader->schema, slice_of(declared->text));
+        struct written_time written;
+        for (size_t row = 0, tried = 0;
+             column != NO_ID && slice_among(slice_of(declared->value), "time") &&
+             row < sample->rows.count && tried < most;
+             row++) {
+            struct slice cell = sample_cell(sample, column, row);
+            tried += cell.size > 0;
+            if (cell.size > 0 && time_parse(cell, format, reader->now, &written)) {
+                count++;
+                *total += seconds_of(written.time) * (double)count;
+            }
+        }
+    }
+    return count;
+}
+
+/* Rows with no time of their own, such as a table's, may still have columns of times. */
+static bool infer_declared_times(struct reader *reader, const struct sample *sample,
+                                 struct error *error) {
+    const struct candidate *best = NULL;
+    double total = 0, rival_total = 0;
+    size_t most = 0;
+    reader->time_format = reader->settings->time_format.text;
+    for (size_t i = 0;
+         !reader->time_format && i < COUNT_OF(candidates) + COUNT_OF(numeric_candidates); i++) {
+        const struct candidate *candidate = i < COUNT_OF(candidates)
+                                                ? &candidates[i]
+                                                : &numeric_candidates[i - COUNT_OF(candidates)];
+        size_t count =
+            MAX(count_declared_times(reader, sample, candidate->format, ROWS_TRIED, &total),
+                candidate->rival
+                    ? count_declared_times(reader, sample, candidate->rival, ROWS_TRIED, &total)
+                    : 0);
+        best = count > most ? candidate : best;
+        most = MAX(most, count);
+    }
+    if (!best)
+        return true;
+    total = 0;
+    size_t own = count_declared_times(reader, sample, best->format, SIZE_MAX, &total),
+           rival = best->rival
+                       ? count_declared_times(reader, sample, best->rival, SIZE_MAX, &rival_total)
+                       : 0;
+    reader->time_format = rival > own ? best->rival : best->format;
+    return own != rival || total == rival_total ||
+           error_set(error,
+                     "%s: its dates could have the day or the month first; set time_format to "
+                     "\"%s\" or \"%s\"",
+                     reader->dialects.items[0].name, best->format, best->rival);
+}
+
 bool infer_time(struct reader *reader, struct sample *sample, bool is_stream, struct error *error) {
     const struct feed_settings *settings = reader->settings;
     struct guess guess = {0};
@@ -337,5 +394,5 @@ bool infer_time(struct reader *reader, struct sample *sample, bool is_stream, st
             "no column has times like \"%s\"; check the pattern, or name the column with --time",
             settings->time_format.text);
     reader->schema.time_basis = is_stream ? TIME_OF_ARRIVAL : TIME_ABSENT;
-    return true;
+    return infer_declared_times(reader, sample, error);
 }

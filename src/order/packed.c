@@ -1,4 +1,4 @@
-#include "packed.h"
+#include "feedtop/order/packed.h"
 
 enum tag { TAG_NOTHING, TAG_NUMBER, TAG_TEXT };
 

@@ -1,7 +1,7 @@
 #include "feedtop/order/reorder.h"
 
 #include "feedtop/base/heap.h"
-#include "packed.h"
+#include "feedtop/order/packed.h"
 
 /* Past this, the oldest rows go on early. None is dropped. */
 enum { HELD_BYTES_LIMIT = 128 * 1024 * 1024 };

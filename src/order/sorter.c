@@ -3,7 +3,7 @@
 
 #include "feedtop/base/file.h"
 #include "feedtop/base/heap.h"
-#include "packed.h"
+#include "feedtop/order/packed.h"
 
 enum {
     RADIX_BITS = 11,

@@ -181,7 +181,7 @@ static void csv_alert(struct printer *printer, struct slice key, const struct al
     add_time(printer, out, event->time);
     skip_to(&line, GROUP_ALERT);
     const char *texts[] = {event->rule, event_state(event), severity_names[event->severity],
-                           event->message};
+                           event_text(event)};
     TABLE_EACH (text, texts)
         add_text(out, slice_of(*text));
     skip_to(&line, GROUP_END);

@@ -158,6 +158,8 @@ static void json_alert(struct printer *printer, struct slice key, const struct a
     json_add_text(out, "severity", slice_of(severity_names[event->severity]));
     json_add_time(out, "time", event->time, is_timed(printer));
     json_add_text(out, "message", slice_of(event->message));
+    if (event->detail)
+        json_add_text(out, "detail", slice_of(event->detail));
     json_add_name(out, "values");
     print_alert_values(out, printer->schema, event);
     buffer_add_string(out, "}\n");

@@ -88,7 +88,7 @@ static void table_alert(struct printer *printer, struct slice key, const struct 
     buffer_add_string(out, "  ");
     add_subject(printer, key, out);
     buffer_add_string(out, "  ");
-    utf8_add_visible(out, slice_of(event->message));
+    utf8_add_visible(out, slice_of(event_text(event)));
     buffer_add_char(out, '\n');
 }
 

@@ -5,6 +5,12 @@ static void derive_adapt(struct step *step) {
     step_make_column(step, expr_describe(step->expr));
 }
 
+static void call_adapt(struct step *step) {
+    struct column column = expr_describe(step->expr);
+    column.is_call = true;
+    step_make_column(step, column);
+}
+
 /* A list's items are joined with commas. */
 static struct slice flatten(struct slice list, struct arena *arena) {
     struct slice text = slice_copy(arena, slice_first(list, list.size - 1));
@@ -46,3 +52,4 @@ static struct batch *derive_apply(struct step *step, struct batch *batch) {
 
 const struct step_kind step_derive = {
     .check = step_check_name, .adapt = derive_adapt, .apply = derive_apply};
+const struct step_kind step_call = {.adapt = call_adapt, .apply = derive_apply};

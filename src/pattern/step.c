@@ -28,8 +28,9 @@ static void pass_list(const struct step *step, const struct column_list *from,
 
 void step_adapt(struct step *step) {
     const struct schema *input = step->input.schema;
+    uint32_t version = scope_version(&step->input);
     if (step->kind->only_drops_rows ||
-        (step->layout.is_adapted && step->layout.input_version == input->version))
+        (step->layout.is_adapted && step->layout.input_version == version))
         return;
     for (uint32_t index = 0; index < input->columns.count; index++)
         pass_column(step, index);
@@ -41,15 +42,15 @@ void step_adapt(struct step *step) {
     if (step->kind->adapt)
         step->kind->adapt(step);
     step->schema.version++;
-    step->layout.input_version = input->version;
+    step->layout.input_version = version;
     step->layout.is_adapted = true;
 }
 
-void step_make_column(struct step *step, struct column column) {
-    uint32_t made = step->layout.made = schema_add(&step->schema, slice_of(step->entry.text));
+uint32_t step_add_column(struct step *step, struct column column) {
+    uint32_t made = schema_add(&step->schema, slice_of(column.name));
     if (made == NO_ID) {
         step->fault = "there would be more than 4,096 columns";
-        return;
+        return made;
     }
     ARRAY_RESIZE(&step->origins, step->schema.columns.count);
     step->origins.items[made] = NO_ID;
@@ -58,6 +59,25 @@ void step_make_column(struct step *step, struct column column) {
     column.role = ROLE_VALUE;
     if (!step->layout.is_adapted || own->type == COLUMN_UNTYPED)
         *own = column;
+    return made;
+}
+
+void step_make_column(struct step *step, struct column column) {
+    column.name = step->entry.text;
+    step->layout.made = step_add_column(step, column);
+}
+
+bool column_is_passed_on(const struct settings *settings, const char *prefix, struct column *column,
+                         bool is_repetition) {
+    struct buffer name = {0};
+    buffer_printf(&name, "%s.%s", prefix, column->name);
+    bool is_passed_on = column->role != ROLE_DROPPED &&
+                        (!is_repetition || settings_mention(settings, buffer_string(&name)));
+    buffer_free(&name);
+    column->look = column->role == ROLE_KEY ? LOOK_CATEGORY : column->look;
+    column->holds_numbers |= column->role == ROLE_KEY;
+    column->role = ROLE_VALUE;
+    return is_passed_on;
 }
 
 struct batch *step_view(struct step *step, const struct batch *batch) {

@@ -1,14 +1,24 @@
 /* Puts a feed's steps in their fixed order. */
 #include "feedtop/data/lineage.h"
+#include "feedtop/data/matching.h"
 #include "step.h"
 
 struct steps {
     ARRAY(struct step *) all;
     struct scope scope; /* after the last step */
     const struct schema *schemas[STAGE_COUNT];
+    const struct settings *settings;
+    struct arena arena;
 };
 
-bool steps_check_settings(const struct feed_settings *feed, struct error *error) {
+bool steps_check_settings(const struct settings *settings, const struct feed_settings *feed,
+                          struct error *error) {
+    if ((feed->sequence.text && !sequence_check_settings(settings, feed, error)) ||
+        (feed->when.text && !expr_check(feed->when, EXPR_PAIR_CONDITION, (struct scope){0}, error)))
+        return false;
+    if (MAX(feed->by.count, feed->is_table ? feed->key.count : 0) > MOST_KEY_PARTS)
+        return error_at(error, feed->place, "rows are matched on at most %d columns",
+                        MOST_KEY_PARTS);
     const struct words *definitions[] = {&feed->explode, &feed->derive};
     TABLE_EACH (list, definitions)
         ARRAY_EACH (entry, *list)
@@ -27,9 +37,12 @@ static struct step *add_step(struct steps *steps, const struct feed_settings *fe
     struct step *step = *ARRAY_PUSH(&steps->all) = NEW(struct step);
     *step = (struct step){.kind = kind,
                           .stage = stage,
+                          .settings = steps->settings,
                           .feed = feed,
                           .input = steps->scope,
                           .state = memory_zeroed(1, kind->state_size)};
+    if (kind->begin)
+        kind->begin(step);
     if (!kind->only_drops_rows)
         steps->scope.schema = &step->schema;
     for (; stage < STAGE_COUNT; stage++)
@@ -59,21 +72,43 @@ static bool *find_early_columns(const struct feed_settings *feed) {
     return is_early;
 }
 
-struct steps *steps_new(const struct feed_settings *feed, struct scope input) {
+/* Its key splits its input. What its conditions remember of a device's rows is worked out once,
+ * beforehand. */
+static void add_sequence(struct steps *steps, const struct feed_settings *feed) {
+    struct word_list calls = {0};
+    sequence_list_row_calls(feed, &calls, &steps->arena);
+    if (feed->key.given)
+        add_step(steps, feed, STAGE_SHAPE, &step_key);
+    if (calls.count > 0)
+        add_step(steps, feed, STAGE_SHAPE, &step_split);
+    ARRAY_EACH (call, &calls)
+        define(add_step(steps, feed, STAGE_SHAPE, &step_call), *call, EXPR_VALUE);
+    add_step(steps, feed, STAGE_SHAPE, &step_sequence);
+    ARRAY_FREE(&calls);
+}
+
+struct steps *steps_new(const struct settings *settings, const struct feed_settings *feed,
+                        struct scope input) {
     struct steps *steps = NEW(struct steps);
-    *steps = (struct steps){.scope = input, .schemas = {input.schema, input.schema, input.schema}};
+    *steps = (struct steps){.scope = input,
+                            .schemas = {input.schema, input.schema, input.schema},
+                            .settings = settings};
     bool *is_early = find_early_columns(feed);
     if (feed->from.text)
         add_step(steps, feed, STAGE_SHAPE, &step_inherit);
+    if (feed->sequence.text)
+        add_sequence(steps, feed);
     if (feed->rename.count > 0)
         add_step(steps, feed, STAGE_SHAPE, &step_rename);
     ARRAY_EACH (entry, &feed->explode)
         define(add_step(steps, feed, STAGE_SHAPE, &step_explode), *entry, EXPR_ROW_ITEMS);
+    ARRAY_EACH (table, &feed->enrich)
+        add_step(steps, feed, STAGE_SHAPE, &step_enrich)->entry = *table;
     for (size_t i = 0; i < feed->derive.count; i++)
         if (is_early[i])
             define(add_step(steps, feed, STAGE_SHAPE, &step_derive), feed->derive.items[i],
                    EXPR_ROW_VALUE);
-    if (feed_makes_its_key(feed))
+    if (feed_makes_its_key(feed) && !feed->sequence.text)
         add_step(steps, feed, STAGE_SHAPE, &step_key);
     if (feed->pivot.count > 0)
         add_step(steps, feed, STAGE_SHAPE, &step_pivot)->entry = feed->pivot.items[0];
@@ -128,6 +163,19 @@ struct batch *steps_run(struct steps *steps, enum stage stage, struct batch *bat
     return batch;
 }
 
+struct batch *steps_advance(struct steps *steps, timestamp now, timestamp *due) {
+    struct batch *batch = NULL;
+    *due = TIME_NEVER;
+    ARRAY_EACH (step, &steps->all) {
+        step_adapt(*step);
+        if ((*step)->kind == &step_sequence)
+            batch = sequence_advance(*step, now, due);
+        else if (batch && batch->rows > 0 && (*step)->stage == STAGE_SHAPE)
+            batch = (*step)->kind->apply(*step, batch);
+    }
+    return batch;
+}
+
 static struct step *find_pivot(const struct steps *steps) {
     ARRAY_EACH (step, &steps->all)
         if ((*step)->kind == &step_pivot)
@@ -151,6 +199,20 @@ uint64_t steps_filtered(const struct steps *steps) {
     return filtered;
 }
 
+uint64_t steps_absorbed(const struct steps *steps) {
+    uint64_t absorbed = 0;
+    ARRAY_EACH (step, &steps->all)
+        absorbed += (*step)->absorbed;
+    return absorbed;
+}
+
+const char *steps_warning(const struct steps *steps) {
+    ARRAY_EACH (step, &steps->all)
+        if ((*step)->warning)
+            return (*step)->warning;
+    return NULL;
+}
+
 const char *steps_fault(const struct steps *steps) {
     ARRAY_EACH (step, &steps->all)
         if ((*step)->fault)
@@ -167,6 +229,16 @@ void steps_forget(struct steps *steps, enum stage stage, uint32_t device) {
     }
 }
 
+void steps_shed(struct steps *steps, double share) {
+    struct column_list retired = {0};
+    ARRAY_EACH (step, &steps->all)
+        if ((*step)->kind->shed)
+            (*step)->kind->shed(*step, share, &retired);
+    ARRAY_EACH (device, &retired)
+        steps_forget(steps, STAGE_SHAPE, *device);
+    ARRAY_FREE(&retired);
+}
+
 /* The order of a step's columns depends on when they came, so it is part of the state. */
 void steps_transfer(struct steps *steps, struct codec *codec) {
     ARRAY_EACH (each, &steps->all) {
@@ -178,6 +250,7 @@ void steps_transfer(struct steps *steps, struct codec *codec) {
         CODEC_ARRAY(codec, &step->places);
         CODEC_VALUE(codec, step->layout);
         CODEC_VALUE(codec, step->filtered);
+        CODEC_VALUE(codec, step->absorbed);
         if (step->expr)
             expr_transfer(step->expr, codec);
         if (step->kind->transfer)
@@ -201,5 +274,6 @@ void steps_free(struct steps *steps) {
         free(step);
     }
     ARRAY_FREE(&steps->all);
+    arena_free(&steps->arena);
     free(steps);
 }

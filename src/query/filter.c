@@ -69,7 +69,7 @@ bool device_filter_set(struct device_filter *filter, const struct subject *subje
     list_figures(filter, subject);
     filter->figures.time_basis = TIME_ABSENT;
     struct word source = {.text = filter->text, .place = {"", 1, 1}};
-    struct scope scope = {&filter->figures, subject->zone};
+    struct scope scope = {&filter->figures, subject->zone, .references = subject->references};
     if (expr_check(source, EXPR_CONDITION, scope, &filter->fault) &&
         expr_check(source, EXPR_ROW_VALUE, scope, &filter->fault)) {
         filter->condition = expr_new(source, EXPR_CONDITION, scope);

@@ -1,5 +1,6 @@
 /* Where the devices have been, from the rows that their panes still hold, or else from each one's
  * last. */
+#include "feedtop/reference/references.h"
 #include "feedtop/stat/geometry.h"
 #include "state.h"
 
@@ -98,6 +99,30 @@ static void add_track(const struct answer *answer, uint32_t device, struct coord
                             {start, (size_t)(end - start)}};
 }
 
+static void add_outlines(const struct references *references, struct view *view) {
+    size_t paths = 0, points = 0;
+    ARRAY_EACH (shape, &references->all) {
+        paths += shape->fence.paths.count;
+        points += shape->fence.points.count;
+    }
+    size_t stride = points / MOST_TRACK_POINTS + 1;
+    VIEW_RESERVE(view, map.outlines, paths = MIN(paths, MOST_POSITIONS));
+    ARRAY_EACH (shape, &references->all) {
+        for (size_t i = 0; i < shape->fence.paths.count && view->map.outlines.count < paths; i++) {
+            const struct fence_path *path = &shape->fence.paths.items[i];
+            size_t count = (path->count + stride - 2) / stride + 1;
+            struct position_view *positions = ARENA_NEW(&view->arena, struct position_view, count);
+            for (size_t point = 0; point < count; point++) {
+                struct location at =
+                    shape->fence.points.items[path->first + MIN(point * stride, path->count - 1)];
+                positions[point] = (struct position_view){at.latitude, at.longitude};
+            }
+            VIEW_ADD(view, map.outlines) =
+                (struct outline_view){i == 0 ? shape->name : NULL, {positions, count}};
+        }
+    }
+}
+
 void answer_map(const struct answer *answer) {
     const struct ranking *order = &answer->query->order;
     struct view *view = answer->view;
@@ -108,6 +133,8 @@ void answer_map(const struct answer *answer) {
     if (!view->map.has_columns)
         return;
     answer_devices(answer);
+    if (answer->subject->references)
+        add_outlines(answer->subject->references, view);
     size_t count = MIN(order->count, MOST_POSITIONS);
     VIEW_RESERVE(view, map.tracks, count + 1);
     for (size_t i = 0; i < count; i++)

@@ -34,8 +34,8 @@ static void add_number_findings(struct buffer *out, const struct column_findings
     } figures[] = {
         {"zeros", (double)column->zeros},
         {"negatives", (double)column->negatives},
-        {"min", moments->count ? moments->min : NAN},
-        {"max", moments->count ? moments->max : NAN},
+        {"min", moments->count > 0 ? moments->min : NAN},
+        {"max", moments->count > 0 ? moments->max : NAN},
         {"sum", moments_sum(moments)},
         {"mean", moments_mean(moments)},
         {"sd", moments_sd(moments)},

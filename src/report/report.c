@@ -1,7 +1,10 @@
+#include "feedtop/base/utf8.h"
 #include "study.h"
 
 #include <errno.h>
 #include <unistd.h>
+
+enum { SUMMARISED_COLUMNS = 4, SUMMARISED_WARNINGS = 2, LONGEST_ITEM = 60 };
 
 struct report {
     struct report_plan plan;
@@ -92,6 +95,49 @@ bool report_write(struct report *report, const char *path, struct error *error) 
     buffer_free(&page);
     ARRAY_FREE(&links);
     return is_fine;
+}
+
+static void summarise_column(const struct column_findings *column, struct buffer *out) {
+    const struct moments *moments = &column->figures.moments;
+    if (column_is_text(column->column))
+        buffer_printf(
+            out, " %s: most often %.*s (%s).", column->column->name,
+            SLICE_ARGS(utf8_first(column->figures.top[0].text, LONGEST_ITEM)),
+            percent_label((double)column->figures.top[0].count / (double)column->figures.count)
+                .text);
+    else
+        buffer_printf(out, " %s: min %s, median %s, mean %s, max %s.", column->column->name,
+                      number_label(moments->min, 4).text,
+                      number_label(column->quantiles[QUANTILE_COUNT / 2], 4).text,
+                      number_label(moments_mean(moments), 4).text,
+                      number_label(moments->max, 4).text);
+}
+
+void report_summarise(struct report *report, const struct alert_event *event, struct buffer *out) {
+    struct study *study = report->studies.items[0];
+    struct findings findings = {study->feed.settings->name};
+    const struct column_list own = {(uint32_t *)event->columns, event->column_count};
+    size_t shown = 0;
+    findings_make(&findings, &study->whole);
+    buffer_printf(out, "%s row%s", count_label(study->whole.rows).text,
+                  study->whole.rows == 1 ? "" : "s");
+    if (study->whole.rows > 0)
+        buffer_printf(out, " since %s",
+                      timestamp_label(
+                          zone_to_local(study->feed.grid.zone, study->whole.period.start), "%F %T")
+                          .text);
+    buffer_add_char(out, '.');
+    for (int is_other = 0; is_other < 2; is_other++)
+        ARRAY_EACH (column, &findings.columns)
+            if (column_list_has(&own, column->index) != is_other && column->figures.count > 0 &&
+                column->column->type != COLUMN_TIME && shown++ < SUMMARISED_COLUMNS)
+                summarise_column(column, out);
+    for (size_t i = 0; i < MIN(findings.warnings.count, SUMMARISED_WARNINGS); i++) {
+        const struct warning *warning = &findings.warnings.items[i];
+        buffer_printf(out, " %s%s%s.", warning->column ? warning->column : "",
+                      warning->column ? " " : "", warning->text);
+    }
+    findings_free(&findings);
 }
 
 void report_free(struct report *report) {

@@ -266,7 +266,7 @@ bool study_finish(struct study *study, struct buffer *page, struct error *error)
         if (study->open.items[device])
             make_page(study, device);
     if (!study->plan->is_for_each) {
-        struct findings findings = {study->feed.settings->name,
+        struct findings findings = {study->feed.settings->name, study->plan->title,
                                     .keys = names_count(&study->keys) > 1 ? &study->keys : NULL};
         findings_make(&findings, &study->whole);
         study->plan->writer->profile(page, &findings, &study->alerts);

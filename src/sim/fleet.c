@@ -2,14 +2,7 @@
  * minutes. */
 #include "simulations.h"
 
-enum {
-    PUMPS = 50,
-    TICKS_PER_REPORT = 25,
-    OVERHEATS = 6,
-    FALLS_SILENT = 30,
-    LOSES_SENSOR = 11,
-    CYCLE_SECONDS = 120
-};
+enum { PUMPS = 50, TICKS_PER_REPORT = 25, OVERHEATS = 6, FALLS_SILENT = 30, LOSES_SENSOR = 11 };
 
 struct pump {
     double temp, pressure, flow; /* its usual levels */
@@ -27,20 +20,9 @@ static void *fleet_begin(struct random *random) {
     return pumps;
 }
 
-/* Rises from 0 to 1 over `ramp` seconds from `start`, and falls back likewise from `end`. */
-static double trouble(double second, double start, double ramp, double end) {
-    return CLAMP(MIN(second - start, end + ramp - second) / ramp, 0, 1);
-}
-
-static void add_value(struct buffer *out, double value, double scale) {
-    buffer_add_char(out, ',');
-    if (!isnan(value))
-        number_print(out, round(value * scale) / scale);
-}
-
 static void report(struct pump *pump, int index, struct random *random, timestamp elapsed,
                    struct buffer *out) {
-    double second = elapsed < 0 ? -1 : fmod(seconds_of(elapsed), CYCLE_SECONDS);
+    double second = second_of_cycle(elapsed);
     if (index == FALLS_SILENT && second >= 3 && second < 70)
         return;
     double heat = index == OVERHEATS ? trouble(second, 1, 32, 65) : 0,
@@ -50,7 +32,7 @@ static void report(struct pump *pump, int index, struct random *random, timestam
     double fault_share = 0.01 + 0.2 * trouble(second, 8, 8, 50), draw = random_uniform(random);
     pump->drift = 0.97 * pump->drift + 0.06 * random_normal(random);
 
-    timestamp_print(out, SIMULATION_OPENING + elapsed);
+    begin_row(out, elapsed);
     buffer_printf(out, ",pump-%02d", index + 1);
     add_value(out,
               pump->temp + 1.2 * load + pump->drift + 0.5 * random_normal(random) +
@@ -67,15 +49,14 @@ static void report(struct pump *pump, int index, struct random *random, timestam
 }
 
 static void fleet_tick(void *state, struct random *random, timestamp elapsed, struct buffer *out) {
-    int64_t tick = elapsed / SIMULATION_TICK;
-    for (int index = (int)(tick - round_down(tick, TICKS_PER_REPORT)); index < PUMPS;
+    for (int index = reporter(elapsed, TICKS_PER_REPORT, TICKS_PER_REPORT); index < PUMPS;
          index += TICKS_PER_REPORT)
         report((struct pump *)state + index, index, random, elapsed, out);
 }
 
 const struct simulation simulation_fleet = {
     .name = "fleet",
-    .config = demo_config_fleet,
+
     .header = "time,device,temp,pressure,flow,status\n",
     .head_start = 3 * MINUTE,
     .begin = fleet_begin,

@@ -27,7 +27,7 @@ static void alertmanager_pack(struct packer *packer) {
         add_label(&packer->field, "column",
                   slice_of(packer->scope.schema->columns.items[event->part - 1].name));
     parcel_add_field(&packer->parcel, buffer_slice(&packer->field));
-    parcel_add_field(&packer->parcel, slice_of(event->message));
+    parcel_add_field(&packer->parcel, slice_of(event_text(event)));
 }
 
 static void add_time(struct buffer *out, const char *name, timestamp time) {

@@ -1,6 +1,7 @@
 #include "feedtop/sink/courier.h"
 
 #include "feedtop/base/names.h"
+#include "feedtop/data/lineage.h"
 #include "sink.h"
 
 /* An alert that is firing, as one sink knows it. */
@@ -58,9 +59,9 @@ struct courier *courier_new(struct post *post, const struct feed_settings *feed,
     courier->muting = muting;
     add_routes(courier, post, feed->sinks, packer, true);
     ARRAY_EACH (alert, &post->settings->alerts)
-        if (alert->feed.text
-                ? strcmp(alert->feed.text, feed->name) == 0
-                : alert->when.text || !feed->from.text || words_find(feed->watches, alert->name))
+        if (alert->feed.text ? strcmp(alert->feed.text, feed->name) == 0
+                             : alert->when.text || feed_has_source(feed) ||
+                                   words_find(feed->watches, alert->name))
             add_routes(courier, post, alert->notify, packer, false);
     if (courier->routes.count > 0)
         return courier;

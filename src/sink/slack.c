@@ -21,11 +21,14 @@ static void add_escaped(struct buffer *out, struct slice text) {
 
 static void slack_pack(struct packer *packer) {
     const char *body = packer->settings->body.text;
+    static const char *const usual[2][2] = {
+        {"[{severity}] {rule} {state}: {feed}: {message}",
+         "[{severity}] {rule} {state}: {feed}: {message}\n{detail}"},
+        {"[{severity}] {rule} {state}: {key}: {message}",
+         "[{severity}] {rule} {state}: {key}: {message}\n{detail}"}};
     if (body || packer->event) {
         pack_template(packer,
-                      body               ? body
-                      : packer->key.data ? "[{severity}] {rule} {state}: {key}: {message}"
-                                         : "[{severity}] {rule} {state}: {feed}: {message}",
+                      body ? body : usual[packer->key.data != NULL][packer->event->detail != NULL],
                       add_escaped);
         return;
     }

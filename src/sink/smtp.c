@@ -16,6 +16,10 @@ enum {
     KEYS_SHOWN = 5000
 };
 
+#define FACTS                                                                                      \
+    "\n\nRule:     {rule}\nState:    {state}\nSeverity: {severity}\nFeed:     {feed}\nDevice:   "  \
+    "{key}\nTime:     {time}\n"
+
 /* "Ops <ops@example.org>" gives the part in brackets. */
 static struct slice mailbox_of(const char *address) {
     struct slice rest = slice_of(address);
@@ -55,10 +59,9 @@ static void smtp_pack(struct packer *packer) {
                   utf8_add_visible);
     if (settings->body.text || packer->event)
         pack_template(packer,
-                      settings->body.text
-                          ? settings->body.text
-                          : "{message}\n\nRule:     {rule}\nState:    {state}\nSeverity: "
-                            "{severity}\nFeed:     {feed}\nDevice:   {key}\nTime:     {time}\n",
+                      settings->body.text     ? settings->body.text
+                      : packer->event->detail ? "{message}\n\n{detail}" FACTS
+                                              : "{message}" FACTS,
                       utf8_add_visible);
     else
         pack_printed(packer, &output_table);

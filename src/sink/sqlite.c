@@ -45,7 +45,7 @@ static void pack_alert(struct packer *packer) {
                             packer->key,
                             slice_of(event_state(event)),
                             slice_of(severity_names[event->severity]),
-                            slice_of(event->message),
+                            slice_of(event_text(event)),
                             buffer_slice(&cells)};
     pack_time(packer, event->time);
     TABLE_EACH (text, texts)

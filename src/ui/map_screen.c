@@ -31,20 +31,43 @@ static struct spot project(const struct projection *map, struct position_view po
                                                       map->cells_per_degree / 2};
 }
 
-/* All of the tracks, or the surroundings of the selected device once it is zoomed. */
-static struct projection fit(const struct map_view *view, struct area area) {
-    struct position_view head = ARRAY_LAST(&ARRAY_LAST(&view->tracks).positions), low = {90, 0},
-                         high = {-90, 0};
-    ARRAY_EACH (track, &view->tracks) {
-        ARRAY_EACH (position, &track->positions) {
-            double east = remainder(position->longitude - head.longitude,
-                                    360); /* so the date line is no edge */
-            low = (struct position_view){fmin(low.latitude, position->latitude),
-                                         fmin(low.longitude, east)};
-            high = (struct position_view){fmax(high.latitude, position->latitude),
-                                          fmax(high.longitude, east)};
-        }
+/* Its longitudes count from `head`, so the date line is no edge. */
+struct bounds_on_map {
+    struct position_view head, low, high;
+};
+
+static void take_in(struct bounds_on_map *bounds, const struct position_view *positions,
+                    size_t count) {
+    for (const struct position_view *position = positions; position < positions + count;
+         position++) {
+        double east = remainder(position->longitude - bounds->head.longitude, 360);
+        bounds->low = (struct position_view){fmin(bounds->low.latitude, position->latitude),
+                                             fmin(bounds->low.longitude, east)};
+        bounds->high = (struct position_view){fmax(bounds->high.latitude, position->latitude),
+                                              fmax(bounds->high.longitude, east)};
     }
+}
+
+static double size_of(struct bounds_on_map bounds) {
+    return fmax(fmax(bounds.high.latitude - bounds.low.latitude,
+                     bounds.high.longitude - bounds.low.longitude),
+                5e-3);
+}
+
+/* All of the tracks and the shapes near them, or the surroundings of the selected device once it is
+ * zoomed. */
+static struct projection fit(const struct map_view *view, struct area area) {
+    struct position_view head = ARRAY_LAST(&ARRAY_LAST(&view->tracks).positions);
+    struct bounds_on_map bounds = {head, {90, 0}, {-90, 0}};
+    ARRAY_EACH (track, &view->tracks)
+        take_in(&bounds, track->positions.items, track->positions.count);
+    double largest = 2.5 * size_of(bounds);
+    ARRAY_EACH (outline, &view->outlines) {
+        struct bounds_on_map wider = bounds;
+        take_in(&wider, outline->positions.items, outline->positions.count);
+        bounds = size_of(wider) <= largest ? wider : bounds;
+    }
+    struct position_view low = bounds.low, high = bounds.high;
     struct projection map = {area,
                              {(low.latitude + high.latitude) / 2,
                               head.longitude + (low.longitude + high.longitude) / 2}};
@@ -65,24 +88,28 @@ static void put_dot(struct canvas *canvas, struct area area, struct spot spot, e
     uint32_t dots = cell->character > BRAILLE && cell->style == style ? cell->character : BRAILLE;
     canvas_put(canvas, x, y,
                !canvas->is_ascii ? dots | braille_dot((int)(2 * spot.x) % 2, (int)(4 * spot.y) % 4)
-               : style == STYLE_DATA ? '#'
-                                     : '.',
+               : style == STYLE_DATA  ? '#'
+               : style == STYLE_FAINT ? '.'
+                                      : '+',
                style);
 }
 
-static void draw_track(struct canvas *canvas, const struct projection *map,
-                       const struct track_view *track) {
-    enum style style = track->is_selected ? STYLE_DATA : STYLE_FAINT;
-    double longest = 8.0 * (map->area.width + map->area.height);
-    for (size_t i = 1; i < track->positions.count; i++) {
-        struct spot from = project(map, track->positions.items[i - 1]),
-                    to = project(map, track->positions.items[i]);
+static void draw_line(struct canvas *canvas, const struct projection *map,
+                      const struct position_view *positions, size_t count, enum style style) {
+    double longest = 8.0 * (map->area.width + map->area.height),
+           round_the_world = 180 * map->narrowing * map->cells_per_degree;
+    for (size_t i = count > 1; i < count; i++) {
+        struct spot from = project(map, positions[i - (count > 1)]),
+                    to = project(map, positions[i]);
         bool is_outside = fmax(from.x, to.x) < 0 || fmax(from.y, to.y) < 0 ||
                           fmin(from.x, to.x) > map->area.width ||
-                          fmin(from.y, to.y) > map->area.height;
+                          fmin(from.y, to.y) > map->area.height ||
+                          fabs(to.x - from.x) > round_the_world;
         int steps = (int)fmin(fmax(2 * fabs(to.x - from.x), 4 * fabs(to.y - from.y)) + 1, longest);
         /* No one knows the way between two positions that are far apart. */
-        int stride = steps <= LONGEST_JOIN ? 1 : track->is_selected ? 3 : steps;
+        int stride = steps <= LONGEST_JOIN || style == STYLE_GOOD ? 1
+                     : style == STYLE_DATA                        ? 3
+                                                                  : steps;
         for (int step = 0; step <= steps && !is_outside; step += stride)
             put_dot(canvas, map->area,
                     (struct spot){from.x + (to.x - from.x) * step / steps,
@@ -121,6 +148,23 @@ static void draw_head(struct canvas *canvas, const struct projection *map,
     if (track->is_selected || is_clear(canvas, pen, width + 1))
         pen_left(&pen, width, 0,
                  track->is_selected ? STYLE_STRONG : severity_style(track->severity), track->name);
+}
+
+/* Beside the first of its points that is on the screen and has room. */
+static void name_outline(struct canvas *canvas, const struct projection *map,
+                         const struct outline_view *outline) {
+    int width = MIN(canvas_measure(canvas, outline->name), WIDEST_NAME);
+    ARRAY_EACH (position, &outline->positions) {
+        struct spot spot = project(map, *position);
+        if (!(spot.x >= 0 && spot.y >= 0 && spot.x < map->area.width && spot.y < map->area.height))
+            continue;
+        struct pen pen = {canvas, map->area.x + (int)spot.x + 2, map->area.y + (int)spot.y,
+                          map->area.x + map->area.width};
+        if (is_clear(canvas, pen, width + 1)) {
+            pen_left(&pen, width, 0, STYLE_GOOD, outline->name);
+            return;
+        }
+    }
 }
 
 static void draw_foot(const struct frame *frame, const struct projection *map, struct pen pen) {
@@ -189,8 +233,15 @@ static void map_draw(const struct frame *frame) {
     box_remark(&box, "north is up");
     pen = pen_on(frame->canvas, area_take_bottom(&box.inside, 1), 0);
     struct projection map = fit(view, box.inside);
-    ARRAY_EACH (track, &view->tracks)
-        draw_track(frame->canvas, &map, track);
+    for (size_t i = 0; i + 1 < view->tracks.count; i++)
+        draw_line(frame->canvas, &map, view->tracks.items[i].positions.items,
+                  view->tracks.items[i].positions.count, STYLE_FAINT);
+    ARRAY_EACH (outline, &view->outlines)
+        draw_line(frame->canvas, &map, outline->positions.items, outline->positions.count,
+                  STYLE_GOOD);
+    const struct track_view *last = &ARRAY_LAST(&view->tracks);
+    draw_line(frame->canvas, &map, last->positions.items, last->positions.count,
+              last->is_selected ? STYLE_DATA : STYLE_FAINT);
     for (size_t i = view->tracks.count - 1; i-- > 0;) /* the worst last, so that they are on top */
         draw_head(frame->canvas, &map, &view->tracks.items[i], false);
     draw_head(frame->canvas, &map, &ARRAY_LAST(&view->tracks), false);
@@ -199,6 +250,9 @@ static void map_draw(const struct frame *frame) {
         if (view->tracks.items[i].severity ||
             (view->tracks.count < MOST_LABELS && !view->tracks.items[i].is_stale))
             draw_head(frame->canvas, &map, &view->tracks.items[i], true);
+    ARRAY_EACH (outline, &view->outlines)
+        if (outline->name)
+            name_outline(frame->canvas, &map, outline);
     draw_foot(frame, &map, pen);
 }
 

@@ -42,7 +42,7 @@ void click_on_time(const struct press *press, struct area plot) {
                                  (double)(view->chart_period.end - view->chart_period.start));
     ui_command(press->ui, COMMAND_GO_TO,
                view->is_timed ? timestamp_label(time, "%F %T").text
-                              : number_label((double)(time / SECOND), 15).text);
+                              : number_label(floor(seconds_of(time)), 15).text);
 }
 
 void click_on_line(const struct press *press, enum turn turn, int line, int cursor_line,

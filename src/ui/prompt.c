@@ -138,8 +138,10 @@ bool prompt_press(const struct press *press) {
         edit(prompt, key);
     if (sign == '/')
         memcpy(filter_of(ui), prompt->text, TYPED_SIZE);
-    if (closes)
-        prompt->sign = ui->request.wants_words = false;
+    if (closes) {
+        prompt->sign = '\0';
+        ui->request.wants_words = false;
+    }
     if (closes && sign == ':')
         command_line_run(press, prompt->text);
     return true;

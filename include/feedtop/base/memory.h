@@ -72,6 +72,7 @@ void *arena_allocate(struct arena *arena, size_t size) __attribute__((returns_no
     ((type *)arena_allocate(arena, sizeof(type) * (size_t)(count)))
 char *arena_printf(struct arena *arena, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+size_t arena_size(const struct arena *arena);
 /* Forgets every allocation, and keeps one block for the next ones. */
 void arena_reset(struct arena *arena);
 void arena_free(struct arena *arena);

@@ -41,7 +41,9 @@ struct alert_event {
     bool is_single; /* an `each` event, which never resolves */
     timestamp time;
     const char *message;
-    uint32_t part; /* tells apart one rule's alerts on one device */
+    const char *detail;              /* what `inspect` found, or NULL */
+    const char *message_with_detail; /* where there is a detail */
+    uint32_t part;                   /* tells apart one rule's alerts on one device */
 
     size_t row;      /* the batch row that it comes with, or before */
     size_t sequence; /* its order among the events of that row */
@@ -51,6 +53,11 @@ struct alert_event {
     const uint32_t *columns; /* the cells of that row to show with it */
     size_t column_count;
 };
+
+/* For where there is room for only one text. */
+static inline const char *event_text(const struct alert_event *event) {
+    return event->detail ? event->message_with_detail : event->message;
+}
 
 static inline const char *event_state(const struct alert_event *event) {
     return event->is_firing ? "firing" : "resolved";

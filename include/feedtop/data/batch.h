@@ -90,6 +90,18 @@ struct rows {
 /* Makes `part` stand for some rows of another batch. It owns nothing but its `columns` array. */
 void batch_borrow(struct batch *part, struct rows rows);
 
+/* Adds the rows' times and cells, with text of their own. The caller makes any keys. */
+void batch_append(struct batch *into, const struct schema *schema, struct rows rows);
+
+/* Only the vector that is in use is set. */
+static inline struct vector batch_values(const struct batch *batch, const struct schema *schema,
+                                         uint32_t column) {
+    const struct column *described = &schema->columns.items[column];
+    return (struct vector){column_is_numeric(described) ? batch->columns.items[column].numbers
+                                                        : NULL,
+                           column_is_text(described) ? batch->columns.items[column].texts : NULL};
+}
+
 static inline bool batch_has_value(const struct batch *batch, const struct schema *schema,
                                    uint32_t column, size_t row) {
     const struct column *described = &schema->columns.items[column];

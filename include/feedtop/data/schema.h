@@ -39,7 +39,9 @@ struct column {
     bool is_counter;    /* declared so: a drop is a restart from 0 */
     bool is_code;       /* a category, even though it is written in digits */
     bool holds_numbers; /* text that compares as a number, such as an id or a status code */
-    char unit[16];      /* what its cells carry after the number */
+    bool is_call;  /* its name is a call, such as sum(small.x), which stands for it in an expression
+                    */
+    char unit[16]; /* what its cells carry after the number */
 };
 
 struct column_list {
@@ -86,6 +88,8 @@ void schema_print_names(const struct schema *schema, const struct column_list *c
                         const char *separator, struct buffer *out);
 /* Whether rows mean the same under both. */
 bool schema_same(const struct schema *a, const struct schema *b);
+/* Brings a copy up to date. It starts out zeroed. */
+void schema_follow(struct schema *copy, const struct schema *original);
 /* Loads over a schema that has no columns yet. */
 void schema_transfer(struct schema *schema, struct codec *codec);
 void schema_free(struct schema *schema);

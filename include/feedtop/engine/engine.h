@@ -46,7 +46,8 @@ struct engine_plan {
 struct engine_outcome {
     enum severity worst_alert;
     uint64_t rejected;
-    bool was_cut_short; /* stopped before a file at rest was read */
+    const char *reject_place, *reject_cause; /* of one of those */
+    bool was_cut_short;                      /* stopped before a file at rest was read */
 };
 
 /* Opens the sources. Returns NULL with an error. */

@@ -23,13 +23,27 @@ struct pipeline_plan {
     struct pool *pool;  /* or NULL */
     bool takes_windows; /* its rows are its parent's closed windows */
     bool has_window_heirs;
+    const struct references *references;
+};
+
+struct pipeline;
+struct inspector;
+
+/* A join or a table that takes a pipeline's rows. */
+struct outlet {
+    void (*begin)(void *context, const struct pipeline *pipeline);
+    void (*take_rows)(void *context, const struct batch *batch);
+    void (*advance)(void *context, timestamp now, bool is_running_on); /* optional */
+    void *context;
+    bool needs_final_rows; /* it begins only once, so its rows can never be taken back */
 };
 
 /* What has happened so far. */
 struct pipeline_totals {
     uint64_t rows, filtered, late, retired;
-    const char *fault; /* a limit that its rows have passed, or NULL */
-    uint64_t news;     /* counts new devices and alert events */
+    const char *fault;   /* a limit that its rows have passed, or NULL */
+    const char *warning; /* why some result may be lacking, or NULL */
+    uint64_t news;       /* counts new devices and alert events */
     enum severity worst;
     bool has_thinned;
 };
@@ -40,6 +54,9 @@ struct pipeline_plan pipeline_plan_heir(const struct pipeline *parent,
                                         const struct feed_settings *feed, bool takes_windows);
 /* From now on it is driven by `parent`, and delivers through `courier`. Either may be NULL. */
 void pipeline_connect(struct pipeline *pipeline, struct pipeline *parent, struct courier *courier);
+void pipeline_add_outlet(struct pipeline *pipeline, struct outlet outlet);
+/* From now on its alerts get their details. */
+void pipeline_inspect(struct pipeline *pipeline, bool writes_reports, bool is_live);
 /* Its columns as its rules see them. */
 struct scope pipeline_scope(const struct pipeline *pipeline);
 /* Whether its steps suit its input. Its parent has just been checked. */
@@ -53,6 +70,11 @@ void pipeline_catch_up(struct pipeline *pipeline);
 void pipeline_release_rows(struct pipeline *pipeline);
 /* The live source has had no row for this long. Returns the idle time at which more is due. */
 timestamp pipeline_idle(struct pipeline *pipeline, timestamp idle);
+/* For a join, whose clock is given. `idle` is 0 unless that is running on. Returns how long it is
+ * until more is due. */
+timestamp pipeline_pass_time(struct pipeline *pipeline, timestamp now, timestamp idle);
+/* Counts rows that were dropped before they reached it. */
+void pipeline_count_skipped(struct pipeline *pipeline, size_t rows);
 /* The end of input. */
 void pipeline_finish(struct pipeline *pipeline);
 

@@ -14,15 +14,21 @@ struct scope {
     /* A column that the schema lacks is missing, and one of the wrong type too, as it may yet
      * change. */
     bool is_lenient;
-    timestamp half_life; /* of what `lift` takes for recent */
-    struct moment align; /* of `this` windows */
+    timestamp half_life;                 /* of what `lift` takes for recent */
+    struct moment align;                 /* of `this` windows */
+    const struct references *references; /* or NULL */
 };
+
+/* It changes whenever a name could mean something new. */
+uint32_t scope_version(const struct scope *scope);
 
 enum expr_use {
     EXPR_CONDITION,
     EXPR_VALUE,
-    EXPR_ROW_VALUE, /* before rows have devices, so with no function that remembers */
-    EXPR_ROW_ITEMS, /* the same as text; a list has LIST_SEPARATOR after each item */
+    EXPR_PAIR_CONDITION, /* of rows of several devices or steps, so with no function that remembers
+                          */
+    EXPR_ROW_VALUE,      /* before rows have devices, so with no function that remembers */
+    EXPR_ROW_ITEMS,      /* the same as text; a list has LIST_SEPARATOR after each item */
 };
 
 #define LIST_SEPARATOR '\x1F'
@@ -30,6 +36,24 @@ enum expr_use {
 /* Fails with an error that points into the source. */
 bool expr_check(struct word source, enum expr_use use, struct scope scope, struct error *error);
 bool expr_mentions(struct word source, const char *column);
+/* Whether it has the name of a table or a step, alone or before a dot. */
+bool expr_mentions_owner(struct word source, const char *owner);
+
+/* A call of a function that remembers, as it is written. */
+struct call_site {
+    struct word whole;
+    const char *function;
+    const char *column; /* its first argument, if that is a bare name; or NULL */
+    double number;      /* its second, if that is a plain number */
+    bool spans_all;     /* it takes a window, and has none */
+};
+
+struct call_sites {
+    struct call_site *items; /* each before those that are inside it */
+    size_t count, capacity;
+};
+
+void expr_list_calls(struct word source, struct call_sites *calls, struct arena *arena);
 
 /*
  * It follows the schema as that grows, and keeps what its functions remember. While it does not

@@ -12,6 +12,7 @@ struct subject {
     const struct feed_settings *settings;
     const struct schema *schema;
     const struct zone *zone;
+    const struct references *references;
     struct window_spec window;
     size_t panes_per_window;
     const struct profile *panes;

@@ -44,7 +44,8 @@ struct source {
     uint64_t rest_start, rest_size;
     bool was_still;     /* when it was opened, so that its part at rest ends with a whole line */
     timestamp modified; /* of a file, or TIME_NONE */
-    bool is_unpaced;    /* makes rows as fast as they are asked for, like a file */
+    bool is_driven;  /* its next rows depend on what is made of its last, so it is not read ahead */
+    bool is_unpaced; /* makes rows as fast as they are asked for, like a file */
 };
 
 /* The address's `value` is its folder. */

@@ -162,12 +162,19 @@ struct track_view {
     VIEW_LIST(struct position_view) positions; /* oldest first */
 };
 
+/* One ring or line of a shape, or a point. */
+struct outline_view {
+    const char *name; /* NULL but for the shape's first */
+    VIEW_LIST(struct position_view) positions;
+};
+
 struct map_view {
     bool has_columns;
     int zoom;
     VIEW_LIST(struct track_view) tracks;
     double speed;  /* the selected device's, in m/s */
     timestamp age; /* of its position */
+    VIEW_LIST(struct outline_view) outlines;
 };
 
 /* A column's figures over some span. Text has only `top` and `missing`. */
