@@ -174,6 +174,9 @@ struct engine *engine_succeed(struct engine *old, struct engine_plan plan, struc
         engine = NULL;
     }
     if (engine) {
+        ARRAY_EACH (feed, &old->feeds) /* rows that wait out their lateness count as heard */
+            if (feed->pipeline && feed->is_committed)
+                family_rest(&feed->family);
         for (size_t i = 0; i < old->feeds.count; i++)
             family_withdraw_alerts(&old->feeds.items[i].family, heirs[i] ? plan.settings : NULL);
         post_inherit(engine->post, old->post);
@@ -272,6 +275,11 @@ static bool tend_tables(struct engine *engine, struct error *error) {
     buffer_free(&news);
     return is_fine;
 }
+/* A feed that only fills a table ends with the feeds that look in it. */
+static bool only_fills_a_table(const struct engine *engine, const struct feed *feed) {
+    return feed->settings->is_table && engine->shelf.tables.count > 0;
+}
+
 static enum feed_step step_feeds(struct engine *engine, bool *is_over, struct error *error) {
     enum feed_step outcome = STEP_WAITS;
     timestamp now = steady_clock();
@@ -293,8 +301,8 @@ static enum feed_step step_feeds(struct engine *engine, bool *is_over, struct er
         if (step == STEP_FAILED || !feed_flush(feed, step == STEP_WAITS || is_flush_due, error))
             return STEP_FAILED;
         outcome = step == STEP_WORKED ? step : outcome;
-        *is_over &=
-            (feed->phase == PHASE_OVER && !feed->family.is_deferred) || feed->settings->is_table;
+        *is_over &= (feed->phase == PHASE_OVER && !feed->family.is_deferred) ||
+                    only_fills_a_table(engine, feed);
     }
     return check_shared_rules(engine, error) ? outcome : STEP_FAILED;
 }

@@ -102,11 +102,18 @@ static bool check_window(struct feed *feed, bool is_over, struct error *error) {
     return sorter_rewind(feed->sorter, error);
 }
 
+/* Rows that were heard before must not be left waiting for those who hear of new ones. */
+static void set_rehashing(struct feed *feed, bool is_rehashing) {
+    if (feed->is_rehashing && !is_rehashing && feed->pipeline)
+        family_rest(&feed->family);
+    feed->is_rehashing = is_rehashing;
+}
+
 void feed_apply(struct feed *feed, struct batch *batch, bool is_live, bool was_heard) {
     struct buffer warning = {0};
     if (batch->rows == 0)
         return;
-    feed->is_rehashing = was_heard;
+    set_rehashing(feed, was_heard);
     feed->has_live_rows |= is_live && !was_heard;
     if (!was_heard)
         feed_choose_audience(feed, is_live);
@@ -123,7 +130,8 @@ void feed_apply(struct feed *feed, struct batch *batch, bool is_live, bool was_h
 /* A file that is followed beside the last source is no history of it. */
 static struct batch *skip_overlap(struct feed *feed, struct batch *batch, bool is_live) {
     const struct inputs *inputs = &feed->inputs;
-    if (!inputs->last_in_turn || feed->reader->schema.time_basis != TIME_FROM_ROWS)
+    if (!inputs->last_in_turn || batch->rows == 0 ||
+        feed->reader->schema.time_basis != TIME_FROM_ROWS)
         return batch;
     struct batch *kept = overlap_skip(&feed->overlap, batch, &feed->reader->schema,
                                       slice_of(inputs->last_in_turn->name),
@@ -303,7 +311,7 @@ void feed_resume_delivery(struct feed *feed) {
 
 static enum feed_step wait_for_input(struct feed *feed) {
     feed->is_waiting = true;
-    feed->is_rehashing = false;
+    set_rehashing(feed, false);
     timestamp now = steady_clock(), idle = feed_idle_time(feed, now), due = SETTLING_PAUSE;
     if (idle >= SETTLING_PAUSE)
         due = feed->pipeline && feed_runs_on_when_idle(feed) ? family_idle(&feed->family, idle)

@@ -180,6 +180,7 @@ static void *work(void *context) {
     if (is_read && load->types.count > declared)
         is_read = read_rows(load);
     load->has_failed = !is_read || !check_columns(load);
+    load->table.is_read = true; /* an empty file too */
     table_settle(&load->table);
     atomic_store(&load->is_done, true);
     doorbell_ring(load->order.bell);

@@ -95,6 +95,8 @@ static bool could_be_key(const struct reader *reader, uint32_t column, enum mean
     const struct column *described = &reader->schema.columns.items[column];
     const struct tally *tally = &reader->tallies.items[column];
     const struct word *declared = words_find(reader->settings->types, described->name);
+    if (reader->settings->reads_in_turn && column == reader->source_column)
+        return false; /* a device is the same one in the history and live */
     if (described->role != ROLE_VALUE || column == pivoted(reader, false) ||
         column == pivoted(reader, true) || tally_values(tally) == 0 ||
         (declared && !slice_among(slice_of(declared->value), "text")))

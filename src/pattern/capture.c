@@ -38,7 +38,7 @@ struct held_row *row_hold(const struct batch *batch, const struct schema *schema
         struct vector values = batch_values(batch, schema, column);
         struct held_cell *cell = &held->cells[column];
         *cell = (struct held_cell){values.numbers ? values.numbers[row] : NAN,
-                                   values.texts ? values.texts[row] : (struct text){0}};
+                                   values.texts ? values.texts[row] : (struct text){{0}}};
         if (cell->text.slice.data)
             cell->text.slice.data = memcpy(bytes, cell->text.slice.data, cell->text.slice.size);
         bytes += cell->text.slice.size;
