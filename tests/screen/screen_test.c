@@ -80,7 +80,7 @@ static void begin(struct session *session, const char *config, int width, int he
     struct error error;
     *session = (struct session){.canvas.is_ascii = is_ascii};
     assert_true(config_load_text(
-        &session->settings, slice_of(config ? config : simulation_named("fleet", &error)->config),
+        &session->settings, config ? slice_of(config) : simulation_file("demo:fleet.yaml"),
         "config", &error));
     session->engine = engine_new((struct engine_plan){&session->settings, .is_shown = true,
                                                       .checks_alerts = true, .memory = 1U << 30},
