@@ -2,7 +2,7 @@
 # Try it:  feedtop demo --raw > pumps.csv && feedtop -c config/example.yaml pumps.csv
 feeds:
   pumps:
-    source: pumps.csv        # relative to this file; a list is one feed; ${VAR} reads the environment
+    source: pumps.csv        # relative to this file; a list is read in turn; ${VAR} reads the environment
     format: csv              # csv, columns, json, logfmt, access, syslog, lines, or regex with a `pattern`
     delimiter: ","
     decimal: "."

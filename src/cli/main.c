@@ -16,7 +16,8 @@ static const struct {
     {"check", "[OPTIONS] SOURCE...", "prints all that was inferred, as a config", command_check},
     {"report", "[OPTIONS] SOURCE... -o PATH", "writes the deep profile, as HTML or JSON",
      command_report},
-    {"demo", "[NAME]", "a simulated fleet in which things go wrong", command_demo},
+    {"demo", "[NAME]", "simulated feeds in which things go wrong; demo list names them",
+     command_demo},
 };
 
 int print_text(struct slice text, struct error *error) {

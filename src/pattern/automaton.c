@@ -222,6 +222,8 @@ static uint32_t build(struct compiler *compiler, const struct piece *piece, uint
         *ARRAY_PUSH(&compiler->sequels) = next;
         if (piece->position.kind == TAKES_STEP || piece->position.kind == LOOKS_AHEAD)
             automaton->captured_steps |= 1ULL << piece->position.step;
+        if (piece->position.kind != TAKES_ANY_ROW)
+            automaton->tested_steps |= 1ULL << piece->position.step;
         return add_move(compiler, (struct move){(uint32_t)automaton->positions.count - 1});
     }
     uint32_t entry = next;

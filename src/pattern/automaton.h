@@ -19,6 +19,7 @@ struct automaton_position {
 struct automaton {
     ARRAY(struct automaton_position) positions; /* the first is before any row */
     uint64_t captured_steps; /* a bit for each step that takes a row or looks at one */
+    uint64_t tested_steps;   /* those, and the one that has to be absent */
     bool has_absence;
 };
 

@@ -187,7 +187,8 @@ static void take_turn(struct join *join, enum join_side side) {
     store_admit(own);
 }
 
-/* Of two that are equally near, the earlier time wins, and of two at one time the later row. */
+/* Of two that are equally near, the earlier time wins. Of two at one time, it is the last one
+ * before the left row, or the first after it. */
 static bool is_better(const struct join *join, const struct stored_row *left, uint64_t serial) {
     const struct join_store *right = &join->stores[SIDE_RIGHT];
     if (left->partner < right->first)
@@ -195,7 +196,7 @@ static bool is_better(const struct join *join, const struct stored_row *left, ui
     timestamp own = store_row(right, serial)->time, rival = store_row(right, left->partner)->time;
     if (llabs(own - left->time) != llabs(rival - left->time))
         return llabs(own - left->time) < llabs(rival - left->time);
-    return own != rival ? own < rival : serial > left->partner;
+    return own != rival ? own < rival : (serial > left->partner) == (own <= left->time);
 }
 
 static void take_match(struct join *join, struct pair pair) {

@@ -159,7 +159,8 @@ static void sequence_adapt(struct step *step) {
             if (sequence->seen_meanings.items[*column].kind == OF_ROW)
                 continue;
             sequence->matcher.dependent_steps |= 1ULL << i;
-            if (!column_list_has(&sequence->read_of_steps, *column))
+            if (sequence->matcher.automaton.tested_steps >> i & 1 &&
+                !column_list_has(&sequence->read_of_steps, *column))
                 *ARRAY_PUSH(&sequence->read_of_steps) = *column;
         }
     }

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from formats import time_formats
+from patterns import time_patterns
 from rules import time_rules
 from runs import PLAIN, RUNS, generate, time_feedtop
 from screen import time_screen
@@ -62,7 +63,7 @@ def time_the_screen(build: Path) -> None:
 
 def main() -> None:
     parts = {"peers": time_beside_peers, "formats": time_formats, "rules": time_rules,
-             "screen": time_the_screen, "triage": time_triage}
+             "patterns": time_patterns, "screen": time_the_screen, "triage": time_triage}
     for name in sys.argv[2:] or parts:
         parts[name](Path(sys.argv[1]))
 

@@ -3,6 +3,7 @@
 #include "feedtop/base/random.h"
 #include "feedtop/base/timestamp.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -10,6 +11,7 @@
 
 struct row {
     timestamp time;
+    uint64_t number;
     uint32_t device;
     const char *quote;
 };
@@ -106,6 +108,25 @@ static void syslog_row(struct row row, struct random *random, struct buffer *out
                   random_below(random, 60000));
 }
 
+static void request_row(struct row row, struct random *random, struct buffer *out) {
+    timestamp_print(out, round_down(row.time, MILLISECOND));
+    buffer_printf(out, ",r%" PRIu64 ",user-%u,%.2f", row.number, random_below(random, 1100000),
+                  exp(3 + random_normal(random)));
+}
+
+/* Each answers one of the few hundred requests before it, so some get none and some get two. */
+static void answer_row(struct row row, struct random *random, struct buffer *out) {
+    timestamp_print(out, round_down(row.time, MILLISECOND));
+    buffer_printf(out, ",r%" PRIu64 ",%.3f",
+                  row.number - MIN(random_below(random, 500), row.number),
+                  exp(random_normal(random) - 3));
+}
+
+static void user_row(struct row row, struct random *random, struct buffer *out) {
+    buffer_printf(out, "user-%" PRIu64 ",region-%u,%u", row.number, random_below(random, 20),
+                  100 + random_below(random, 900));
+}
+
 #define TELEMETRY_HEADER "ts,device,co,humidity,light,lpg,motion,smoke,temp\n"
 #define PLANT_HEADER "time,device,temp,pressure,flow,rpm,volts,status\n"
 
@@ -124,6 +145,9 @@ static const struct kind {
     {"access", "", "", access_row, false},
     {"syslog", "", "", syslog_row, false},
     {"shuffled", PLANT_HEADER, "", plant_row, true},
+    {"requests", "time,id,user,amount\n", "", request_row, false},
+    {"answers", "time,id,seconds\n", "", answer_row, false},
+    {"users", "user,region,most\n", "", user_row, false},
 };
 
 static bool write_feed(const struct kind *kind, uint64_t rows, uint32_t devices,
@@ -136,8 +160,8 @@ static bool write_feed(const struct kind *kind, uint64_t rows, uint32_t devices,
         uint64_t number =
             kind->is_shuffled ? i * 2654435761U % rows : i; /* a prime, so each comes once */
         double seconds = ((double)number + random_uniform(&random)) * seconds_apart / devices;
-        kind->write((struct row){START + (timestamp)(seconds * 1e6), (uint32_t)(number % devices),
-                                 kind->quote},
+        kind->write((struct row){START + (timestamp)(seconds * 1e6), number,
+                                 (uint32_t)(number % devices), kind->quote},
                     &random, &out);
         buffer_add_char(&out, '\n');
         if (out.size > 1 << 20 || i + 1 == rows) {

@@ -1,5 +1,6 @@
 """Makes the benchmark's feeds, and times feedtop on them."""
 import os
+import re
 import subprocess
 import sys
 import time
@@ -8,12 +9,14 @@ from typing import NamedTuple
 
 RUNS = 3
 PLAIN = "plant 5000000 1000 10"
+WINDOW = re.compile(rb'{"type":"window".*?"rows":(\d+)')
 
 
 class Timing(NamedTuple):
     seconds: float
     megabytes: float
     windows: int
+    rows: int
 
 
 def generate(build: Path, recipe: str) -> Path:
@@ -28,22 +31,27 @@ def generate(build: Path, recipe: str) -> Path:
     return path
 
 
-def run_once(build: Path, path: Path, flags: tuple[str, ...]) -> Timing:
-    output = path.with_name("output.jsonl")
+def run_once(build: Path, arguments: tuple[str, ...]) -> Timing:
+    output = build / "feeds" / "output.jsonl"
     with output.open("wb") as out:
         start = time.perf_counter()
-        process = subprocess.Popen(
-            [str(build / "feedtop"), "run", "--window", "1h", *flags, str(path)], stdout=out)
+        process = subprocess.Popen([str(build / "feedtop"), "run", *arguments], stdout=out)
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - start
     if status != 0:
-        sys.exit(f"feedtop failed on {path}")
+        sys.exit(f"feedtop failed with {arguments}")
+    windows = rows = 0
     with output.open("rb") as lines:
-        windows = sum(line.startswith(b'{"type":"window"') for line in lines)
-    return Timing(seconds, usage.ru_maxrss * 1024 / 1e6, windows)
+        for found in filter(None, map(WINDOW.match, lines)):
+            windows, rows = windows + 1, rows + int(found[1])
+    return Timing(seconds, usage.ru_maxrss * 1024 / 1e6, windows, rows)
+
+
+def time_run(build: Path, *arguments: str) -> Timing:
+    """The whole process: its best time, and its highest peak of memory."""
+    runs = [run_once(build, arguments) for _ in range(RUNS)]
+    return min(runs)._replace(megabytes=max(run.megabytes for run in runs))
 
 
 def time_feedtop(build: Path, path: Path, *flags: str) -> Timing:
-    """The whole process: its best time, and its highest peak of memory."""
-    runs = [run_once(build, path, flags) for _ in range(RUNS)]
-    return min(runs)._replace(megabytes=max(run.megabytes for run in runs))
+    return time_run(build, "--window", "1h", *flags, str(path))

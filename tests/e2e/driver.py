@@ -18,7 +18,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 FEEDTOP = str(ROOT / os.environ.get("FEEDTOP", "build/feedtop"))
 START = 1_699_999_200  # a whole hour
-PATIENCE = 30
+PATIENCE = int(os.environ.get("PATIENCE", 30))  # seconds to wait for a condition
 
 
 def shared(name):
@@ -50,7 +50,7 @@ def append(text, name="feed.csv"):
 
 def feedtop(*arguments, stdin="", status=0, **environment):
     done = subprocess.run([FEEDTOP, *arguments], input=stdin, capture_output=True, text=True,
-                          env={**os.environ, **environment}, timeout=120)
+                          env={**os.environ, **environment}, timeout=4 * PATIENCE)
     assert done.returncode == status, done.stderr
     return done
 
@@ -67,6 +67,15 @@ def run(*arguments, stdin=""):
     return [json.loads(line) for line in output.splitlines()]
 
 
+def configure(**sections):
+    """Saves a config. JSON is YAML too."""
+    return save(json.dumps(sections), "config.yaml")
+
+
+def rows_of(feed, config, *arguments, stdin=""):
+    return run("-c", config, "--feed", feed, "--emit", "rows", *arguments, stdin=stdin)
+
+
 def whole(text, *arguments):
     """The one window of a whole file."""
     [window] = run("--window", "all", "--key", "none", "--emit", "windows", save(text), *arguments)
@@ -76,9 +85,10 @@ def whole(text, *arguments):
 class Follower:
     """feedtop run -f"""
 
-    def __init__(self, *arguments):
+    def __init__(self, *arguments, stderr=None):
         self.process = subprocess.Popen([FEEDTOP, "run", "-f", *arguments], bufsize=0,
-                                        stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+                                        stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                                        stderr=stderr)
 
     def __enter__(self):
         return self

@@ -110,7 +110,7 @@ def test_the_screen_shows_what_is_pending():
 
 
 def test_words_trend_for_the_feed_and_for_a_device():
-    path = save(table([(i, "ab"[i % 2], f"The {('pump', 'valve')[i % 2]} {i} is running as it should"
+    path = save(table([(i, "ab"[i % 2], f"The {('pump', 'valve')[i % 2]} {i} is running as it must"
                         + " #Flood!" * (i > 1900 and i % 2)) for i in range(2000)],
                       "time,host,message"))
     with Terminal(path) as terminal:

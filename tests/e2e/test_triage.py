@@ -128,7 +128,8 @@ def test_two_devices_and_two_times_side_by_side():
         terminal.press(":compare d1 d2\n", "Differences", "d2 · 4m to")
         left, _, right = figures_after(terminal, r"│ [ ›] hum")[:3]
         assert [left, right] == [
-            pytest.approx(mean(values(rows, key, 4, 3050, 3300)), abs=0.006) for key in ("d1", "d2")]
+            pytest.approx(mean(values(rows, key, 4, 3050, 3300)), abs=0.006)
+            for key in ("d1", "d2")]
         terminal.press(f":device d7\n:compare {clock(ONSET - 1)} {clock(END - 1)}\n", "› fan")
 
 

@@ -79,9 +79,9 @@ static void begin(struct session *session, const char *config, int width, int he
                   bool is_ascii) {
     struct error error;
     *session = (struct session){.canvas.is_ascii = is_ascii};
-    assert_true(config_load_text(
-        &session->settings, config ? slice_of(config) : simulation_file("demo:fleet.yaml"),
-        "config", &error));
+    assert_true(config_load_text(&session->settings,
+                                 config ? slice_of(config) : simulation_file("demo:fleet.yaml"),
+                                 "config", &error));
     session->engine = engine_new((struct engine_plan){&session->settings, .is_shown = true,
                                                       .checks_alerts = true, .memory = 1U << 30},
                                  &error);
