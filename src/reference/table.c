@@ -275,6 +275,8 @@ void table_read(const struct table *table, uint32_t column, const uint32_t *foun
         into.texts[i] = found[i] == NO_ID ? fallback
                         : values.texts    ? values.texts[found[i]]
                                           : (struct text){0};
+    for (size_t i = 0; into.texts && i < count; i++) /* they lie all over the table */
+        __builtin_prefetch(into.texts[i].slice.data);
     for (size_t i = 0; into.numbers && i < count; i++) {
         double value = found[i] == NO_ID ? NAN
                        : is_time         ? seconds_of(table->rows.times[found[i]])
