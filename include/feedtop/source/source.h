@@ -27,6 +27,11 @@ struct source_kind {
                                struct error *error);
     /* Optional: opens the next source that it has found, with SOURCE_BYTES. `member` stays put. */
     enum source_status (*spawn)(struct source *source, struct source *member, struct error *error);
+    /* Optional, for one that can be read again. Appends where the next read would begin, as text
+     * that later releases can take. Its last `unused` bytes do not count as read. */
+    void (*tell)(const struct source *source, uint64_t unused, struct buffer *place);
+    /* Goes on from such a place. It is called after `open`, before the first read. */
+    void (*resume)(struct source *source, struct slice place);
     void (*close)(struct source *source);
 };
 
