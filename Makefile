@@ -1,7 +1,7 @@
 # make            builds build/feedtop
 # make demo       builds it and opens the demo
 # make test       runs the tests that need no server, also under the sanitizers
-# make test-services  runs those against a mail server, Alertmanager, nginx and PostgreSQL, on loopback
+# make test-services  runs those against brokers, a mail server, Alertmanager, nginx, PostgreSQL and an exporter, on loopback
 # make lint       checks format, clang-tidy, layers and the Python
 # make bench      times it beside DuckDB and Polars
 # Each installs the packages that it lacks, on Debian and Ubuntu.
@@ -14,10 +14,13 @@ JOBS := $(shell getconf _NPROCESSORS_ONLN)
 
 PACKAGES := ncursesw json-c yaml-0.1 libpcre2-8 libxxhash zlib expat
 # The connectors are optional. A build without one names it when a config asks for it.
-CONNECTORS ?= $(foreach package,libcurl sqlite3 libpq,$(shell pkg-config --exists $(package) && echo $(package)))
+CONNECTORS ?= $(foreach package,libcurl sqlite3 libpq libmosquitto rdkafka,$(shell pkg-config --exists $(package) && echo $(package)))
 PACKAGES += $(CONNECTORS)
-LEFT_OUT := $(if $(filter libcurl,$(CONNECTORS)),,src/net/% $(patsubst %,src/sink/%.c,smtp webhook slack alertmanager)) \
+LEFT_OUT := $(if $(filter libcurl,$(CONNECTORS)),,src/net/curl.c src/net/request.c src/net/fetch.c src/source/http.c \
+		$(patsubst %,src/sink/%.c,smtp webhook slack alertmanager)) \
 	$(if $(filter sqlite3,$(CONNECTORS)),,src/sink/sqlite.c src/database/sqlite.c) \
+	$(if $(filter libmosquitto,$(CONNECTORS)),,$(wildcard src/*/mqtt*.c)) \
+	$(if $(filter rdkafka,$(CONNECTORS)),,$(wildcard src/*/*kafka*.c)) \
 	$(if $(filter libpq,$(CONNECTORS)),,src/database/postgres.c)
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes \
 	-Wformat=2 -Wvla -Wwrite-strings -Wundef -Wno-unused-parameter -Wno-missing-field-initializers
@@ -25,7 +28,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-pr
 LANGUAGE := -std=gnu17 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Iinclude -ffp-contract=off -fno-math-errno -fno-trapping-math -fopenmp-simd \
 	$(CONNECTORS:%=-DWITH_%)
 COMPILE = $(CC) $(LANGUAGE) $(shell pkg-config --cflags $(PACKAGES)) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -pthread
-LIBRARIES = $(shell pkg-config --libs $(filter-out libcurl libpq,$(PACKAGES))) -lcsv -ldl -lm -pthread
+LIBRARIES = $(shell pkg-config --libs $(filter-out libcurl libpq libmosquitto rdkafka,$(PACKAGES))) -lcsv -ldl -lm -pthread
 # The sanitized build also takes the portable paths, so that both kinds are tested.
 SANITIZED := BUILD=$(BUILD)/sanitized \
 	CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -DFEEDTOP_PORTABLE'

@@ -3,7 +3,6 @@
 
 #include "feedtop/alert/alerts.h"
 #include "feedtop/data/lineage.h"
-#include "feedtop/source/source.h"
 
 #include <unistd.h>
 
@@ -71,18 +70,6 @@ const char *check_absolute_path(const char *path, struct arena *arena) {
     return path;
 }
 
-struct words check_absolute_sources(struct words sources, struct arena *arena) {
-    struct word *absolute = ARENA_NEW(arena, struct word, sources.count);
-    for (size_t i = 0; i < sources.count; i++) {
-        const char *address = sources.items[i].text, *shown = word_shown(sources.items[i]);
-        bool is_path = access(address, F_OK) == 0 ||
-                       (source_is_glob(address) && address[0] != '~' &&
-                        !slice_starts_with(slice_of(address), source_exec.scheme));
-        absolute[i].text = is_path && address[0] != '/' ? check_absolute_path(shown, arena) : shown;
-    }
-    return (struct words){absolute, sources.count, true};
-}
-
 static void add_layout(struct buffer *out, const struct reader *reader, struct arena *arena) {
     const struct dialect *first = reader->dialects.items;
     ARRAY_EACH (dialect, &reader->dialects)
@@ -104,10 +91,11 @@ static void add_layout(struct buffer *out, const struct reader *reader, struct a
                             : arena_printf(arena, "%d", first->header_line));
 }
 
-static void add_types(struct buffer *out, const struct schema *schema) {
+static void add_types(struct buffer *out, const struct schema *schema, struct words given) {
     const char *heading = "    types:\n";
     ARRAY_EACH (column, &schema->columns) {
-        if (column->role != ROLE_VALUE || column->type == COLUMN_UNTYPED)
+        if (column->role != ROLE_VALUE || column->type == COLUMN_UNTYPED ||
+            (column->is_typed_by_format && !words_find(given, column->name)))
             continue;
         /* Declaring it would change what `rate` makes of a drop. */
         bool only_looks_it = column->look == LOOK_COUNTER && !column->is_counter;
@@ -122,7 +110,6 @@ static void add_types(struct buffer *out, const struct schema *schema) {
 static void add_reading(struct buffer *out, const struct feed_settings *feed,
                         const struct reader *reader, struct arena *arena) {
     bool has_rows = reader && reader->sampled_rows > 0;
-    check_add_list(out, "source", check_absolute_sources(feed->sources, arena));
     check_add_entry(out, "encoding", feed->encoding.text);
     if (reader)
         add_layout(out, reader, arena);
@@ -169,15 +156,17 @@ static void add_pattern(struct buffer *out, const struct feed_settings *feed) {
 }
 
 static void add_feed(struct buffer *out, const struct feed_settings *feed,
-                     const struct engine *engine, struct arena *arena) {
+                     const struct engine *engine, bool keeps_secrets, struct arena *arena) {
     const struct reader *reader = engine_reader(engine, feed);
     struct scope scope = engine_scope(engine, feed);
     buffer_add_string(out, "  ");
     check_add_scalar(out, feed->name);
     buffer_add_string(out, ":\n");
     add_pattern(out, feed);
-    if (feed_has_source(feed))
+    if (feed_has_source(feed)) {
+        check_add_sources(out, feed, keeps_secrets, arena);
         add_reading(out, feed, reader, arena);
+    }
     check_add_entry(out, "zone",
                     reader && reader->zone ? zone_name(reader->zone)
                     : feed->zone           ? zone_name(feed->zone)
@@ -199,7 +188,7 @@ static void add_feed(struct buffer *out, const struct feed_settings *feed,
     check_add_entry(out, "sort", feed->sort.text);
     check_add_list(out, "sinks", feed->sinks);
     if (reader)
-        add_types(out, &reader->schema);
+        add_types(out, &reader->schema, feed->types);
 }
 
 static void add_alert(struct buffer *out, const struct alert_settings *alert, const char *name,
@@ -250,7 +239,7 @@ void check_add_config(struct buffer *out, struct settings *settings, const struc
                       bool keeps_secrets) {
     buffer_add_string(out, "feeds:\n");
     ARRAY_EACH (feed, &settings->feeds)
-        add_feed(out, feed, engine, &settings->arena);
+        add_feed(out, feed, engine, keeps_secrets, &settings->arena);
     check_add_references(out, settings, keeps_secrets);
     add_alerts(out, settings, engine, keeps_secrets);
     check_add_sinks(out, settings, keeps_secrets);

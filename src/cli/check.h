@@ -12,7 +12,14 @@ void check_add_pairs(struct buffer *out, const char *key, struct words pairs);
 /* A config's paths count from its own folder, which is not known yet. */
 const char *check_absolute_path(const char *path, struct arena *arena);
 
-struct words check_absolute_sources(struct words sources, struct arena *arena);
+const char *check_absolute_source(struct word source, struct arena *arena);
+/* Whether a key's value, or that of an entry in its map, is not to be printed. */
+bool check_is_secret(const char *key, const char *entry);
+/* These two give what is printed in place of a secret, and tell the user. */
+const char *check_variable_for(const char *owner, const char *name, struct arena *arena);
+const char *check_hidden_address(struct word address, struct arena *arena);
+void check_add_sources(struct buffer *out, const struct feed_settings *feed, bool keeps_secrets,
+                       struct arena *arena);
 
 /* All that was given or inferred. The engine is not running. What is to be printed keeps no
  * secrets. */

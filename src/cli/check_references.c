@@ -51,7 +51,7 @@ static void add_table(struct buffer *out, const struct table_settings *table, bo
     check_add_scalar(out, feed->name);
     buffer_add_string(out, ":\n");
     if (!table->query.text && !feed->from.text)
-        check_add_list(out, "source", check_absolute_sources(feed->sources, arena));
+        check_add_sources(out, feed, keeps_secrets, arena);
     TABLE_EACH (entry, entries)
         check_add_entry(out, entry->key, entry->value);
     check_add_list(out, "key", feed->key);
@@ -69,12 +69,10 @@ static void add_files(struct buffer *out, const char *section, struct words file
     if (files.count > 0)
         buffer_printf(out, "\n%s:\n", section);
     ARRAY_EACH (file, &files) {
-        struct word path = word_value(*file);
         buffer_add_string(out, "  ");
         check_add_scalar(out, file->text);
         buffer_add_string(out, ": ");
-        check_add_scalar(out,
-                         check_absolute_sources((struct words){&path, 1}, arena).items[0].text);
+        check_add_scalar(out, check_absolute_source(word_value(*file), arena));
         buffer_add_char(out, '\n');
     }
 }

@@ -3,11 +3,9 @@
 #include "feedtop/base/utf8.h"
 #include "feedtop/sink/post.h"
 
-#include <stdio.h>
-
 /* A webhook's path or query is its password, as often as not. */
 static bool is_secret(const struct node *node, const char *key) {
-    if (slice_among(slice_of(key), "password headers slack"))
+    if (check_is_secret(key, node->key) || slice_among(slice_of(key), "slack"))
         return !node->written;
     const char *address = strstr(node->text, "://");
     return !node->written && slice_among(slice_of(key), "smtp webhook alertmanager") && address &&
@@ -17,17 +15,12 @@ static bool is_secret(const struct node *node, const char *key) {
 static void add_value(struct buffer *out, const struct sink_entry *sink, const struct node *node,
                       const char *key, struct arena *arena, bool keeps_secrets) {
     const char *text = node->written ? node->written : node->text;
-    bool is_path = slice_among(slice_of(key), "file sqlite ca") ||
+    bool is_path = slice_among(slice_of(key), "file sqlite ca cert cert_key") ||
                    (strcmp(key, "exec") == 0 && strchr(node->text, '/'));
     if (is_secret(node, key) && !keeps_secrets) {
-        char *name = arena_printf(arena, "%s_%s", sink->node->key, node->key ? node->key : key);
-        for (char *at = name; *at; at++)
-            *at = (char)(is_letter(*at) ? *at & ~0x20 : is_digit(*at) ? *at : '_');
-        text = arena_printf(arena, "${%s}", name);
-        fprintf(stderr,
-                "feedtop: a secret is written out in the config; it is printed as %s, to be set in "
-                "the environment\n",
-                text);
+        text = check_variable_for(sink->node->key, node->key ? node->key : key, arena);
+    } else if (slice_among(slice_of(key), "mqtt kafka") && !keeps_secrets) {
+        text = check_hidden_address(node_word(node), arena);
     } else if (is_path && node->text[0] != '/') {
         text = check_absolute_path(arena_printf(arena, "%s%s", sink->folder, text), arena);
     }

@@ -17,7 +17,8 @@ static int print_raw(const struct simulation *simulation, struct invocation *inv
                            &invocation->settings.arena);
     struct source source;
     struct buffer rows = {0};
-    if (!source_open(&source, &source_demo, (struct word){.text = address}, true, error))
+    if (!source_open(&source, &source_demo, (struct word){.text = address},
+                     (struct source_plan){.follows = true}, error))
         return -1;
     int status = EXIT_DONE;
     double due = (double)steady_clock();

@@ -69,7 +69,10 @@ static void add_feed(struct buffer *out, const struct settings *settings, size_t
     add_line(out, "window", feed->window.kind ? window_spec_label(feed->window).text : NULL);
     buffer_add_string(out, "\"]\n");
     ARRAY_EACH (source, &feed->sources) {
-        begin_node(out, "source", (*sources)++, "[(", word_shown(*source));
+        struct buffer shown = {0};
+        address_print(&shown, *source);
+        begin_node(out, "source", (*sources)++, "[(", buffer_string(&shown));
+        buffer_free(&shown);
         buffer_printf(out, "\")] --> feed%zu\n", number);
     }
     bool takes_windows;

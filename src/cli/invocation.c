@@ -132,10 +132,11 @@ static bool replace_sources(struct invocation *invocation, struct error *error) 
         struct slice address = slice_of(operand->text);
         struct word name = {.text = slice_copy(&settings->arena, slice_cut(&address, '=')).data};
         struct feed_settings *feed = address.size > 0 ? feed_named(settings, name, error) : NULL;
+        bool is_address = address_split(operand->text).scheme.data; /* it may hold a secret */
         if (!feed && !only_feed_with_source(settings))
-            return address.size == 0 &&
+            return (address.size == 0 || is_address) &&
                    error_at(error, name.place, "the config has several feeds; write FEED=%s",
-                            operand->text);
+                            is_address ? "ADDRESS" : operand->text);
         struct word source = {.text = feed ? address.data : operand->text};
         feed = feed ? feed : only_feed_with_source(settings);
         feed->has_replaced_source = true;

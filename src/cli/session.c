@@ -4,6 +4,7 @@
 #include "feedtop/base/file.h"
 #include "feedtop/base/thread.h"
 #include "feedtop/data/lineage.h"
+#include "feedtop/source/source.h"
 
 #include <unistd.h>
 
@@ -198,11 +199,13 @@ bool session_save(struct session *session, const char *path, bool overwrites, st
         return false;
     struct buffer config = {0};
     check_add_config(&config, &session->current->settings, session->engine, true);
-    /* A sink or a database may have a password written out. */
+    /* A source, a sink or a database may have a password written out. */
     const struct settings *settings = &session->current->settings;
     bool may_have_secrets = settings->sinks.count + settings->tables.count > 0;
     ARRAY_EACH (alert, &settings->alerts)
         may_have_secrets |= alert->inspect.source.text != NULL;
+    ARRAY_EACH (feed, &settings->feeds)
+        may_have_secrets |= source_takes_key(feed, "password");
     mode_t mask = umask(077);
     umask(may_have_secrets ? mask | 077 : mask);
     bool is_saved = file_save(path, buffer_slice(&config), error);

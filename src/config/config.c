@@ -34,7 +34,8 @@ static bool read_feeds(const struct node *node, void *field, struct arena *arena
 static struct option_table all_table_options(struct arena *arena) {
     static const char shared[] =
         "source from format pattern delimiter decimal encoding header columns types missing "
-        "time_format zone rename explode key where derive keep";
+        "time_format zone rename explode key where derive keep "
+        "user password ca cert cert_key headers properties";
     struct option *options =
         ARENA_NEW(arena, struct option, feed_options.count + table_options.count);
     size_t count = table_options.count;
@@ -165,12 +166,20 @@ static void resolve_all(struct words *paths, struct slice folder, struct arena *
     paths->items = all;
 }
 
+static void resolve_feed(struct feed_settings *feed, struct slice folder, struct arena *arena) {
+    struct word *files[] = {&feed->connection.ca, &feed->connection.cert,
+                            &feed->connection.cert_key};
+    resolve_all(&feed->sources, folder, arena);
+    TABLE_EACH (file, files)
+        **file = resolve(**file, folder, arena);
+}
+
 static void resolve_paths(struct settings *settings, struct slice folder) {
     struct arena *arena = &settings->arena;
     ARRAY_EACH (feed, &settings->feeds)
-        resolve_all(&feed->sources, folder, arena);
+        resolve_feed(feed, folder, arena);
     ARRAY_EACH (table, &settings->tables)
-        resolve_all(&table->feed.sources, folder, arena);
+        resolve_feed(&table->feed, folder, arena);
     resolve_all(&settings->shapes, folder, arena);
     resolve_all(&settings->models, folder, arena);
     ARRAY_EACH (alert, &settings->alerts) {

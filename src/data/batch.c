@@ -1,5 +1,7 @@
 #include "feedtop/data/batch.h"
 
+#include "feedtop/data/envelope.h"
+
 void batch_clear(struct batch *batch) {
     batch->rows = 0;
     batch->rejects.count = 0;
@@ -237,7 +239,10 @@ uint64_t batch_hash_row(const struct batch *batch, const struct schema *schema, 
     uint64_t hash = 0;
     for (uint32_t column = 0; column < schema->columns.count; column++) {
         const struct vector *vector = &batch->columns.items[column];
-        if (column != ignored && batch_has_value(batch, schema, column, row))
+        bool is_origin =
+            column == ignored ||
+            (ignored != NO_ID && strcmp(schema->columns.items[column].name, TOPIC_COLUMN) == 0);
+        if (!is_origin && batch_has_value(batch, schema, column, row))
             hash = hash_combine(hash_combine(hash, column + 1),
                                 column_is_text(&schema->columns.items[column])
                                     ? vector->texts[row].hash

@@ -234,6 +234,13 @@ static bool read_hold(const struct node *node, void *field, struct arena *arena,
                     node->text);
 }
 
+static bool read_poll(const struct node *node, void *field, struct arena *arena,
+                      struct error *error) {
+    return option_read_duration(node, field, arena, error) &&
+           (*(timestamp *)field >= 10 * MILLISECOND ||
+            error_at(error, node->place, "a source is polled at most every 10ms"));
+}
+
 #define FEED(field) offsetof(struct feed_settings, field)
 
 /* clang-format off */
@@ -241,7 +248,9 @@ static const struct option feed_rows[] = {
     {"source", OPTION_REPEATED, FEED(sources), option_read_words, NULL, NULL, 0},
     {"from",        OPTION_SCALAR,   FEED(from),        option_read_word,     NULL, NULL, 0},
     {"format", OPTION_SCALAR, FEED(format), option_read_word, "NAME",
-     "csv, columns, json, logfmt, access, syslog, lines or regex", 0},
+     "csv, columns, json, logfmt, access, syslog, lines, prometheus or regex", 0},
+    {"poll", OPTION_SCALAR, FEED(poll), read_poll, "SPAN",
+     "reads an http or exec source again, this often", 0},
     {"pattern", OPTION_SCALAR, FEED(pattern), option_read_word, "REGEX",
      "reads each line, with a named group for each column", 0},
     {"delimiter", OPTION_SCALAR, FEED(delimiter), read_delimiter, "CHAR",
@@ -286,6 +295,18 @@ static const struct option feed_rows[] = {
      "the device table's columns, such as rate,temp.p95", 0},
     {"sort", OPTION_SCALAR, FEED(sort), option_read_word, "FIGURE",
      "the device table's order, such as -temp.p95", 0},
+    {"ca", OPTION_SCALAR, FEED(connection.ca), option_read_word, "FILE",
+     "the certificates that a server's is verified against", 0},
+    {"group", OPTION_SCALAR, FEED(connection.group), option_read_word, "NAME",
+     "the Kafka consumer group to join", 0},
+    {"properties", OPTION_DEFINITIONS, FEED(connection.properties), option_read_pairs, "NAME=VALUE",
+     "for librdkafka, such as security.protocol=ssl", 0},
+    {"user", OPTION_SCALAR, FEED(connection.user), option_read_word, NULL, NULL, 0},
+    {"password", OPTION_SCALAR, FEED(connection.password), option_read_word, NULL, NULL, 0},
+    {"cert", OPTION_SCALAR, FEED(connection.cert), option_read_word, NULL, NULL, 0},
+    {"cert_key", OPTION_SCALAR, FEED(connection.cert_key), option_read_word, NULL, NULL, 0},
+    {"client_id", OPTION_SCALAR, FEED(connection.client_id), option_read_word, NULL, NULL, 0},
+    {"headers", OPTION_MAP, FEED(connection.headers), option_read_pairs, NULL, NULL, 0},
     {"sinks", OPTION_LIST, FEED(sinks), option_read_names, NULL, NULL, 0},
     {"enrich", OPTION_LIST, FEED(enrich), option_read_names, NULL, NULL, 0},
     {"join", OPTION_LIST, FEED(join), read_list_or_map, NULL, NULL, 0},

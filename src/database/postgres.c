@@ -1,18 +1,10 @@
 /* libpq is loaded on first use, as libcurl is. It is never left to block, so a quit need not wait
  * for a server. */
 #include "engines.h"
-#include "feedtop/base/buffer.h"
+#include "feedtop/base/library.h"
 
-#include <dlfcn.h>
 #include <libpq-fe.h>
 #include <poll.h>
-#include <pthread.h>
-
-#ifdef __APPLE__
-#define LIBRARY_NAME "libpq.5.dylib"
-#else
-#define LIBRARY_NAME "libpq.so.5"
-#endif
 
 #define CONNECTING_PATIENCE (10 * SECOND)
 /* In a transaction, so that nothing stays behind in a pooled connection. */
@@ -30,15 +22,10 @@ enum { MILLISECONDS_BETWEEN_CHECKS = 50, BOOLEAN_TYPE = 16 };
 static struct {
 #define DECLARE(name) __typeof__(PQ##name) *name; // NOLINT(bugprone-macro-parentheses)
     PQ_FUNCTIONS(DECLARE)
-    bool is_whole;
 } pq;
 
-static void load_library(void) {
-    void *library = dlopen(LIBRARY_NAME, RTLD_NOW);
-    pq.is_whole = library;
-#define FIND(name) pq.is_whole = pq.is_whole && (pq.name = dlsym(library, "PQ" #name));
-    PQ_FUNCTIONS(FIND)
-}
+static struct library libpq = {LIBRARY_FILE("libpq", 5), "PQ", PQ_FUNCTIONS(LIBRARY_FUNCTION_NAME),
+                               &pq};
 
 static bool await(const struct database_query *query, const PGconn *connection, short events,
                   struct error *error) {
@@ -163,10 +150,8 @@ static bool run(const struct database_query *query, PGconn *connection, struct e
 }
 
 bool postgres_ask(const struct database_query *query, struct error *error) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, load_library);
-    if (!pq.is_whole)
-        return error_set(error, "this needs %s, which is not installed", LIBRARY_NAME);
+    if (!library_load(&libpq, query->address.place, error))
+        return false;
     PGconn *connection = pq.connectStartParams(
         (const char *[]){"dbname", "client_encoding", "fallback_application_name", NULL},
         (const char *[]){query->address.text, "UTF8", "feedtop", NULL}, true);

@@ -12,16 +12,33 @@ struct feed *feed_first_source(const struct feed *feed) {
     return (struct feed *)feed;
 }
 
+static const struct source *source_in_trouble(const struct feed *feed) {
+    ARRAY_EACH (input, &feed->inputs.all)
+        if (input->source->trouble.size > 0)
+            return input->source;
+    return NULL;
+}
+
+const char *describe_trouble(const struct feed *feed, const struct source *source,
+                             struct arena *arena) {
+    struct buffer text = {0};
+    buffer_add_string(&text, "down: ");
+    secrets_add_hidden(&feed->plan->settings->secrets, &text, buffer_slice(&source->trouble));
+    return buffer_finish(&text, arena);
+}
+
 enum feed_state feed_state(const struct feed *feed) {
     bool is_stream = inputs_rest_size(&feed->inputs) == 0;
     if (feed->junction) {
         enum feed_state left = feed_state(feed->junction->inputs[SIDE_LEFT].root),
                         right = feed_state(feed->junction->inputs[SIDE_RIGHT].root);
-        return left == FEED_AT_REST || left == FEED_ENDED ||
+        return left == FEED_AT_REST || left == FEED_ENDED || right == FEED_DOWN ||
                        (left == FEED_IDLE && right == FEED_LIVE)
                    ? right == FEED_WAITING ? left : right
                    : left;
     }
+    if (source_in_trouble(feed))
+        return FEED_DOWN;
     if (!feed->pipeline)
         return FEED_WAITING;
     if (feed->phase == PHASE_OVER)
@@ -149,7 +166,10 @@ static const char *describe_missing_code(const struct pipeline *pipeline, struct
 void feed_describe_inference(const struct feed *feed, const struct member *member,
                              struct view *view) {
     struct arena *arena = &view->arena;
-    view->notice = describe_sink_trouble(feed->family.post, arena);
+    const struct source *down = source_in_trouble(feed);
+    view->notice =
+        down ? arena_printf(arena, "%s (%s)", describe_trouble(feed, down, arena), down->name)
+             : describe_sink_trouble(feed->family.post, arena);
     view->notice = view->notice ? view->notice : shelf_trouble(feed->shelf, arena);
     if (!view->notice && feed->notice.size > 0)
         view->notice = slice_copy(arena, buffer_slice(&feed->notice)).data;

@@ -10,3 +10,6 @@ struct line_view describe_origin(const struct settings *settings, const struct f
 const char *describe_time(const struct reader *reader, struct arena *arena);
 const char *describe_key(const struct reader *reader, const struct member *member,
                          struct arena *arena);
+/* Of a source that is down. */
+const char *describe_trouble(const struct feed *feed, const struct source *source,
+                             struct arena *arena);

@@ -40,7 +40,7 @@ bool excerpt_check(const struct excerpt *excerpt, const struct inputs *inputs,
         reader->sampled_rows > 0)
         return error_at(error, place, "%s has no time column; name one with --time", name);
     if (has_span(bounds) && inputs->all.items[0].source->modified == TIME_NONE &&
-        !inputs->has_globs)
+        !inputs->has_globs && !inputs->all.items[0].source->looks_back)
         return error_at(error, place,
                         "%s is a stream, so it has no last row to count back from; give a time "
                         "such as 2024-05-01T10:00:00Z",
@@ -151,7 +151,7 @@ static bool takes_all(struct bounds bounds) {
 void excerpt_seek(struct excerpt *excerpt, struct inputs *inputs, const struct reader *reader,
                   struct parser *parser) {
     if (!excerpt->is_resolved)
-        excerpt->last_time = excerpt->last_future_time = TIME_NONE;
+        excerpt->last_time = excerpt->last_future_time = inputs->all.items[0].source->newest;
     if (!has_span(excerpt->bounds))
         excerpt_resolve(excerpt, reader->zone);
     excerpt->margin = JITTER + (reader->zone ? HOUR : 0);

@@ -25,6 +25,8 @@ static const char *origin(bool is_given) {
 static const char *describe_source(const struct feed *feed, const struct input *input,
                                    struct arena *arena) {
     const struct source *source = input->source;
+    if (source->trouble.size > 0)
+        return describe_trouble(feed, source, arena);
     const char *state = source->fault.size > 0               ? "failed"
                         : !input->has_live_chunker           ? "reading"
                         : input->has_ended || !feed->follows ? "ended"

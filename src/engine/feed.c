@@ -7,6 +7,8 @@
 enum { SORT_RUN_SIZE = 6 * 1024 * 1024 };
 /* The first few disproofs restart at once. Later ones wait for the end, and share one restart. */
 enum { IMMEDIATE_CORRECTIONS = 3 };
+#define CHECK_LISTENS_FOR (10 * SECOND)
+#define SNAPSHOT_LISTENS_FOR (3 * SECOND)
 
 void feed_prepare(struct feed *feed) {
     feed->opened_at = steady_clock();
@@ -19,7 +21,18 @@ void feed_prepare(struct feed *feed) {
 }
 
 bool feed_open(struct feed *feed, struct error *error) {
-    return feed->junction || inputs_open(&feed->inputs, feed->settings, feed->follows, error);
+    const struct engine_plan *plan = feed->plan;
+    bool is_snapshot = plan->is_shown && !plan->follows;
+    return feed->junction ||
+           inputs_open(
+               &feed->inputs,
+               (struct source_plan){feed->settings, feed->follows, feed->excerpt.bounds.tails,
+                                    feed->excerpt.bounds.since,
+                                    .leaves_no_trace = plan->delivery.reach == DELIVER_NOTHING,
+                                    .listens_for = plan->only_infers ? CHECK_LISTENS_FOR
+                                                   : is_snapshot     ? SNAPSHOT_LISTENS_FOR
+                                                                     : 0},
+               error);
 }
 
 bool feed_is_recorded(const struct feed *feed) {
@@ -312,6 +325,7 @@ void feed_resume_delivery(struct feed *feed) {
 
 static enum feed_step wait_for_input(struct feed *feed) {
     feed->is_waiting = true;
+    feed_pass_on_remarks(feed);
     set_rehashing(feed, false);
     timestamp now = steady_clock(), idle = feed_idle_time(feed, now), due = SETTLING_PAUSE;
     if (idle >= SETTLING_PAUSE)

@@ -1,4 +1,5 @@
 /* Sources that come without a config: those with the same columns are one feed. */
+#include "feedtop/base/address.h"
 #include "feedtop/engine/engine.h"
 #include "inputs.h"
 
@@ -26,7 +27,7 @@ static bool fingerprint(const struct feed_settings *common, const struct word *s
     struct reader *reader = NULL;
     bool is_whole;
     bool is_read =
-        inputs_open(&inputs, &alone, false, error) &&
+        inputs_open(&inputs, (struct source_plan){&alone}, error) &&
         inputs_infer(&inputs, &alone, true, &reader, &is_whole, error) != INFERENCE_FAILED;
     for (size_t i = 0; is_read && i < reader->schema.columns.count; i++)
         if (!reader->schema.columns.items[i].is_optional || reader->schema.is_open)
@@ -36,9 +37,26 @@ static bool fingerprint(const struct feed_settings *common, const struct word *s
     return is_read;
 }
 
+/* A topic's first level, a page's name, or else the host. Never a login or a query. */
+static struct slice stem_of_address(struct address address) {
+    struct slice path = slice_cut(&address.path, '?'), stem = {0};
+    int port;
+    bool is_web = slice_among(address.scheme, "http https");
+    while (path.size > 0 && (is_web || stem.size == 0)) {
+        struct slice level = slice_cut(&path, '/');
+        if (level.size > 0 && !is_one_of(level.data[0], "+#$"))
+            stem = is_web ? slice_cut(&level, '.') : level;
+    }
+    if (stem.size == 0 && !slice_among(address.scheme, "tcp udp"))
+        address_read_host(address.hosts, &stem, &port);
+    return stem.size > 0 ? stem : address.scheme;
+}
+
 /* The file's name without its folder and endings. */
 static struct slice stem_of(const char *address) {
     struct slice command = slice_of(address);
+    if (address_split(address).scheme.data)
+        return stem_of_address(address_split(address));
     if (slice_take(&command, source_exec.scheme)) {
         command = slice_trim(command);
         command = slice_cut(&command, ' ');

@@ -2,11 +2,12 @@
 
 #include "feedtop/sim/sim.h"
 
-static const struct source_kind *kind_for(const char *address) {
-    static const struct source_kind *const schemes[] = {&source_demo, &source_exec};
-    TABLE_EACH (kind, schemes)
-        if (slice_starts_with(slice_of(address), (*kind)->scheme))
-            return *kind;
+static const struct source_kind *kind_for(const char *address,
+                                          const struct feed_settings *settings) {
+    if (slice_starts_with(slice_of(address), source_demo.scheme))
+        return &source_demo;
+    if (source_kind_of(address, settings))
+        return source_kind_of(address, settings);
     return source_is_glob(address) ? &source_glob : &source_path;
 }
 
@@ -27,10 +28,10 @@ static bool add_members(struct inputs *inputs, struct source *spawner, struct er
     }
 }
 
-static bool open_source(struct source **opened, struct word address, bool follows,
+static bool open_source(struct source **opened, struct word address, struct source_plan plan,
                         struct error *error) {
-    return source_open(*opened = NEW(struct source), kind_for(address.text), address, follows,
-                       error);
+    return source_open(*opened = NEW(struct source), kind_for(address.text, plan.settings), address,
+                       plan, error);
 }
 
 static bool admit_source(struct inputs *inputs, struct source *source, struct error *error) {
@@ -44,30 +45,34 @@ static bool admit_source(struct inputs *inputs, struct source *source, struct er
 }
 
 /* The live one of a list is opened first, so that nothing falls between it and its history. */
-static bool open_sources(struct inputs *inputs, const struct feed_settings *settings, bool follows,
-                         struct error *error) {
+static bool open_sources(struct inputs *inputs, struct source_plan plan, struct error *error) {
+    const struct feed_settings *settings = plan.settings;
     size_t count = settings->sources.count;
     struct source *last = NULL;
     bool is_open = !settings->reads_in_turn ||
-                   open_source(&last, settings->sources.items[count - 1], follows, error);
+                   open_source(&last, settings->sources.items[count - 1], plan, error);
     inputs->last_in_turn = last && is_open && !last->kind->spawn ? last : NULL;
-    follows &= !inputs->last_in_turn || inputs->last_in_turn->modified != TIME_NONE;
+    bool follows = plan.follows,
+         is_history = inputs->last_in_turn && inputs->last_in_turn->modified == TIME_NONE;
     for (size_t i = 0; is_open && i < count - settings->reads_in_turn; i++) {
         struct source *source;
-        is_open = open_source(&source, settings->sources.items[i], follows, error);
+        /* Several of one kind, such as exporters, are followed side by side. */
+        plan.follows = follows && (!is_history || kind_for(settings->sources.items[i].text,
+                                                           settings) == last->kind);
+        is_open = open_source(&source, settings->sources.items[i], plan, error);
         is_open &= admit_source(inputs, source, error);
     }
     return (!last || admit_source(inputs, last, error)) && is_open;
 }
 
-bool inputs_open(struct inputs *inputs, const struct feed_settings *settings, bool follows,
-                 struct error *error) {
-    *inputs = (struct inputs){.last_live = TIME_NONE};
+bool inputs_open(struct inputs *inputs, struct source_plan plan, struct error *error) {
+    const struct feed_settings *settings = plan.settings;
+    *inputs = (struct inputs){.last_live = TIME_NONE, .format = settings->format.text};
     if (settings->encoding.text && !encoding_check(settings->encoding, error))
         return false;
     if (settings->encoding.text && !slice_among(slice_of(settings->encoding.text), "utf-8 utf8"))
         inputs->encoding = settings->encoding.text;
-    if (!open_sources(inputs, settings, follows, error))
+    if (!source_check_keys(settings, error) || !open_sources(inputs, plan, error))
         return false;
     /* As an input with no bytes, a glob keeps the feed waiting even while it has no file. */
     ARRAY_EACH (spawner, &inputs->spawners)
@@ -89,6 +94,7 @@ void inputs_discover(struct inputs *inputs) {
 struct chunker inputs_chunker(const struct inputs *inputs, size_t index) {
     return (struct chunker){.source = inputs->all.items[index].source,
                             .encoding = inputs->encoding,
+                            .format = inputs->format,
                             .next.input = (uint32_t)index};
 }
 
@@ -151,7 +157,7 @@ static void keep_live(struct inputs *inputs, const struct chunk *chunk) {
 static bool has_its_turn(const struct inputs *inputs, const struct input *input) {
     for (const struct input *earlier = inputs->all.items; inputs->last_in_turn && earlier < input;
          earlier++)
-        if (!earlier->has_ended && !earlier->source->kind->spawn &&
+        if (!earlier->has_ended && !earlier->source->kind->spawn && !earlier->source->is_endless &&
             (!earlier->source->follows || earlier->source->modified == TIME_NONE))
             return false;
     return input->has_live_chunker;

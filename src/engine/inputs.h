@@ -25,7 +25,7 @@ struct inputs {
     ARRAY(struct source *) spawners;
     bool has_globs;
     const struct source *last_in_turn; /* the live one, where the others are its history; or NULL */
-    const char *encoding;
+    const char *encoding, *format;
     size_t resting; /* the input whose part at rest is being read */
     bool is_caught_up;
     size_t turn;
@@ -42,8 +42,7 @@ struct inputs {
 
 enum inputs_status { INPUTS_CHUNK, INPUTS_CAUGHT_UP, INPUTS_WAITING, INPUTS_ENDED, INPUTS_FAILED };
 
-bool inputs_open(struct inputs *inputs, const struct feed_settings *settings, bool follows,
-                 struct error *error);
+bool inputs_open(struct inputs *inputs, struct source_plan plan, struct error *error);
 /* Adds the files that have come to match a glob. */
 void inputs_discover(struct inputs *inputs);
 /* INPUTS_CAUGHT_UP is given until `is_caught_up` is set. Chunks are released in the same order. */

@@ -95,8 +95,11 @@ static void collect(struct recall *recall, struct passage passage) {
         passage.text.data = record.data;
         while (record.size > 0 && is_one_of(record.data[record.size - 1], "\r\n"))
             record.size--;
+        struct buffer shown = {0};
+        envelope_print(&shown, utf8_first(record, RECALLED_LINE_SIZE));
         *ARRAY_PUSH(&recall->rows) =
-            (struct recalled_row){place, slice_duplicate(utf8_first(record, RECALLED_LINE_SIZE))};
+            (struct recalled_row){place, slice_duplicate(buffer_slice(&shown))};
+        buffer_free(&shown);
     }
     if (recall->rows.count > known)
         keep_nearest(recall);

@@ -1,6 +1,7 @@
 #include "rejects.h"
 
 #include "feedtop/base/utf8.h"
+#include "feedtop/data/envelope.h"
 
 #include <inttypes.h>
 
@@ -17,7 +18,9 @@ void rejects_add(struct rejects *rejects, const char *source, bool is_line_relat
     struct slice text = reject->text;
     while (text.size > 0 && is_one_of(text.data[text.size - 1], "\r\n"))
         text.size--;
-    struct buffer line = {0};
+    struct buffer line = {0}, opened = {0};
+    envelope_print(&opened, text);
+    text = buffer_slice(&opened);
     buffer_printf(&line, "%s:%s%" PRIu64, source, is_line_relative ? "+" : "", reject->line);
     if (rejects->latest.count == KEPT) {
         kept_free(&rejects->latest.items[0]);
@@ -40,6 +43,7 @@ void rejects_add(struct rejects *rejects, const char *source, bool is_line_relat
         buffer_add_char(&rejects->saved.pending, '\n');
     }
     buffer_free(&line);
+    buffer_free(&opened);
 }
 
 void rejects_conclude(struct rejects *rejects, const char *feed) {

@@ -64,11 +64,11 @@ static bool choose_kind(struct shelved_table *shelved, struct error *error) {
                 feed->name);
         if (settings->query.text && !database_check(*source, error))
             return false;
-        if (strcmp(source->text, "-") == 0 ||
+        const struct source_kind *kind = source_kind_of(source->text, NULL);
+        if (strcmp(source->text, "-") == 0 || (kind && kind->is_pushed) ||
             (stat(source->text, &status) == 0 && S_ISFIFO(status.st_mode)))
             shelved->kind = TABLE_OF_FEED;
-        else if (settings->query.text ||
-                 slice_starts_with(slice_of(source->text), source_exec.scheme))
+        else if (settings->query.text || kind)
             shelved->kind = TABLE_ON_REQUEST;
     }
     return shelved->kind != TABLE_OF_FEED || !(settings->query.text || settings->refresh) ||

@@ -90,6 +90,7 @@ static bool take_specimen(struct inputs *inputs, size_t index, struct specimen *
     struct buffer text = {0};
     bool is_verbatim;
     specimen->name = source->name;
+    specimen->prefers_arrival = source->prefers_arrival;
     bool is_taken = read_top(inputs, index, most, &text, specimen, &is_verbatim, error);
     bool is_in_memory = specimen->is_whole;
     inputs->all.items[index].is_verbatim = is_taken && is_verbatim;

@@ -109,7 +109,8 @@ static void convert_other_times(const struct conversion *conversion, double *val
 static void convert_texts(const struct conversion *conversion, struct text *texts) {
     const struct schema *schema = &conversion->parser->reader->schema;
     bool is_key = conversion->column->role == ROLE_KEY; /* a device may well be called NA */
-    bool is_doubtful = !is_key && tally_values(conversion->tally) < CONVINCING_VALUES;
+    bool is_doubtful = !is_key && !conversion->tally->is_declared &&
+                       tally_values(conversion->tally) < CONVINCING_VALUES;
     for (size_t row = 0; row < conversion->parser->rows; row++) {
         struct slice cell = cell_at(conversion, row);
         size_t mark;
@@ -143,8 +144,8 @@ void convert_column(struct parser *parser, uint32_t column) {
     const struct reader *reader = parser->reader;
     struct batch *batch = &parser->parsed->batch;
     const struct tally *tally = &reader->tallies.items[column];
-    uint32_t field = dialect_field(parser->dialect,
-                                   tally->mixture == MIXED_WORDS ? tally->mixed_column : column);
+    uint32_t field =
+        dialect_cell(parser->dialect, tally->mixture == MIXED_WORDS ? tally->mixed_column : column);
     struct slice constant = column == reader->source_column
                                 ? slice_copy(&batch->arena, slice_of(parser->dialect->name))
                                 : (struct slice){0};

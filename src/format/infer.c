@@ -1,6 +1,7 @@
 /* Inference, step by step: layout, time, key, decimal mark, types, looks, window. */
 #include "feedtop/base/heap.h"
 #include "feedtop/base/utf8.h"
+#include "feedtop/data/exposition.h"
 #include "feedtop/stat/pace.h"
 #include "keys.h"
 #include "times.h"
@@ -20,6 +21,8 @@ static bool check_encoding(const struct specimen *specimen, struct error *error)
     size_t line = 0, valid = 0, invalid = 0, first_invalid = 0;
     for (struct slice rest = slice_first(specimen->head, (size_t)256 * 1024); rest.size > 0;) {
         struct slice text = slice_cut(&rest, '\n');
+        if (envelope_take(&text).kind) /* one sender's fault must not stop the others */
+            continue;
         uint8_t bits = 0;
         for (size_t i = 0; i < text.size; i++)
             bits |= (uint8_t)text.data[i];
@@ -83,13 +86,24 @@ static timestamp sampled_pace(const struct sample *sample, const uint32_t *time_
     return span;
 }
 
+/* How often a polled source is read, or 0. */
+static timestamp poll_interval(const struct reader *reader) {
+    const struct dialect *first = reader->dialects.items;
+    if (!first->envelopes || reader->settings->poll)
+        return first->envelopes ? reader->settings->poll : 0;
+    return first->kind == &format_prometheus && first->labels.count == 0 ? EXPOSITION_POLL : 0;
+}
+
 static void infer_window(struct reader *reader, struct sample *sample, const uint32_t *time_order,
                          timestamp arrival_span) {
     enum time_basis basis = reader->schema.time_basis;
     for (size_t row = 0; row < sample->rows.count && basis == TIME_OF_ARRIVAL; row++)
         sample->rows.items[row].time =
-            arrival_span / (timestamp)sample->rows.count * (timestamp)row;
-    timestamp span = sampled_pace(sample, time_order, sample->is_whole);
+            sample->rows.items[row].arrival != TIME_NONE
+                ? sample->rows.items[row].arrival
+                : arrival_span / (timestamp)sample->rows.count * (timestamp)row;
+    timestamp span = poll_interval(reader) ? pace_window_holding(10 * poll_interval(reader))
+                                           : sampled_pace(sample, time_order, sample->is_whole);
     reader->natural_window =
         basis == TIME_ABSENT ? (struct window_spec){WINDOW_ROWS, DEFAULT_WINDOW_ROWS}
                              : window_of_pace(span ? span : sampled_pace(sample, time_order, true));
@@ -131,7 +145,7 @@ static bool check_rows_are_unwrapped(const struct reader *reader, const struct s
                                      struct error *error) {
     for (uint32_t column = 0;
          column < sample->columns.count && sample->is_final && sample->rows.count == 1 &&
-         reader->schema.time_basis != TIME_FROM_ROWS;
+         reader->schema.time_basis != TIME_FROM_ROWS && !reader->dialects.items[0].envelopes;
          column++) {
         struct slice cell = sample_cell(sample, column, 0);
         const char *name = reader->schema.columns.items[column].name;
@@ -184,10 +198,11 @@ enum inference reader_infer(struct reader **made, const struct feed_settings *se
                         .window = {WINDOW_ALL, 0},
                         .natural_window = {WINDOW_ROWS, DEFAULT_WINDOW_ROWS}};
     ARRAY_RESIZE(&reader->dialects, count);
-    struct sample sample = {.is_whole = true, .is_final = true};
+    struct sample sample = {.is_whole = true, .is_final = true, .prefers_arrival = true};
     bool is_fine = true;
     for (uint32_t input = 0; input < count && is_fine; input++) {
         reader->dialects.items[input].name = specimens[input].name;
+        sample.prefers_arrival &= specimens[input].prefers_arrival;
         sample.is_whole &= specimens[input].is_whole;
         sample.is_final &= specimens[input].is_whole && specimens[input].is_recorded;
         is_fine = check_encoding(&specimens[input], error) &&

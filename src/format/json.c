@@ -1,5 +1,6 @@
 /* JSON objects: one a line, one after another, or in an array. Nested fields get dotted names. */
 #include "json_record.h"
+#include "messages.h"
 
 #include <json-c/json.h>
 
@@ -88,6 +89,8 @@ static bool skip_between(struct slice *text) {
 static enum record_status json_split(struct splitter *splitter, struct slice *text,
                                      struct slice *cells) {
     if (text->data[0] != '{') {
+        if (splitter->dialect->envelopes == ENVELOPE_PUBLISHED)
+            return messages_split_bare(splitter, text, cells);
         if (skip_between(text))
             return RECORD_SKIPPED;
         slice_cut(text, '\n');

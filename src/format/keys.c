@@ -5,6 +5,7 @@
 #include "keys.h"
 
 #include "feedtop/data/lineage.h"
+#include "messages.h"
 #include "times.h"
 #include "types.h"
 #include "vocabulary.h"
@@ -91,8 +92,9 @@ static uint64_t *hash_metric(const struct reader *reader, const struct sample *s
     return metric == NO_ID ? NEW_ARRAY(uint64_t, sample->rows.count) : hash_column(sample, metric);
 }
 
-static bool could_be_key(const struct reader *reader, uint32_t column, enum meaning meaning) {
+bool column_could_be_key(const struct reader *reader, uint32_t column) {
     const struct column *described = &reader->schema.columns.items[column];
+    enum meaning meaning = name_meaning(slice_of(described->name));
     const struct tally *tally = &reader->tallies.items[column];
     const struct word *declared = words_find(reader->settings->types, described->name);
     if (reader->settings->reads_in_turn && column == reader->source_column)
@@ -125,7 +127,7 @@ static void gather_candidates(struct search *search) {
          column++) {
         enum meaning meaning =
             name_meaning(slice_of(search->reader->schema.columns.items[column].name));
-        if (!could_be_key(search->reader, column, meaning))
+        if (!column_could_be_key(search->reader, column))
             continue;
         if (may_be_idle(search->reader, column))
             meaning = MEANS_NOTHING;
@@ -338,6 +340,25 @@ static void search_key(struct reader *reader, const struct sample *sample,
     free(search.scratch);
 }
 
+static void choose_key(struct reader *reader, const struct sample *sample,
+                       const uint32_t *time_order) {
+    struct schema *schema = &reader->schema;
+    const struct format_kind *kind = reader->dialects.items[0].kind;
+    uint32_t settled =
+        kind && kind->key_column ? schema_find(schema, slice_of(kind->key_column)) : NO_ID;
+    if (settled == NO_ID) {
+        if (!(kind && kind->has_no_devices))
+            search_key(reader, sample, time_order);
+        messages_choose_key(reader, sample);
+        return;
+    }
+    /* Several exporters have the same series. Only a file before them is their history. */
+    if (reader->source_column != NO_ID &&
+        (!reader->settings->reads_in_turn || reader->dialects.items[0].envelopes))
+        *ARRAY_PUSH(&schema->key) = reader->source_column;
+    *ARRAY_PUSH(&schema->key) = settled;
+}
+
 bool infer_key(struct reader *reader, struct sample *sample, const uint32_t *time_order,
                struct error *error) {
     struct schema *schema = &reader->schema;
@@ -357,9 +378,8 @@ bool infer_key(struct reader *reader, struct sample *sample, const uint32_t *tim
                 "\"%s\" is the time, so it cannot be the key too; pass --time none to use it so",
                 name->text);
     }
-    const struct format_kind *kind = reader->dialects.items[0].kind;
-    if (!reader->settings->key.given && !(kind && kind->has_no_devices))
-        search_key(reader, sample, time_order);
+    if (!reader->settings->key.given)
+        choose_key(reader, sample, time_order);
 
     if (pivoted(reader, false) != NO_ID)
         schema->columns.items[pivoted(reader, false)].is_code = true;

@@ -2,11 +2,12 @@
 
 #include "csv_record.h"
 #include "json_record.h"
+#include "messages.h"
 
 /* In order of precedence among those that are equally sure. */
-static const struct format_kind *const kinds[] = {&format_regex,  &format_json,   &format_access,
-                                                  &format_syslog, &format_logfmt, &format_columns,
-                                                  &format_lines,  &format_csv};
+static const struct format_kind *const kinds[] = {
+    &format_regex,  &format_prometheus, &format_json,  &format_access, &format_syslog,
+    &format_logfmt, &format_columns,    &format_lines, &format_csv};
 
 const char *dialect_format_name(const struct dialect *dialect) {
     return dialect->kind ? dialect->kind->name : "";
@@ -41,20 +42,40 @@ static bool is_blank_text(struct slice text) {
     return true;
 }
 
-bool dialect_describe(struct dialect *dialect, struct schema *schema, struct slice head,
-                      const struct feed_settings *settings, struct error *error) {
+static bool is_layout_given(const struct feed_settings *settings) {
+    return settings->pattern.text || settings->delimiter || settings->header ||
+           settings->columns.count > 0;
+}
+
+static bool describe_records(struct dialect *dialect, struct schema *schema, struct slice head,
+                             const struct feed_settings *settings, struct error *error) {
     const struct format_kind *kind = NULL;
     if (settings->format.text && !kind_named(settings->format, &kind, error))
         return false;
-    if (is_blank_text(head))
+    bool is_blank = is_blank_text(head);
+    if (is_blank && !dialect->envelopes)
         return true;
+    /* Messages that were refused are counted even while there is no other. */
+    if (!kind && !is_layout_given(settings) &&
+        (is_blank || (dialect->envelopes == ENVELOPE_PUBLISHED && messages_are_loose(head))))
+        kind = &format_json;
     dialect->kind = kind ? kind : likeliest_kind(head, settings);
 
     dialect->header_line = HEADER_NONE;
     dialect->decimal = (char)(settings->decimal ? settings->decimal : '.');
-    dialect->is_decimal_proven = settings->decimal;
+    dialect->is_decimal_proven =
+        settings->decimal || (dialect->envelopes && dialect->kind == &format_json);
     schema->is_open |= dialect->kind->is_open;
     return dialect->kind->describe(dialect, schema, head, settings, error);
+}
+
+bool dialect_describe(struct dialect *dialect, struct schema *schema, struct slice head,
+                      const struct feed_settings *settings, struct error *error) {
+    struct arena arena = {0};
+    struct slice records = messages_describe(dialect, schema, head, &arena);
+    bool is_described = describe_records(dialect, schema, records, settings, error);
+    arena_free(&arena);
+    return is_described;
 }
 
 bool dialect_add_field(struct dialect *dialect, struct schema *schema, struct slice name,
@@ -79,20 +100,28 @@ void dialect_free(struct dialect *dialect) {
     ARRAY_FREE(&dialect->column_of_field);
     ARRAY_FREE(&dialect->field_of_column);
     ARRAY_FREE(&dialect->first_fields);
+    ARRAY_FREE(&dialect->labels);
 }
 
 enum record_status splitter_next(struct splitter *splitter, struct slice *text,
                                  struct slice *cells) {
     size_t before = text->size;
-    enum record_status status = splitter->dialect->kind->split(splitter, text, cells);
+    enum record_status status = splitter->dialect->envelopes
+                                    ? messages_split(splitter, text, cells)
+                                    : splitter->dialect->kind->split(splitter, text, cells);
     if (status != RECORD_ROW)
         return status;
-    if (before - text->size > RECORD_LIMIT + 1)
+    if (before - text->size > RECORD_LIMIT + 1 && !splitter->dialect->envelopes)
         return splitter_reject(splitter, CAUSE_TOO_LONG);
     for (size_t field = 0; field < splitter->dialect->column_of_field.count; field++)
         if (cells[field].size > 0)
             return RECORD_ROW;
     return RECORD_SKIPPED;
+}
+
+void splitter_learn(struct splitter *splitter, struct dialect *dialect, struct schema *schema,
+                    struct slice *text) {
+    (dialect->envelopes ? messages_learn : dialect->kind->learn)(splitter, dialect, schema, text);
 }
 
 void splitter_free(struct splitter *splitter) {

@@ -34,6 +34,7 @@ struct format_kind {
     bool is_open;           /* each record names its own fields */
     bool carries_time_over; /* a row with no time has that of the row before, as in a stack trace */
     bool has_no_devices;    /* so no key is inferred */
+    const char *time_column, *key_column; /* where the format settles them; the time is an epoch */
     /* How sure it is that `head` is of this kind: 0 for not at all. */
     enum certainty {
         NOT_THIS,
@@ -54,7 +55,7 @@ struct format_kind {
 };
 
 extern const struct format_kind format_access, format_columns, format_csv, format_json,
-    format_lines, format_logfmt, format_regex, format_syslog;
+    format_lines, format_logfmt, format_prometheus, format_regex, format_syslog;
 
 /* Chooses the kind of an input by its first lines, and lays it out. */
 bool dialect_describe(struct dialect *dialect, struct schema *schema, struct slice head,
@@ -68,6 +69,19 @@ static inline uint32_t dialect_field(const struct dialect *dialect, uint32_t col
     return column < dialect->field_of_column.count ? dialect->field_of_column.items[column] : NO_ID;
 }
 
+/* How many cells a record is split into: its fields, and what its envelope says. */
+static inline size_t dialect_width(const struct dialect *dialect) {
+    return dialect->column_of_field.count + (dialect->envelopes ? dialect->labels.count + 1 : 0);
+}
+
+/* Which of those has a column's value, or NO_ID. A label wins over a field. */
+static inline uint32_t dialect_cell(const struct dialect *dialect, uint32_t column) {
+    for (size_t label = 0; label < dialect->labels.count; label++)
+        if (dialect->labels.items[label] == column)
+            return (uint32_t)(dialect->column_of_field.count + label);
+    return dialect_field(dialect, column);
+}
+
 static inline enum record_status splitter_reject(struct splitter *splitter, const char *cause) {
     splitter->cause = cause;
     return RECORD_BROKEN;
@@ -76,4 +90,6 @@ static inline enum record_status splitter_reject(struct splitter *splitter, cons
 /* The kind's split, with the rules that all kinds share. */
 enum record_status splitter_next(struct splitter *splitter, struct slice *text,
                                  struct slice *cells);
+void splitter_learn(struct splitter *splitter, struct dialect *dialect, struct schema *schema,
+                    struct slice *text);
 void splitter_free(struct splitter *splitter);

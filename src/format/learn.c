@@ -22,11 +22,14 @@ static void learn_day_order(struct reader *reader, const struct parser *parser,
 
 static bool learn_values(struct reader *reader, struct dialect *dialect, const struct slice *cells,
                          struct lesson *lesson, struct error *error) {
-    for (size_t field = 0; field < dialect->column_of_field.count; field++) {
-        uint32_t index = dialect->column_of_field.items[field];
+    size_t fields = dialect->column_of_field.count;
+    for (size_t field = 0; field < fields + dialect->labels.count; field++) {
+        uint32_t index = field < fields ? dialect->column_of_field.items[field]
+                                        : dialect->labels.items[field - fields];
         const struct column *column = &reader->schema.columns.items[index];
         tally_cell(reader, index, cells[field]);
-        if (column->type == COLUMN_UNTYPED) {
+        if (column->type == COLUMN_UNTYPED ||
+            (column->is_typed_by_format && !reader->tallies.items[index].is_declared)) {
             decide_type(reader, index);
             lesson->changes_past |= column->type != COLUMN_UNTYPED && !column->is_optional;
         }
@@ -54,7 +57,7 @@ bool reader_learn(struct reader *reader, struct parser *parser, struct passage p
     bool is_learned = true;
     enum record_status status = splitter_next(&parser->splitter, &text, parser->cells);
     if (status == RECORD_NEW_NAMES) {
-        dialect->kind->learn(&parser->splitter, dialect, &reader->schema, &text);
+        splitter_learn(&parser->splitter, dialect, &reader->schema, &text);
         ARRAY_RESIZE(&reader->tallies, reader->schema.columns.count);
         lesson->consumed = passage.text.size - text.size;
 

@@ -1,5 +1,6 @@
 /* Splits a passage into blocks of records that fit the cache, and reads their times. */
 #include "feedtop/base/utf8.h"
+#include "messages.h"
 #include "parser.h"
 
 enum { QUOTED_TIME_SIZE = 40 };
@@ -18,7 +19,7 @@ void parser_begin(struct parser *parser, const struct reader *reader, struct pas
     parser->reader = reader;
     parser->dialect = parser->splitter.dialect = &reader->dialects.items[passage.start.input];
     parser->passage = passage;
-    parser->width = MAX(parser->dialect->column_of_field.count, 1);
+    parser->width = MAX(dialect_width(parser->dialect), 1);
     parser->lesson = NULL;
     parser->counted_to = passage.text.data;
     parser->counted_line = passage.start.line;
@@ -43,7 +44,7 @@ static void reject(struct parser *parser, struct slice record, const char *cause
 }
 
 static inline struct slice time_cell(const struct parser *parser, size_t row, uint32_t column) {
-    uint32_t field = dialect_field(parser->dialect, column);
+    uint32_t field = dialect_cell(parser->dialect, column);
     return field == NO_ID ? (struct slice){0} : parser->cells[row * parser->width + field];
 }
 
@@ -90,6 +91,11 @@ static void reject_time(struct parser *parser, size_t row, struct slice text) {
                                            SLICE_ARGS(utf8_first(text, QUOTED_TIME_SIZE))));
 }
 
+static timestamp arrival_of(const struct parser *parser, size_t row) {
+    timestamp time = message_time(parser->dialect, &parser->cells[row * parser->width]);
+    return time != TIME_NONE ? time : parser->passage.arrival;
+}
+
 /* Takes the rows whose time cannot be read out of the block. */
 static void convert_times(struct parser *parser, timestamp *times) {
     const struct reader *reader = parser->reader;
@@ -119,6 +125,11 @@ static void convert_times(struct parser *parser, timestamp *times) {
             parser_stop_for_lesson(parser, row))
             break;
         bool carries_over = text.size == 0 && parser->dialect->kind->carries_time_over;
+        if (text.size == 0 && parser->dialect->envelopes) {
+            written = (struct written_time){.time = arrival_of(parser, row), .has_offset = true};
+            is_read = true;
+            carries_over = false;
+        }
         if (!is_read && !carries_over) {
             reject_time(parser, row, text);
             continue;
@@ -143,7 +154,7 @@ static void convert_block(struct parser *parser) {
     if (schema->time_basis == TIME_FROM_ROWS)
         convert_times(parser, batch->times + first);
     for (size_t row = 0; row < parser->rows && schema->time_basis != TIME_FROM_ROWS; row++)
-        batch->times[first + row] = parser->passage.arrival;
+        batch->times[first + row] = arrival_of(parser, row);
     for (uint32_t column = 0; column < schema->columns.count; column++)
         if (schema->columns.items[column].role != ROLE_TIME)
             convert_column(parser, column);

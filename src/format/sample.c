@@ -1,5 +1,7 @@
 #include "sample.h"
 
+#include "messages.h"
+
 enum { CELL_BUDGET = 2 * 1000 * 1000 };
 
 static void put(struct sample *sample, uint32_t column, struct slice cell) {
@@ -17,12 +19,12 @@ static void put(struct sample *sample, uint32_t column, struct slice cell) {
 static bool add_stretch(struct sample *sample, struct reader *reader, struct splitter *splitter,
                         struct sample_row row, struct slice text) {
     struct dialect *dialect = &reader->dialects.items[row.input];
-    struct slice *cells = memory_resize(NULL, COLUMN_LIMIT, sizeof *cells);
+    struct slice *cells = memory_resize(NULL, COLUMN_LIMIT + LABEL_LIMIT + 1, sizeof *cells);
     bool kept_places = true;
     while (text.size > 0 && sample->rows.count * reader->schema.columns.count < CELL_BUDGET) {
         enum record_status status = splitter_next(splitter, &text, cells);
         if (status == RECORD_NEW_NAMES) {
-            dialect->kind->learn(splitter, dialect, &reader->schema, &text);
+            splitter_learn(splitter, dialect, &reader->schema, &text);
             kept_places &= dialect->kind->is_open;
         }
         if (status == RECORD_INCOMPLETE)
@@ -30,10 +32,13 @@ static bool add_stretch(struct sample *sample, struct reader *reader, struct spl
         sample->records += status == RECORD_ROW || status == RECORD_BROKEN;
         if (status != RECORD_ROW)
             continue;
+        row.arrival = message_time(dialect, cells);
         *ARRAY_PUSH(&sample->rows) = row;
         for (size_t field = 0; field < dialect->column_of_field.count; field++)
             if (cells[field].size > 0)
                 put(sample, dialect->column_of_field.items[field], cells[field]);
+        ARRAY_EACH (column, &dialect->labels)
+            put(sample, *column, cells[dialect_cell(dialect, *column)]);
         if (reader->source_column != NO_ID)
             put(sample, reader->source_column, slice_of(dialect->name));
     }

@@ -5,8 +5,9 @@
 
 struct sample_row {
     uint32_t input;
-    uint32_t stretch; /* rows of one stretch were neighbours in the input */
-    timestamp time;   /* TIME_NONE until the time is known, and where it cannot be read */
+    uint32_t stretch;  /* rows of one stretch were neighbours in the input */
+    timestamp time;    /* TIME_NONE until the time is known, and where it cannot be read */
+    timestamp arrival; /* of its message, or TIME_NONE */
     uint32_t device;
 };
 
@@ -18,9 +19,10 @@ struct cell_column {
 struct sample {
     ARRAY(struct sample_row) rows;
     ARRAY(struct cell_column) columns;
-    size_t records; /* broken ones too */
-    bool is_whole;  /* it holds every row so far */
-    bool is_final;  /* and no more will come */
+    size_t records;       /* broken ones too */
+    bool is_whole;        /* it holds every row so far */
+    bool is_final;        /* and no more will come */
+    bool prefers_arrival; /* to times that are written with no offset */
     struct arena arena;
 };
 

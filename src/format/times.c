@@ -244,12 +244,31 @@ static bool is_a_bound(const struct reader *reader, const struct sample *sample,
     return name_meaning(name_of(reader, column)) != MEANS_TIME;
 }
 
+/* A time with no offset is in some device's zone, which nobody has named. */
+static bool is_absolute(const struct reader *reader, const struct sample *sample,
+                        const struct guess *guess) {
+    struct joined_time joined = {0};
+    struct written_time written;
+    for (size_t row = 0; row < sample->rows.count; row++)
+        if (read_time(time_text(sample, guess, row, &joined), guess->format, reader->now, &written))
+            return written.has_offset;
+    return false;
+}
+
 static bool find_time_columns(const struct reader *reader, const struct sample *sample,
                               struct guess *best) {
+    const struct format_kind *kind = reader->dialects.items[0].kind;
+    if (kind && kind->time_column) {
+        *best =
+            (struct guess){{schema_find(&reader->schema, slice_of(kind->time_column))}, 1, "epoch"};
+        return best->columns[0] != NO_ID;
+    }
     int best_rank = 0;
     for (uint32_t column = 0; column < reader->schema.columns.count && best_rank < 8; column++) {
         struct guess guess;
-        if (column == reader->source_column || !guess_at(reader, sample, column, &guess))
+        if (column == reader->source_column || !guess_at(reader, sample, column, &guess) ||
+            (sample->prefers_arrival && !reader->settings->time_format.text &&
+             !is_absolute(reader, sample, &guess)))
             continue;
         int rank = 1 + 4 * guess.has_clock +
                    2 * (guess.count > 1 || !is_a_bound(reader, sample, column)) +

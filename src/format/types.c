@@ -130,7 +130,7 @@ static enum column_type tallied_type(const struct column *column, const struct t
     enum meaning meaning = name_meaning(slice_of(column->name));
     if (tally_values(tally) == 0)
         return COLUMN_UNTYPED;
-    if (2 * tally->kinds[CELL_BOOL] > tally_values(tally))
+    if (2 * tally->kinds[CELL_BOOL] > tally_values(tally) && !column->is_code)
         return COLUMN_BOOL;
     bool is_long_id =
         tally->long_integers > 0 && tally->kinds[CELL_INTEGER] == tally_numbers(tally) &&
@@ -142,7 +142,8 @@ static enum column_type tallied_type(const struct column *column, const struct t
 void decide_type(struct reader *reader, uint32_t index) {
     struct column *column = &reader->schema.columns.items[index];
     struct tally *tally = &reader->tallies.items[index];
-    tally->is_declared |= declare_type(column, &reader->settings->types);
+    tally->is_declared |=
+        declare_type(column, &reader->settings->types) || column->is_typed_by_format;
     if (column->role != ROLE_VALUE)
         column->type = column->role == ROLE_KEY ? COLUMN_TEXT : COLUMN_TIME;
     else if (!tally->is_declared)

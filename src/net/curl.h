@@ -1,7 +1,4 @@
-/*
- * libcurl brings some thirty libraries with it, which would cost every start 10 ms and 6 MB. So it
- * is loaded when a config first asks for it.
- */
+/* libcurl, which is loaded on first use. */
 #pragma once
 
 #include "feedtop/base/error.h"
@@ -12,6 +9,8 @@
 #define CURL_FUNCTIONS(X) \
     X(global_init) X(easy_init) X(easy_reset) X(easy_setopt) X(easy_perform) X(easy_getinfo) \
     X(easy_strerror) X(easy_cleanup) X(slist_append) X(slist_free_all) \
+    X(multi_init) X(multi_add_handle) X(multi_remove_handle) X(multi_perform) X(multi_poll) \
+    X(multi_info_read) X(multi_cleanup) \
     X(url) X(url_set) X(url_get) X(url_cleanup) X(free)
 /* clang-format on */
 

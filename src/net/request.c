@@ -13,13 +13,13 @@ struct exchange {
     char fault[CURL_ERROR_SIZE];
 };
 
-struct address {
+struct url {
     bool is_valid, is_loopback, has_login;
     char scheme[16];
 };
 
-static struct address read_address(const char *text) {
-    struct address address = {0};
+static struct url read_address(const char *text) {
+    struct url address = {0};
     CURLU *url = libcurl.url();
     char *scheme = NULL, *host = NULL, *user = NULL;
     struct in_addr numbers;
@@ -43,7 +43,7 @@ static struct address read_address(const char *text) {
 bool net_check_url(struct word url, const char *schemes, struct error *error) {
     if (!curl_load(url.place, error))
         return false;
-    struct address address = read_address(url.text);
+    struct url address = read_address(url.text);
     return (address.is_valid && slice_among(slice_of(address.scheme), schemes)) ||
            error_at(error, url.place, "expected an address such as %.*s://host:port",
                     (int)strcspn(schemes, " "), schemes);
@@ -149,7 +149,7 @@ enum net_outcome net_post_json(struct net_client *client, const char *url, struc
 enum net_outcome net_send_mail(struct net_client *client, struct net_mail mail,
                                struct error *error) {
     struct exchange exchange = {.unsent = mail.message};
-    struct address address = read_address(mail.url);
+    struct url address = read_address(mail.url);
     struct curl_slist *recipients = NULL;
     ARRAY_EACH (to, &mail.to)
         recipients = libcurl.slist_append(recipients, to->text);

@@ -2,6 +2,7 @@
 
 #include "decoder.h"
 #include "feedtop/base/utf8.h"
+#include "scrapes.h"
 
 enum { READ_SIZE = 80 * 1024, VETTED_SIZE = 4096, OVERSIZED_KEPT = 200 };
 
@@ -47,6 +48,19 @@ static enum source_status read_decoded(struct chunker *chunker, struct buffer *i
     if (fault)
         error_set(error, "%s: %s", chunker->source->name, fault);
     return fault ? SOURCE_FAILED : status;
+}
+
+/* Prometheus' samples are regrouped into rows. */
+static enum source_status read_text(struct chunker *chunker, struct buffer *into,
+                                    struct error *error) {
+    size_t before = into->size;
+    enum source_status status;
+    do {
+        status = read_decoded(chunker, into, error);
+        if (!chunker->is_vetted && !chunker->scrapes && status == SOURCE_BYTES)
+            chunker->scrapes = scrapes_new(chunker->format, buffer_slice(into));
+    } while (chunker->scrapes && !scrapes_regroup(chunker->scrapes, into, before, &status));
+    return status;
 }
 
 /* Refuses what is not text, by its first bytes. Long runs of NUL are holes in a text file. */
@@ -184,7 +198,7 @@ enum source_status chunker_next(struct chunker *chunker, struct chunk *chunk, st
     buffer_add(bytes, buffer_slice(&chunker->unfinished));
     chunker->unfinished.size = 0;
     size_t fresh = bytes->size;
-    enum source_status status = read_decoded(chunker, bytes, error);
+    enum source_status status = read_text(chunker, bytes, error);
     for (int reads = 1; status == SOURCE_BYTES; reads++) {
         if (!chunker->is_vetted && !vet(chunker, buffer_slice(bytes), error))
             return SOURCE_FAILED;
@@ -205,13 +219,14 @@ enum source_status chunker_next(struct chunker *chunker, struct chunk *chunk, st
         if (chunk->is_oversized)
             return deliver(chunker, chunk);
         fresh = bytes->size;
-        status = read_decoded(chunker, bytes, error);
+        status = read_text(chunker, bytes, error);
     }
     return status == SOURCE_FAILED ? status : on_pause(chunker, status, chunk);
 }
 
 bool chunker_is_verbatim(const struct chunker *chunker) {
-    return !chunker->decoder && !chunker->ends_lines_with_cr && !chunker->json.is_one_line;
+    return !chunker->decoder && !chunker->scrapes && !chunker->ends_lines_with_cr &&
+           !chunker->json.is_one_line;
 }
 
 void chunker_seek(struct chunker *chunker, struct position position) {
@@ -225,5 +240,7 @@ void chunker_seek(struct chunker *chunker, struct position position) {
 void chunker_free(struct chunker *chunker) {
     decoder_free(chunker->decoder);
     chunker->decoder = NULL;
+    scrapes_free(chunker->scrapes);
+    chunker->scrapes = NULL;
     buffer_free(&chunker->unfinished);
 }

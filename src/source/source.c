@@ -1,3 +1,4 @@
+#include "feedtop/base/address.h"
 #include "feedtop/base/file.h"
 #include "kinds.h"
 
@@ -8,12 +9,22 @@ void source_prepare(struct source *source, const char *name, bool follows) {
                               .follows = follows,
                               .wake_descriptor = -1,
                               .rest_descriptor = -1,
+                              .newest = TIME_NONE,
                               .modified = TIME_NONE};
 }
 
 bool source_open(struct source *source, const struct source_kind *kind, struct word address,
-                 bool follows, struct error *error) {
-    source_prepare(source, word_shown(address), follows);
+                 struct source_plan plan, struct error *error) {
+    source_prepare(source, word_shown(address), plan.follows);
+    source->plan = plan;
+    source->address = address;
+    if (slice_ends_with(slice_of(kind->scheme), "://")) {
+        address_print(&source->shown, address);
+        source->name = buffer_string(&source->shown);
+    }
+    if (kind->missing_library)
+        return error_at(error, address.place, "this feedtop was built without %s, which %s needs",
+                        kind->missing_library, kind->scheme);
     source->kind = kind;
     source->folder = address.value;
     if (kind->open(source, address.text + strlen(kind->scheme), error))
@@ -44,5 +55,7 @@ void source_close(struct source *source) {
         source->kind->close(source);
     buffer_free(&source->remark);
     buffer_free(&source->fault);
+    buffer_free(&source->shown);
+    buffer_free(&source->trouble);
     source->kind = NULL;
 }

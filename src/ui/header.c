@@ -46,6 +46,8 @@ static void add_state(struct segments *segments, const struct feed_view *feed, b
                     percent_label(feed->progress).text);
     else if (feed->state == FEED_REPLAYING)
         ADD_SEGMENT(segments, 10, STYLE_GOOD, "▶ replay %s", feed->pace);
+    else if (feed->state == FEED_DOWN)
+        ADD_SEGMENT(segments, 10, STYLE_CRITICAL, "▲ down");
     else if (feed->state == FEED_IDLE)
         ADD_SEGMENT(segments, 10, STYLE_WARNING, "○ idle %s",
                     duration_label(round_down(feed->age, SECOND)).text);

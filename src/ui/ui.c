@@ -33,6 +33,7 @@ static void draw_wait(const struct frame *frame) {
         [FEED_AT_REST] = "No rows yet",
         [FEED_LIVE] = "No rows yet",
         [FEED_IDLE] = "No rows yet",
+        [FEED_DOWN] = "The source is down, and is being tried again",
         [FEED_REPLAYING] = "Starting",
         [FEED_ENDED] = "The input ended with no rows",
     };

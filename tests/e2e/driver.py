@@ -101,6 +101,9 @@ class Follower:
         assert select.select([self.process.stdout], [], [], PATIENCE)[0], "nothing was printed"
         return json.loads(self.process.stdout.readline())
 
+    def has_printed(self):
+        return bool(select.select([self.process.stdout], [], [], 0)[0])
+
     def temps(self, count):
         return [self.next()["values"]["temp"] for _ in range(count)]
 

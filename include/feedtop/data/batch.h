@@ -110,7 +110,7 @@ static inline bool batch_has_value(const struct batch *batch, const struct schem
     return column_is_text(described) && batch->columns.items[column].texts[row].slice.data;
 }
 
-/* Of the cells but for one column's, or NO_ID. It is never 0. */
+/* Of the cells, and never 0. Given the source's column, it leaves out that and the topic. */
 uint64_t batch_hash_row(const struct batch *batch, const struct schema *schema, size_t row,
                         uint32_t ignored);
 /* A cell as text for people. A missing one is its mark from the input, or nothing. */

@@ -35,9 +35,10 @@ struct column {
     enum column_type type;
     enum column_role role;
     enum column_look look;
-    bool is_optional;   /* listed only for the devices that have sent it */
-    bool is_counter;    /* declared so: a drop is a restart from 0 */
-    bool is_code;       /* a category, even though it is written in digits */
+    bool is_optional; /* listed only for the devices that have sent it */
+    bool is_counter;  /* declared so: a drop is a restart from 0 */
+    bool is_code;     /* a category, even though it is written in digits */
+    bool is_typed_by_format;
     bool holds_numbers; /* text that compares as a number, such as an id or a status code */
     bool is_call;  /* its name is a call, such as sum(small.x), which stands for it in an expression
                     */

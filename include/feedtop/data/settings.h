@@ -3,6 +3,7 @@
 
 #include "feedtop/base/secrets.h"
 #include "feedtop/data/alert_event.h"
+#include "feedtop/data/connection.h"
 #include "feedtop/data/window_spec.h"
 
 enum { HEADER_NONE = -1 };
@@ -32,6 +33,9 @@ struct feed_settings {
     bool has_replaced_source;
     bool reads_in_turn; /* its sources are a history, and then the live one */
     bool is_table;      /* its key names rows, and not devices */
+
+    timestamp poll;
+    struct connection_settings connection;
 
     struct words join; /* a list of two feeds, or a map from a prefix to each */
     struct words by;   /* a list of columns, or a map from the left one to the right */

@@ -1,6 +1,7 @@
 /* Bytes to batches: what was inferred about a feed, and the parser that follows it. */
 #pragma once
 
+#include "feedtop/data/envelope.h"
 #include "feedtop/data/settings.h"
 
 /* The whole lines of one input that inference looks at. */
@@ -12,6 +13,7 @@ struct specimen {
     bool is_whole;          /* `head` is all that there is so far */
     bool is_recorded;       /* at rest, and no longer being written */
     bool is_stream;         /* none of it is at rest */
+    bool prefers_arrival;   /* to times that are written with no offset */
     timestamp arrival_span; /* how long its rows took to arrive */
 };
 
@@ -28,6 +30,9 @@ struct dialect {
     struct column_list
         first_fields; /* `column_of_field` under the first header, once another came */
     void *state;      /* the kind's own */
+
+    enum envelope_kind envelopes; /* 0 unless its records came in messages */
+    struct column_list labels;    /* the columns that those fill in */
 
     struct {
         uint64_t point, comma, point_or_group, comma_or_group;

@@ -17,16 +17,18 @@ struct chunk {
     bool is_oversized; /* the start of one line that is past RECORD_LIMIT */
 };
 
-/* Zeroed but for its first three fields, a chunker stands at the top of the part at rest. */
+/* Zeroed but for its first four fields, a chunker stands at the top of the part at rest. */
 struct chunker {
     struct source *source;
     const char *encoding; /* NULL for UTF-8 */
+    const char *format;   /* NULL unless one was given */
     struct position next;
 
     bool is_live;
     uint64_t stop;       /* where a verbatim part at rest is taken to end, or 0 */
     uint64_t bytes_read; /* from the source, before any decoding */
     struct decoder *decoder;
+    struct scrapes *scrapes;
     struct buffer unfinished; /* a line with no end yet */
     struct {
         bool is_one_line, is_in_string, is_escaped;

@@ -1,9 +1,7 @@
 /* Bytes in. A source has a part at rest, which can be read in any order, and then a live part. */
 #pragma once
 
-#include "feedtop/base/error.h"
-#include "feedtop/base/option.h"
-#include "feedtop/base/timestamp.h"
+#include "feedtop/data/settings.h"
 
 enum source_status {
     SOURCE_BYTES,
@@ -19,8 +17,20 @@ enum source_status {
 
 struct source;
 
+/* How a feed wants its sources read. */
+struct source_plan {
+    const struct feed_settings *settings;
+    bool follows, tails;
+    struct moment since;
+    bool leaves_no_trace;  /* it joins no consumer group, and takes over no session */
+    timestamp listens_for; /* to a source that has no end; 0 for as long as it runs */
+};
+
 struct source_kind {
-    const char *scheme; /* what its addresses start with */
+    const char *scheme;          /* what its addresses start with */
+    const char *keys;            /* the feed keys that are for it, such as `poll`; or NULL */
+    const char *missing_library; /* in a build without it */
+    bool is_pushed;              /* its rows come unasked, so a table takes them as they come */
     bool (*open)(struct source *source, const char *address, struct error *error);
     /* Appends up to `most` live bytes. Never blocks. */
     enum source_status (*read)(struct source *source, size_t most, struct buffer *into,
@@ -44,6 +54,15 @@ struct source {
     struct buffer fault;  /* why its end is a failure */
     bool follows;         /* whether a file's end means "wait" */
 
+    struct source_plan plan;
+    struct word address;
+    struct buffer shown;   /* holds the name, where secrets were taken out of it */
+    struct buffer trouble; /* why it is down, while it is */
+    bool is_endless;       /* so in a list it is read beside those after it */
+    bool prefers_arrival;  /* to times that are written with no offset */
+    timestamp newest; /* of the rows that a broker held at the start, if it looked; or TIME_NONE */
+    bool looks_back;  /* though it is a stream, a span can be counted back in it */
+
     int wake_descriptor; /* readable when there may be live bytes, or -1 */
     int rest_descriptor; /* holds the part at rest, or -1 once that is gone */
     uint64_t rest_start, rest_size;
@@ -55,7 +74,7 @@ struct source {
 
 /* The address's `value` is its folder. */
 bool source_open(struct source *source, const struct source_kind *kind, struct word address,
-                 bool follows, struct error *error);
+                 struct source_plan plan, struct error *error);
 /* Appends up to `most` bytes from `offset` in the part at rest. */
 enum source_status source_read_rest(const struct source *source, uint64_t offset, size_t most,
                                     struct buffer *into, struct error *error);
@@ -67,5 +86,14 @@ void source_close(struct source *source);
 /* A regular file, a FIFO, a device, or "-" for standard input. */
 extern const struct source_kind source_path;
 extern const struct source_kind source_exec, source_glob;
+extern const struct source_kind source_polled_exec, source_http, source_https, source_mqtt,
+    source_mqtts, source_kafka, source_tcp, source_udp;
+/* One of those, or exec. NULL for any other address. `settings` may be NULL. */
+const struct source_kind *source_kind_of(const char *address, const struct feed_settings *settings);
+bool source_takes_key(const struct feed_settings *settings, const char *key);
+/* Refuses a key such as `poll` that none of the feed's sources has a use for. */
+bool source_check_keys(const struct feed_settings *settings, struct error *error);
+/* Whether sources that were opened under the one would be opened just so under the other. */
+bool source_keys_same(const struct feed_settings *a, const struct feed_settings *b);
 /* A path with wildcards, unless a file has just that name. */
 bool source_is_glob(const char *address);

@@ -24,12 +24,13 @@ enum feed_state {
     FEED_LIVE,
     FEED_IDLE,
     FEED_REPLAYING,
-    FEED_ENDED
+    FEED_ENDED,
+    FEED_DOWN
 };
 
 static inline const char *feed_state_name(enum feed_state state) {
-    static const char *const names[] = {"waiting", "reading", "sorting", "at rest",
-                                        "live",    "idle",    "replay",  "ended"};
+    static const char *const names[] = {"waiting", "reading", "sorting", "at rest", "live",
+                                        "idle",    "replay",  "ended",   "down"};
     return names[state];
 }
 

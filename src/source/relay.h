@@ -1,0 +1,52 @@
+/*
+ * A source whose thread may block: it connects, waits and tries again, and sends what it gets
+ * through a bounded queue. When that is full the thread waits, and so in turn does the sender.
+ */
+#pragma once
+
+#include "feedtop/source/source.h"
+
+#include <poll.h>
+
+struct relay;
+
+struct relay_work {
+    void (*run)(struct relay *relay, void *state); /* its return is the source's end */
+    void (*free)(void *state);
+    timestamp patience;  /* how long it may be down before that is a failure, or TIME_NEVER */
+    bool waits_for_read; /* before it begins, so that it can be resumed first */
+};
+
+/* It owns `state` from here on, even if it fails. */
+bool relay_open(struct source *source, struct relay_work work, void *state, struct error *error);
+/* These serve as the members of a `source_kind`. */
+enum source_status relay_read(struct source *source, size_t most, struct buffer *into,
+                              struct error *error);
+void relay_tell(const struct source *source, uint64_t unused, struct buffer *place);
+void relay_resume(struct source *source, struct slice place);
+void relay_close(struct source *source);
+
+/* The rest is for the thread. Once the relay is over, nothing waits any more. */
+bool relay_is_over(struct relay *relay);
+/* As poll, with a first entry that is the relay's own. Returns false once it is over. */
+bool relay_poll(struct relay *relay, struct pollfd *polled, size_t count, timestamp longest);
+bool relay_sleep(struct relay *relay, timestamp span);
+
+/* Both empty `bytes`. A place counts as reached when the last of the bytes has been read. */
+void relay_send(struct relay *relay, struct buffer *bytes);
+void relay_send_up_to(struct relay *relay, struct buffer *lines, struct slice place);
+/* Waits until all that was sent has been read. */
+void relay_drain(struct relay *relay, timestamp longest);
+/* Appends the place that has been reached. */
+void relay_place(struct relay *relay, struct buffer *place);
+void relay_set_newest(struct relay *relay, timestamp time);
+
+/* For a thread that still has to tidy up after its last bytes. */
+void relay_end(struct relay *relay);
+
+void relay_report_up(struct relay *relay);
+void relay_report_down(struct relay *relay, const char *cause);
+void relay_fail(struct relay *relay, const char *cause);
+void relay_remark(struct relay *relay, const char *remark);
+/* Sleeps longer each time, but at most `longest`. Returns whether to try again. */
+bool relay_back_off(struct relay *relay, timestamp longest);
