@@ -1,7 +1,7 @@
 /* libcurl, which is loaded on first use. */
 #pragma once
 
-#include "feedtop/base/error.h"
+#include "feedtop/net/request.h"
 
 #include <curl/curl.h>
 
@@ -24,3 +24,8 @@ struct curl_functions {
 extern struct curl_functions libcurl;
 
 bool curl_load(struct place place, struct error *error);
+/* The client's handle, with what every request has. */
+CURL *curl_prepare(struct net_client *client, const char *url);
+/* `headers` are pairs. */
+struct curl_slist *curl_add_headers(struct curl_slist *lines, struct words headers);
+void curl_note_retry_after(struct net_client *client);

@@ -75,7 +75,7 @@ static size_t give_bytes(char *room, size_t size, size_t count, void *context) {
     return part.size;
 }
 
-static CURL *begin(struct net_client *client, const char *url, struct exchange *exchange) {
+CURL *curl_prepare(struct net_client *client, const char *url) {
     const char *authorities =
         client->authority_file ? client->authority_file : getenv("SSL_CERT_FILE");
     CURL *curl = client->handle = client->handle ? client->handle : libcurl.easy_init();
@@ -83,13 +83,7 @@ static CURL *begin(struct net_client *client, const char *url, struct exchange *
     libcurl.easy_setopt(curl, CURLOPT_URL, url);
     libcurl.easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
     libcurl.easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
-    libcurl.easy_setopt(curl, CURLOPT_TIMEOUT, (long)REQUEST_SECONDS);
-    libcurl.easy_setopt(curl, CURLOPT_ERRORBUFFER, exchange->fault);
-    libcurl.easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
-    libcurl.easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, check_cancelled);
-    libcurl.easy_setopt(curl, CURLOPT_XFERINFODATA, client);
-    libcurl.easy_setopt(curl, CURLOPT_WRITEFUNCTION, keep_start);
-    libcurl.easy_setopt(curl, CURLOPT_WRITEDATA, exchange);
+    libcurl.easy_setopt(curl, CURLOPT_USERAGENT, "feedtop");
     if (authorities && *authorities)
         libcurl.easy_setopt(curl, CURLOPT_CAINFO, authorities);
     if (read_address(url).is_loopback)
@@ -97,16 +91,42 @@ static CURL *begin(struct net_client *client, const char *url, struct exchange *
     return curl;
 }
 
+struct curl_slist *curl_add_headers(struct curl_slist *lines, struct words headers) {
+    ARRAY_EACH (header, &headers) {
+        struct buffer line = {0};
+        buffer_printf(&line, "%s: %s", header->text, header->value);
+        lines = libcurl.slist_append(lines, buffer_string(&line));
+        buffer_free(&line);
+    }
+    return lines;
+}
+
+void curl_note_retry_after(struct net_client *client) {
+    curl_off_t seconds = 0;
+    libcurl.easy_getinfo(client->handle, CURLINFO_RETRY_AFTER, &seconds);
+    client->retry_after = CLAMP(seconds, 0, 3600) * SECOND;
+}
+
+static CURL *begin(struct net_client *client, const char *url, struct exchange *exchange) {
+    CURL *curl = curl_prepare(client, url);
+    libcurl.easy_setopt(curl, CURLOPT_TIMEOUT, (long)REQUEST_SECONDS);
+    libcurl.easy_setopt(curl, CURLOPT_ERRORBUFFER, exchange->fault);
+    libcurl.easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
+    libcurl.easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, check_cancelled);
+    libcurl.easy_setopt(curl, CURLOPT_XFERINFODATA, client);
+    libcurl.easy_setopt(curl, CURLOPT_WRITEFUNCTION, keep_start);
+    libcurl.easy_setopt(curl, CURLOPT_WRITEDATA, exchange);
+    return curl;
+}
+
 /* Returns the server's last status code. */
 static long perform(struct net_client *client, struct exchange *exchange, CURLcode *code,
                     struct error *error) {
     long status = 0;
-    curl_off_t seconds = 0;
     *code = libcurl.easy_perform(client->handle);
     libcurl.easy_getinfo(client->handle, CURLINFO_RESPONSE_CODE, &status);
-    libcurl.easy_getinfo(client->handle, CURLINFO_RETRY_AFTER, &seconds);
+    curl_note_retry_after(client);
     libcurl.easy_reset(client->handle); /* it points at things that are about to go */
-    client->retry_after = CLAMP(seconds, 0, 3600) * SECOND;
     struct slice reply = buffer_slice(&exchange->reply), line = slice_trim(slice_cut(&reply, '\n'));
     if (*code == CURLE_OK)
         error_set(error, "the server answered %ld%s%.*s", status, line.size ? ": " : "",
@@ -121,19 +141,13 @@ static long perform(struct net_client *client, struct exchange *exchange, CURLco
 enum net_outcome net_post_json(struct net_client *client, const char *url, struct words headers,
                                struct slice body, struct error *error) {
     struct exchange exchange = {0};
-    struct curl_slist *lines = libcurl.slist_append(NULL, "Expect:");
+    struct curl_slist *lines = curl_add_headers(libcurl.slist_append(NULL, "Expect:"), headers);
     bool has_type = false;
-    ARRAY_EACH (header, &headers) {
-        struct buffer line = {0};
-        buffer_printf(&line, "%s: %s", header->text, header->value);
-        lines = libcurl.slist_append(lines, buffer_string(&line));
-        buffer_free(&line);
+    ARRAY_EACH (header, &headers)
         has_type |= slice_among(slice_of(header->text), "content-type");
-    }
     if (!has_type)
         lines = libcurl.slist_append(lines, "Content-Type: application/json");
     CURL *curl = begin(client, url, &exchange);
-    libcurl.easy_setopt(curl, CURLOPT_USERAGENT, "feedtop");
     libcurl.easy_setopt(curl, CURLOPT_HTTPHEADER, lines);
     libcurl.easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)body.size);
     libcurl.easy_setopt(curl, CURLOPT_POSTFIELDS, body.data);
@@ -193,5 +207,6 @@ enum net_outcome net_send_mail(struct net_client *client, struct net_mail mail,
 
 void net_client_close(struct net_client *client) {
     libcurl.easy_cleanup(client->handle);
-    client->handle = NULL;
+    libcurl.multi_cleanup(client->transfers);
+    client->handle = client->transfers = NULL;
 }

@@ -48,7 +48,7 @@ void pack_template(struct packer *packer, const char *template, text_adder *add_
     parcel_add_field(&packer->parcel, buffer_slice(&packer->field));
 }
 
-void pack_printed(struct packer *packer, const struct output_style *style) {
+static void print_field(struct packer *packer, const struct output_style *style) {
     struct output output = {.style = style, .emitted = packer->event ? EMIT_ALERTS : EMIT_ROWS};
     struct printer printer = {.output = &output,
                               .feed = packer->feed,
@@ -61,7 +61,21 @@ void pack_printed(struct packer *packer, const struct output_style *style) {
     else
         print_row(&printer, packer->key, packer->batch, packer->row);
     packer->field = printer.spool.pending;
+}
+
+void pack_printed(struct packer *packer, const struct output_style *style) {
+    print_field(packer, style);
     parcel_add_field(&packer->parcel, buffer_slice(&packer->field));
+}
+
+void pack_payload(struct packer *packer) {
+    if (packer->settings->body.text) {
+        pack_template(packer, packer->settings->body.text, buffer_add);
+        return;
+    }
+    print_field(packer, &output_json);
+    struct slice line = buffer_slice(&packer->field);
+    parcel_add_field(&packer->parcel, slice_cut(&line, '\n'));
 }
 
 const char *packer_subject(const struct packer *packer) {

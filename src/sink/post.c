@@ -51,7 +51,7 @@ static bool add_sink(struct post *post, struct sink_entry entry, const struct do
                           .secrets = &post->settings->secrets,
                           .bell = bell,
                           .state = memory_zeroed(1, settings.kind->state_size),
-                          .client = {&sink->is_cancelled, settings.ca.text},
+                          .client = {&sink->is_cancelled, settings.connection.ca.text},
                           .status = {settings.name, settings.kind->name}};
     pthread_mutex_init(&sink->lock, NULL);
     pthread_cond_init(&sink->has_changed, NULL);

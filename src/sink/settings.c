@@ -10,10 +10,16 @@ const struct sink_kind sink_smtp = {"smtp", .missing_library = "libcurl"},
 #ifndef WITH_sqlite3
 const struct sink_kind sink_sqlite = {"sqlite", .missing_library = "SQLite"};
 #endif
+#ifndef WITH_libmosquitto
+const struct sink_kind sink_mqtt = {"mqtt", .missing_library = "libmosquitto"};
+#endif
+#ifndef WITH_rdkafka
+const struct sink_kind sink_kafka = {"kafka", .missing_library = "librdkafka"};
+#endif
 
 static const struct sink_kind *const kinds[] = {&sink_file,    &sink_sqlite, &sink_smtp,
                                                 &sink_webhook, &sink_slack,  &sink_alertmanager,
-                                                &sink_exec};
+                                                &sink_exec,    &sink_mqtt,   &sink_kafka};
 
 #define SINK(field) offsetof(struct sink_settings, field)
 /* clang-format off */
@@ -24,6 +30,8 @@ static const struct option rows[] = {
     {"webhook",      OPTION_SCALAR, SINK(target),   option_read_word},
     {"slack",        OPTION_SCALAR, SINK(target),   option_read_word},
     {"alertmanager", OPTION_SCALAR, SINK(target),   option_read_word},
+    {"mqtt",         OPTION_SCALAR, SINK(target),   option_read_word},
+    {"kafka",        OPTION_SCALAR, SINK(target),   option_read_word},
     {"exec",         OPTION_LIST,   SINK(command),  option_read_words},
     {"line",         OPTION_SCALAR, SINK(line),     option_read_word},
     {"table",        OPTION_SCALAR, SINK(table),    option_read_word},
@@ -31,10 +39,15 @@ static const struct option rows[] = {
     {"to",           OPTION_LIST,   SINK(to),       option_read_words},
     {"subject",      OPTION_SCALAR, SINK(subject),  option_read_word},
     {"body",         OPTION_SCALAR, SINK(body),     option_read_word},
-    {"user",         OPTION_SCALAR, SINK(user),     option_read_word},
-    {"password",     OPTION_SCALAR, SINK(password), option_read_word},
-    {"headers",      OPTION_MAP,    SINK(headers),  option_read_pairs},
-    {"ca",           OPTION_SCALAR, SINK(ca),       option_read_word},
+    {"user",         OPTION_SCALAR, SINK(connection.user), option_read_word},
+    {"password",     OPTION_SCALAR, SINK(connection.password), option_read_word},
+    {"headers",      OPTION_MAP,    SINK(connection.headers), option_read_pairs},
+    {"ca",           OPTION_SCALAR, SINK(connection.ca), option_read_word},
+    {"cert",         OPTION_SCALAR, SINK(connection.cert), option_read_word},
+    {"cert_key",     OPTION_SCALAR, SINK(connection.cert_key), option_read_word},
+    {"client_id",    OPTION_SCALAR, SINK(connection.client_id), option_read_word},
+    {"properties",   OPTION_MAP,    SINK(connection.properties), option_read_pairs},
+    {"retain",       OPTION_SCALAR, SINK(retains),  option_read_bool},
     {"states",       OPTION_LIST,   SINK(states),   option_read_words},
     {"latest",       OPTION_SCALAR, SINK(latest),   option_read_duration},
 };
@@ -47,10 +60,10 @@ static bool find_kind(struct sink_settings *settings, const struct node *map, st
                 settings->kind = *kind;
     const struct sink_kind *kind = settings->kind;
     if (!kind)
-        return error_at(
-            error, settings->place,
-            "sink \"%s\" needs one of file, sqlite, smtp, webhook, slack, alertmanager and exec",
-            settings->name);
+        return error_at(error, settings->place,
+                        "sink \"%s\" needs one of file, sqlite, smtp, webhook, slack, "
+                        "alertmanager, mqtt, kafka and exec",
+                        settings->name);
     if (kind->missing_library)
         return error_at(error, settings->place, "this feedtop was built without %s, which %s needs",
                         kind->missing_library, kind->name);
@@ -68,9 +81,16 @@ static void resolve_path(struct word *path, const char *folder, struct arena *ar
         path->text = arena_printf(arena, "%s%s", folder, path->text);
 }
 
+struct word sink_topic(const struct sink_settings *settings) {
+    const char *topic =
+        settings->kind == &sink_mqtt ? address_split(settings->target.text).path.data : NULL;
+    return (struct word){topic, .place = settings->target.place};
+}
+
 bool sink_check_templates(const struct sink_settings *settings, struct scope scope,
                           struct error *error) {
-    const struct word *templates[] = {&settings->line, &settings->subject, &settings->body};
+    struct word topic = sink_topic(settings);
+    const struct word *templates[] = {&topic, &settings->line, &settings->subject, &settings->body};
     TABLE_EACH (template, templates)
         if ((*template)->text && !template_check(**template, scope, error))
             return false;
@@ -93,7 +113,9 @@ bool sink_settings_read(struct sink_settings *settings, struct sink_entry entry,
     ARRAY_EACH (state, &settings->states)
         if (!word_choose(*state, "a state", states, &index, error))
             return false;
-    resolve_path(&settings->ca, entry.folder, arena);
+    resolve_path(&settings->connection.ca, entry.folder, arena);
+    resolve_path(&settings->connection.cert, entry.folder, arena);
+    resolve_path(&settings->connection.cert_key, entry.folder, arena);
     if (settings->kind->is_local)
         resolve_path(&settings->target, entry.folder, arena);
     return sink_check_templates(settings, (struct scope){0}, error) &&

@@ -18,8 +18,10 @@ struct sink_settings {
     struct word target; /* a path or an address */
     struct words command;
     struct word line, subject, body; /* templates */
-    struct word table, from, user, password, ca;
-    struct words to, headers, states;
+    struct word table, from;
+    struct words to, states;
+    struct connection_settings connection;
+    bool retains;
     timestamp latest;
 };
 
@@ -77,7 +79,7 @@ struct sink {
 };
 
 extern const struct sink_kind sink_file, sink_sqlite, sink_smtp, sink_webhook, sink_slack,
-    sink_alertmanager, sink_exec;
+    sink_alertmanager, sink_exec, sink_mqtt, sink_kafka;
 
 struct post {
     const struct settings *settings;
@@ -91,6 +93,8 @@ struct post {
 
 bool sink_settings_read(struct sink_settings *settings, struct sink_entry entry,
                         struct arena *arena, struct error *error);
+/* Of an MQTT sink: a template. It has no text for any other. */
+struct word sink_topic(const struct sink_settings *settings);
 bool sink_check_templates(const struct sink_settings *settings, struct scope scope,
                           struct error *error);
 struct sink *post_sink_named(const struct post *post, struct word name, struct error *error);
@@ -104,6 +108,8 @@ struct slice packer_pack(struct packer *packer);
 /* Each of these adds a field. */
 void pack_template(struct packer *packer, const char *template, text_adder *add_text);
 void pack_printed(struct packer *packer, const struct output_style *style);
+/* `body` if there is one, or else the JSON with no newline. */
+void pack_payload(struct packer *packer);
 void packer_free(struct packer *packer);
 /* For the default text of a message. */
 const char *packer_subject(const struct packer *packer);

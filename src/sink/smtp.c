@@ -44,7 +44,7 @@ static bool check_address(struct word address, struct error *error) {
 static bool smtp_check(const struct sink_settings *settings, struct error *error) {
     if (!settings->from.text || settings->to.count == 0)
         return error_at(error, settings->place, "sink \"%s\" needs from and to", settings->name);
-    if (!settings->user.text != !settings->password.text)
+    if (!settings->connection.user.text != !settings->connection.password.text)
         return error_at(error, settings->place, "a login needs both user and password");
     ARRAY_EACH (to, &settings->to)
         if (!check_address(*to, error))
@@ -167,8 +167,8 @@ static enum net_outcome smtp_send(struct sink *sink, struct parcel_list parcels,
     enum net_outcome outcome =
         net_send_mail(&sink->client,
                       (struct net_mail){settings->target.text,
-                                        settings->user.text,
-                                        settings->password.text,
+                                        settings->connection.user.text,
+                                        settings->connection.password.text,
                                         slice_copy(&arena, mailbox_of(settings->from.text)).data,
                                         {to, settings->to.count},
                                         buffer_slice(&message)},

@@ -3,16 +3,15 @@
 #include "web.h"
 
 bool web_check(const struct sink_settings *settings, struct error *error) {
-    ARRAY_EACH (header, &settings->headers)
-        if (strpbrk(header->text, "\r\n: ") || strpbrk(header->value, "\r\n"))
-            return error_at(error, header->place, "a header is a name and a value on one line");
-    return net_check_url(settings->target, "https http", error);
+    return connection_check(&(struct connection_settings){.headers = settings->connection.headers},
+                            error) &&
+           net_check_url(settings->target, "https http", error);
 }
 
 enum net_outcome web_post(struct sink *sink, const char *url, struct buffer *body,
                           struct error *error) {
-    enum net_outcome outcome =
-        net_post_json(&sink->client, url, sink->settings.headers, buffer_slice(body), error);
+    enum net_outcome outcome = net_post_json(&sink->client, url, sink->settings.connection.headers,
+                                             buffer_slice(body), error);
     buffer_free(body);
     return outcome;
 }

@@ -4,6 +4,7 @@
 enum { SENT_SIZE = 60 * 1024, MESSAGES_AT_ONCE = 4096, PAUSING_SIZE = 8 * 1024 * 1024 };
 #define FETCH_WAIT (50 * MILLISECOND)
 #define SURVEY_INTERVAL (10 * SECOND)
+#define RETRY_PAUSE (250 * MILLISECOND)
 #define COMMIT_INTERVAL SECOND
 /* For a partition that keeps the others waiting, and for a cluster that is down. */
 #define PATIENCE (10 * SECOND)
@@ -248,7 +249,7 @@ static void topic_run(struct relay *relay, void *state) {
         bool is_due =
             steady_clock() >= topic->survey_at || kafka_consumer_has_doubts(topic->consumer);
         if (is_due && !survey(topic))
-            relay_back_off(relay, SECOND);
+            relay_sleep(relay, RETRY_PAUSE); /* the library backs off for itself */
         fetch(topic);
         has_ended = pass_on(topic);
         if (topic->is_member && steady_clock() >= topic->commit_at)

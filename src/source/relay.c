@@ -4,7 +4,6 @@
 #include "feedtop/base/file.h"
 
 #include <pthread.h>
-#include <stdatomic.h>
 
 enum { PIECE_SIZE = 64 * 1024, QUEUE_SIZE = 8 * 1024 * 1024 };
 #define FIRST_BACK_OFF (250 * MILLISECOND)
@@ -175,6 +174,10 @@ bool relay_is_over(struct relay *relay) {
            (relay->ends_at != TIME_NEVER && steady_clock() >= relay->ends_at);
 }
 
+const atomic_bool *relay_closed_flag(const struct relay *relay) {
+    return &relay->is_closed;
+}
+
 bool relay_poll(struct relay *relay, struct pollfd *polled, size_t count, timestamp longest) {
     timestamp wait = CLAMP(MIN(longest, relay->ends_at - steady_clock()), 0, HOUR);
     polled[0] = (struct pollfd){relay->room.descriptor, POLLIN};
@@ -290,7 +293,7 @@ void relay_report_down(struct relay *relay, const char *cause) {
     buffer_free(&remark);
 }
 
-bool relay_back_off(struct relay *relay, timestamp longest) {
+bool relay_back_off(struct relay *relay, timestamp least) {
     relay->back_off = CLAMP(2 * relay->back_off, FIRST_BACK_OFF, LONGEST_BACK_OFF);
-    return relay_sleep(relay, MIN(relay->back_off, longest));
+    return relay_sleep(relay, MAX(relay->back_off, least));
 }

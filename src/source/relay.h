@@ -7,6 +7,7 @@
 #include "feedtop/source/source.h"
 
 #include <poll.h>
+#include <stdatomic.h>
 
 struct relay;
 
@@ -28,6 +29,7 @@ void relay_close(struct source *source);
 
 /* The rest is for the thread. Once the relay is over, nothing waits any more. */
 bool relay_is_over(struct relay *relay);
+const atomic_bool *relay_closed_flag(const struct relay *relay);
 /* As poll, with a first entry that is the relay's own. Returns false once it is over. */
 bool relay_poll(struct relay *relay, struct pollfd *polled, size_t count, timestamp longest);
 bool relay_sleep(struct relay *relay, timestamp span);
@@ -48,5 +50,5 @@ void relay_report_up(struct relay *relay);
 void relay_report_down(struct relay *relay, const char *cause);
 void relay_fail(struct relay *relay, const char *cause);
 void relay_remark(struct relay *relay, const char *remark);
-/* Sleeps longer each time, but at most `longest`. Returns whether to try again. */
-bool relay_back_off(struct relay *relay, timestamp longest);
+/* Sleeps longer each time, and at least `least`. Returns whether to try again. */
+bool relay_back_off(struct relay *relay, timestamp least);

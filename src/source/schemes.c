@@ -13,13 +13,16 @@ const struct source_kind source_mqtt = {"mqtt://", .missing_library = "libmosqui
 const struct source_kind source_kafka = {"kafka://", .missing_library = "librdkafka"};
 #endif
 
-static const struct source_kind *const kinds[] = {&source_exec, &source_kafka};
+static const struct source_kind *const kinds[] = {&source_exec, &source_http,  &source_https,
+                                                  &source_mqtt, &source_mqtts, &source_kafka,
+                                                  &source_tcp,  &source_udp};
 
 const struct source_kind *source_kind_of(const char *address,
                                          const struct feed_settings *settings) {
     TABLE_EACH (kind, kinds)
         if (slice_starts_with(slice_of(address), (*kind)->scheme))
-            return *kind;
+            return *kind == &source_exec && settings && settings->poll ? &source_polled_exec
+                                                                       : *kind;
     return NULL;
 }
 

@@ -1,7 +1,9 @@
 """Servers on loopback."""
 import contextlib
 import json
+import os
 import socket
+import ssl
 import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -72,3 +74,40 @@ class Receiver:
 
     def changes(self):
         return [(body["key"], body["state"]) for body in self.bodies]
+
+
+class Site(Receiver):
+    """A web server whose replies to GET are each of `replies` in turn, and then the last again. One
+    is a text, a status, or a function that is given the request's handler."""
+
+    def __init__(self, *replies, port=0, kind="text/plain", tls=None):
+        super().__init__(port=port)
+        waiting, site = list(replies), self
+
+        def answer(handler):
+            site.requests.append((handler.path, handler.headers))
+            reply = waiting.pop(0) if len(waiting) > 1 else waiting[0]
+            handler.send_response(reply if isinstance(reply, int) else 200)
+            handler.send_header("Content-Type", kind)
+            body = reply.encode() if isinstance(reply, str) else b""
+            if not callable(reply):
+                handler.send_header("Content-Length", str(len(body)))
+            handler.end_headers()
+            return reply(handler) if callable(reply) else handler.wfile.write(body)
+
+        self.server.RequestHandlerClass.do_GET = answer
+        if tls:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(*tls)
+            self.server.socket = context.wrap_socket(self.server.socket, server_side=True)
+            self.url = self.url.replace("http", "https")
+
+
+def certificate(name="server", subject="IP:127.0.0.1"):
+    """Makes one that signs itself, and returns its file and its key's."""
+    files = os.path.abspath(f"{name}.pem"), os.path.abspath(f"{name}.key")
+    subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt",
+                    "ec_paramgen_curve:prime256v1", "-nodes", "-subj", f"/CN={name}", "-addext",
+                    f"subjectAltName={subject}", "-out", files[0], "-keyout", files[1]],
+                   check=True, capture_output=True)
+    return files

@@ -1,6 +1,7 @@
 """Brokers on loopback: librdkafka's mock cluster, which speaks Kafka's protocol, and Mosquitto."""
 import contextlib
 import ctypes
+import re
 import subprocess
 from pathlib import Path
 from typing import Iterable, Iterator
@@ -101,7 +102,7 @@ class Mosquitto:
 
     def subscriptions(self) -> int:
         """How many it has granted since it was started."""
-        return len(self.log.read_text().splitlines())
+        return len(re.findall(r"^\d+: \S+ [012] ", self.log.read_text(), re.MULTILINE))
 
     def publish(self, topic: str, payload: str | bytes, *flags: str) -> None:
         subprocess.run(["mosquitto_pub", *self.flags, "-q", "1", "-t", topic, "-s", *flags],

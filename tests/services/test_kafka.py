@@ -1,6 +1,7 @@
 """Kafka's protocol, against librdkafka's mock cluster. kcat writes and reads the other side."""
 import json
 from datetime import datetime
+from pathlib import Path
 
 import pytest
 
@@ -167,3 +168,45 @@ def test_a_login_is_not_sent_in_the_clear(kafka):
 ])
 def test_mistakes_are_named(arguments, message):
     assert message in feedtop("run", *arguments, status=2).stderr
+
+
+def test_a_sink_keeps_each_device_in_one_partition_and_in_order(kafka):
+    rows = [(at, f"pump-{at % 7}", at) for at in range(3000)]
+    config = configure(feeds={"pumps": {"source": save(table(rows)), "sinks": "out"}},
+                       sinks={"out": {"kafka": kafka.topic("out", 3)}})
+    run("-c", config)
+    messages = [line.split(" ", 2) for line in kafka.consume("out", "%k %p %s")]
+    assert len({(key, partition) for key, partition, _ in messages}) == 7
+    assert [(key, json.loads(text)["values"]["temp"])
+            for key, _, text in sorted(messages, key=lambda message: message[0])] == sorted(
+        (key, temp) for _, key, temp in rows)
+
+
+def test_a_sink_waits_for_a_cluster_that_is_down(kafka):
+    config = configure(feeds={"pumps": {"source": "-", "sinks": "out"}},
+                       sinks={"out": {"kafka": kafka.topic("out"), "body": "{key}={temp}"}})
+    kafka.call("broker_set_down", 1)
+    with open("errors", "w") as errors, Follower("-c", config, stderr=errors) as follower:
+        follower.process.stdin.write(table([(0, "a", 7)]).encode())
+        until(lambda: "Connection refused" in Path("errors").read_text())
+        kafka.call("broker_set_up", 1)
+        until(lambda: "working again" in Path("errors").read_text())
+    assert kafka.consume("out") == ["a=7"]
+
+
+def test_check_hides_the_secrets_of_sources_and_sinks(kafka):
+    properties = {"sasl.password": "hunter22", "client.rack": "north"}
+    kafka.produce(kafka.topic("t").split("/")[-1], readings([0]))
+    config = configure(
+        feeds={"t": {"source": f"kafka://{kafka.brokers}/t", "properties": properties}},
+        sinks={"out": {"kafka": f"kafka://me:hunter22@{kafka.brokers}/t", "properties": properties}})
+    done = feedtop("check", "-c", config)
+    assert "hunter22" not in done.stdout + done.stderr and done.stdout.count("north") == 2
+
+
+def test_a_table_follows_a_topic(kafka):
+    address = kafka.topic("sites")
+    kafka.produce("sites", [json.dumps({"device": "a", "site": site}) for site in ("old", "new")])
+    config = configure(feeds={"pumps": {"source": save(table([(0, "a", 1)])), "enrich": "sites"}},
+                       tables={"sites": {"source": address, "key": "device"}})
+    assert [row["values"]["site"] for row in run("-c", config, "--emit", "rows")] == ["new"]

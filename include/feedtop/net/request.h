@@ -18,7 +18,7 @@ struct net_client {
     const atomic_bool *is_cancelled;
     const char
         *authority_file; /* of trusted certificates; NULL for SSL_CERT_FILE or the system's */
-    void *handle;
+    void *handle, *transfers;
     timestamp retry_after; /* as the server last asked, or 0 */
 };
 
