@@ -29,6 +29,7 @@ struct invocation {
     struct command_line line;
     struct cli_options options;
     struct settings settings;
+    struct slice known_config;    /* stands in for the config file's text, unless it is NULL */
     struct demo demo;             /* whose config stands in if none is named; or zeroed */
     timestamp demo_length;        /* of its simulations, or 0 for no end */
     bool stands_in_for_dashboard; /* `run` because there is no terminal */

@@ -211,8 +211,10 @@ bool invocation_settle(struct invocation *invocation, struct error *error) {
     if (bounds.tails && (bounds.since.given || bounds.until.is_span))
         return error_at(error, (struct place){.origin = "--tail"},
                         "it leaves no earlier rows to choose from; use --since alone");
-    if (invocation->options.config.text &&
-        !config_load_file(settings, invocation->options.config.text, error))
+    const char *path = invocation->options.config.text;
+    if (path && !(invocation->known_config.data
+                      ? config_load_as_file(settings, invocation->known_config, path, error)
+                      : config_load_file(settings, path, error)))
         return false;
     if (!invocation->options.config.text && invocation->demo.name &&
         !config_load_text(settings, slice_of(invocation->demo.config), invocation->demo.name,

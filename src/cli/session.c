@@ -108,11 +108,12 @@ static bool add_rule(struct settings *settings, struct edit edit, struct error *
     return true;
 }
 
-static bool build_settings(const struct session *session, struct invocation *next,
-                           struct error *error) {
+static bool build_settings(const struct session *session, struct slice config,
+                           struct invocation *next, struct error *error) {
     struct settings *settings = &next->settings;
     *next = *session->original;
     *settings = (struct settings){0};
+    next->known_config = config;
     if (session->has_saved) {
         next->line = (struct command_line){0};
         next->options.alerts = next->options.feeds = (struct words){0};
@@ -140,10 +141,11 @@ static bool switch_to(struct session *session, struct invocation *next, struct e
     return true;
 }
 
-bool session_reload(struct session *session, struct error *error) {
+/* `config` is the text of the config, or NULL for what its file has now. */
+static bool rebuild(struct session *session, struct slice config, struct error *error) {
     struct invocation *next = NEW(struct invocation);
     struct error ignored;
-    bool is_built = build_settings(session, next, error),
+    bool is_built = build_settings(session, config, next, error),
          is_suspended = is_built && suspend(session, error);
     bool has_switched = is_suspended && switch_to(session, next, error);
     if (is_suspended)
@@ -151,6 +153,7 @@ bool session_reload(struct session *session, struct error *error) {
     if (has_switched) {
         *ARRAY_PUSH(&session->later) = next;
         session->has_just_edited = false;
+        session->saved_config = (struct slice){0};
         return true;
     }
     struct buffer hidden = {0};
@@ -162,11 +165,23 @@ bool session_reload(struct session *session, struct error *error) {
     return false;
 }
 
+bool session_reload(struct session *session, struct error *error) {
+    return rebuild(session, (struct slice){0}, error);
+}
+
+/* Edits go on top of the config that runs, since the file may be broken just now. */
+static bool apply_edits(struct session *session, struct error *error) {
+    return rebuild(session,
+                   session->saved_config.data ? session->saved_config
+                                              : session->current->settings.config_text,
+                   error);
+}
+
 bool session_edit(struct session *session, struct edit edit, struct error *error) {
     *ARRAY_PUSH(&session->edits) =
         (struct edit){arena_printf(&session->arena, "%s", edit.feed), edit.option,
                       arena_printf(&session->arena, "%s", edit.text)};
-    bool is_applied = session_reload(session, error);
+    bool is_applied = apply_edits(session, error);
     session->edits.count -= !is_applied;
     session->has_just_edited |= is_applied;
     return is_applied;
@@ -176,7 +191,7 @@ bool session_undo(struct session *session, struct error *error) {
     if (session->edits.count == 0)
         return error_set(error, "there is nothing to undo");
     session->edits.count--;
-    bool is_undone = session_reload(session, error);
+    bool is_undone = apply_edits(session, error);
     session->edits.count += !is_undone;
     return is_undone;
 }
@@ -207,14 +222,15 @@ bool session_save(struct session *session, const char *path, bool overwrites, st
     umask(may_have_secrets ? mask | 077 : mask);
     bool is_saved = file_save(path, buffer_slice(&config), error);
     umask(mask);
-    buffer_free(&config);
     if (is_saved) {
+        session->saved_config = slice_copy(&session->arena, buffer_slice(&config));
         session->config_path = path;
         session->has_saved = session->is_as_saved = true;
         session->loaded = status_of(path);
         session->look_at = 0;
         session->edits.count = 0;
     }
+    buffer_free(&config);
     return resume(session, error) && is_saved;
 }
 

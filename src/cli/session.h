@@ -21,9 +21,10 @@ struct session {
     bool has_just_edited; /* the last change was an edit */
     struct arena arena;
 
-    const char *config_path; /* that is watched, or NULL */
-    bool has_saved;          /* so the flags and sources are in that file */
-    bool is_as_saved;        /* no one else has written to it since */
+    const char *config_path;   /* that is watched, or NULL */
+    struct slice saved_config; /* the text of the last :save, until a change is made from it */
+    bool has_saved;            /* so the flags and sources are in that file */
+    bool is_as_saved;          /* no one else has written to it since */
     struct stat loaded, seen;
     timestamp look_at; /* on the steady clock */
 

@@ -181,6 +181,17 @@ static void resolve_paths(struct settings *settings, struct slice folder) {
         sink->folder = slice_copy(arena, folder).data;
 }
 
+bool config_load_as_file(struct settings *settings, struct slice yaml, const char *path,
+                         struct error *error) {
+    settings->config_text = slice_copy(&settings->arena, yaml);
+    bool is_loaded = config_load_text(settings, yaml, path, error);
+    const char *slash = strrchr(path, '/');
+    struct slice folder = slice_between(
+        path, slash && !slice_starts_with(slice_of(path), "/dev/") ? slash + 1 : path);
+    resolve_paths(settings, folder);
+    return is_loaded;
+}
+
 bool config_load_file(struct settings *settings, const char *path, struct error *error) {
     struct place place = {.origin = path};
     FILE *file = fopen(path, "re");
@@ -191,12 +202,8 @@ bool config_load_file(struct settings *settings, const char *path, struct error 
     bool is_loaded = ferror(file) ? error_at(error, place, "%s", strerror(errno))
                      : text.size > CONFIG_LIMIT
                          ? error_at(error, place, "a config may be at most 1 MiB")
-                         : config_load_text(settings, buffer_slice(&text), path, error);
+                         : config_load_as_file(settings, buffer_slice(&text), path, error);
     fclose(file);
     buffer_free(&text);
-    const char *slash = strrchr(path, '/');
-    struct slice folder = slice_between(
-        path, slash && !slice_starts_with(slice_of(path), "/dev/") ? slash + 1 : path);
-    resolve_paths(settings, folder);
     return is_loaded;
 }

@@ -5,6 +5,9 @@
 
 /* Relative sources are taken from the file's folder. */
 bool config_load_file(struct settings *settings, const char *path, struct error *error);
+/* The same from a text that the file once had. */
+bool config_load_as_file(struct settings *settings, struct slice yaml, const char *path,
+                         struct error *error);
 bool config_load_text(struct settings *settings, struct slice yaml, const char *origin,
                       struct error *error);
 

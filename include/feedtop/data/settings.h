@@ -110,6 +110,7 @@ struct settings {
     struct words shapes, models; /* each name's value is a path */
     ARRAY(struct alert_settings) alerts;
     ARRAY(struct sink_entry) sinks;
+    struct slice config_text; /* of the file that they were loaded from, or NULL */
     struct secrets secrets;
     struct arena arena;
 };
