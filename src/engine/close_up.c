@@ -50,7 +50,7 @@ void close_up_update(struct close_up *close_up, const struct recall *recall, str
         close_up_free(close_up);
         *close_up = (struct close_up){.first = first, .last = last};
         close_up->panes =
-            profile_new(profile_grid(pipeline_subject(feed->pipeline).panes),
+            profile_new((struct window_grid){.spec = {WINDOW_TIME, 1}},
                         (struct profile_policy){recall->rows.count, recall->rows.count},
                         (struct window_listener){0});
         buffer_add(&close_up->key, buffer_slice(&recall->filter.key));

@@ -139,9 +139,10 @@ static const char *describe_missing_code(const struct pipeline *pipeline, struct
         isnan(code)
             ? NULL
             : arena_printf(
-                  arena, "%.15g may be a code for missing; if so, type :missing %.15g (%s%s)", code,
-                  code, pipeline_scope(pipeline).schema->columns.items[columns.items[0]].name,
-                  columns.count > 1 ? arena_printf(arena, " and %zu more", columns.count - 1) : "");
+                  arena, "%.15g may mean missing, in %s%s; if so, type :missing %.15g", code,
+                  pipeline_scope(pipeline).schema->columns.items[columns.items[0]].name,
+                  columns.count > 1 ? arena_printf(arena, " and %zu more", columns.count - 1) : "",
+                  code);
     ARRAY_FREE(&columns);
     return text;
 }

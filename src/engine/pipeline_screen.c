@@ -84,6 +84,7 @@ struct subject pipeline_subject(const struct pipeline *pipeline) {
         .zone = plan->zone,
         .references = plan->references,
         .window = plan->window,
+        .pane = pipeline->panes ? profile_grid(pipeline->panes).spec : plan->window,
         .panes_per_window = pipeline->panes_per_window,
         .panes = pipeline->panes,
         .whole = plan->window.kind == WINDOW_ALL ? pipeline->windows : NULL,

@@ -25,6 +25,22 @@ void recall_rename_columns(struct schema *renamed, const struct feed *feed) {
     renamed->version = schema->version;
 }
 
+static struct scope scope_of(const struct schema *renamed, const struct feed *feed) {
+    return (struct scope){renamed, feed->reader->zone, .references = feed->family.references};
+}
+
+bool recall_can_filter_by(const struct feed *feed, const char *condition) {
+    struct schema renamed = {0};
+    struct error ignored;
+    if (!feed->reader || strlen(condition) >= TYPED_SIZE)
+        return false;
+    recall_rename_columns(&renamed, feed);
+    bool is_fine = expr_check((struct word){.text = condition, .place = {"", 1, 1}}, EXPR_CONDITION,
+                              scope_of(&renamed, feed), &ignored);
+    schema_free(&renamed);
+    return is_fine;
+}
+
 static void set_filter(struct recall *recall, const struct feed *feed,
                        struct rows_question question) {
     struct row_filter *filter = &recall->filter;
@@ -43,8 +59,7 @@ static void set_filter(struct recall *recall, const struct feed *feed,
         (feed_has_source(question.member->settings) || !question.member->settings->key.given);
     recall_rename_columns(&filter->renamed, feed);
     struct word source = {.text = filter->text, .place = {"", 1, 1}};
-    struct scope scope = {&filter->renamed, feed->reader->zone,
-                          .references = feed->family.references};
+    struct scope scope = scope_of(&filter->renamed, feed);
     if (filter_is_expression(text) && expr_check(source, EXPR_CONDITION, scope, &filter->fault) &&
         expr_check(source, EXPR_ROW_VALUE, scope, &filter->fault)) {
         filter->condition = expr_new(source, EXPR_CONDITION, scope);
@@ -129,6 +144,7 @@ timestamp recall_answer(struct recall *recall, struct feed *feed, struct rows_qu
     size_t room = (size_t)MAX(question.request->room.raw_rows, 1);
     list_rejects(feed, question.request->filters[FILTER_ROWS], view);
     view->raw_progress = 1;
+    view->raw_feed = feed_has_source(question.member->settings) ? NULL : feed->settings->name;
     if (!feed->pipeline)
         return question.moment;
     set_filter(recall, feed, question);

@@ -83,6 +83,9 @@ void recall_free(struct recall *recall);
 /* The source's columns, under the names that `rename` gives them. */
 void recall_rename_columns(struct schema *renamed, const struct feed *feed);
 
+/* Whether the source has the columns that the condition needs. */
+bool recall_can_filter_by(const struct feed *feed, const char *condition);
+
 struct rows_question {
     const struct view_request *request;
     const struct member *member;

@@ -22,7 +22,7 @@ bool viewer_open(struct viewer *viewer, struct feed *feeds, size_t count, struct
         ARRAY_EACH (member, &feed->family.members)
             if (!member->settings->is_hidden)
                 viewer->watched[viewer->count++] =
-                    (struct watched_feed){feed, member, query_new(), .horizon = TIME_NEVER};
+                    (struct watched_feed){feed, member, query_new(), .paused_at = TIME_NEVER};
     return true;
 }
 
@@ -38,23 +38,38 @@ void viewer_inherit(struct viewer *viewer, struct viewer *old) {
             query_free(viewer->watched[i].query);
             query_restart(viewer->watched[i].query = former->query);
             former->query = NULL;
+            viewer->watched[i].paused_at = former->paused_at;
             viewer->current = former == &old->watched[old->current] ? i : viewer->current;
         }
     }
 }
 
-static void thaw(struct watched_feed *watched) {
+/* The screen stays at the time of a pause, though its copy of the rows is gone. */
+static void drop_copy(struct watched_feed *watched) {
     pipeline_free(watched->frozen);
     watched->frozen = NULL;
-    watched->horizon = TIME_NEVER;
+}
+
+static void thaw(struct watched_feed *watched) {
+    drop_copy(watched);
+    watched->paused_at = TIME_NEVER;
 }
 
 static void freeze(struct watched_feed *watched) {
     struct subject subject = pipeline_subject(watched->member->pipeline);
+    watched->paused_at = subject.now;
     if (names_count(subject.devices) * subject.schema->columns.count <= MOST_FROZEN_SERIES)
         watched->frozen = pipeline_freeze(watched->member->pipeline);
-    else
-        watched->horizon = subject.now;
+}
+
+static timestamp horizon_of(const struct watched_feed *watched) {
+    return watched->frozen ? TIME_NEVER : watched->paused_at;
+}
+
+/* New settings may leave no row that old, or give the feed another kind of time. */
+static bool is_pause_out_of_reach(const struct watched_feed *watched) {
+    const struct pipeline *pipeline = watched->member->pipeline;
+    return pipeline && horizon_of(watched) < pipeline_subject(pipeline).first_time;
 }
 
 static int64_t turns_of(const struct viewer *viewer, const struct view_request *request,
@@ -96,15 +111,15 @@ static void follow_commands(struct viewer *viewer, struct watched_feed *watched,
         query_restart(watched->query);
         recall_free(&watched->recall);
         close_up_free(&watched->close_up);
+        drop_copy(watched);
     }
     if (!request->is_paused || turns_of(viewer, request, TURN_STEP) > 0 ||
-        watched->restarts != feed->restarts)
+        is_pause_out_of_reach(watched))
         thaw(watched);
     watched->restarts = feed->restarts;
     enum feed_state state = feed_state(feed);
-    if (request->is_paused && !watched->frozen && watched->horizon == TIME_NEVER &&
-        state != FEED_REPLAYING && feed->pipeline && feed->phase == PHASE_LIVE &&
-        pipeline_totals(feed->pipeline).rows > 0)
+    if (request->is_paused && watched->paused_at == TIME_NEVER && state != FEED_REPLAYING &&
+        feed->pipeline && feed->phase == PHASE_LIVE && pipeline_totals(feed->pipeline).rows > 0)
         freeze(watched);
 }
 
@@ -139,7 +154,7 @@ static void answer_rows(struct watched_feed *watched, struct asking asking, stru
         watched->member,
         is_of_device ? view->selected : NULL,
         query_moment(watched->query),
-        request->is_paused || feed_is_replay(watched->feed) ? MIN(subject.now, watched->horizon)
+        request->is_paused || feed_is_replay(watched->feed) ? MIN(subject.now, asking.horizon)
                                                             : TIME_NEVER,
         asking.deadline,
         request->screen == SCREEN_ROWS
@@ -159,7 +174,7 @@ static void answer_for(struct watched_feed *watched, struct asking asking, struc
     enum screen_id screen = asking.request->screen;
     bool has_rows = pipeline && pipeline_totals(pipeline).rows > 0;
     struct subject subject = has_rows ? pipeline_subject(pipeline) : (struct subject){0};
-    asking.horizon = watched->horizon;
+    asking.horizon = horizon_of(watched);
     asking.only_moves = (screen == SCREEN_DEVICE || screen == SCREEN_INCIDENT) &&
                         close_up_is_possible(watched->member->settings);
     if (has_rows)
@@ -169,12 +184,26 @@ static void answer_for(struct watched_feed *watched, struct asking asking, struc
         answer_rows(watched, asking, view);
     if (wants_close_up && view->raw_progress == 1)
         close_up_update(&watched->close_up, &watched->recall, watched->feed);
+    if (view->item_condition &&
+        !recall_can_filter_by(feed_first_source(watched->feed), view->item_condition))
+        view->item_condition = NULL;
     asking.detail = wants_close_up ? &watched->close_up.detail : NULL;
     asking.previous = asking.request;
     if (has_rows && asking.only_moves) {
         asking.only_moves = asking.is_refresh = false;
         query_answer(watched->query, &subject, asking, view);
     }
+}
+
+static bool is_timed(const struct watched_feed *watched) {
+    const struct pipeline *pipeline = watched->member->pipeline;
+    return !pipeline || pipeline_subject(pipeline).schema->time_basis != TIME_ABSENT;
+}
+
+/* A row's number means the same only among the feeds of one source. */
+static void share_moment(const struct watched_feed *from, struct watched_feed *to) {
+    if (from != to && (from->feed == to->feed || (is_timed(from) && is_timed(to))))
+        query_go_to(to->query, query_moment(from->query));
 }
 
 /* The current feed is among those of its page, but the view itself is about it, so it has no part.
@@ -189,6 +218,7 @@ static void answer_for_others(struct viewer *viewer, struct asking asking, struc
             continue;
         part->feeds = view->feeds;
         part->feed = i;
+        share_moment(&viewer->watched[viewer->current], &viewer->watched[i]);
         answer_for(&viewer->watched[i], asking, part);
         view->is_unfinished |= part->is_unfinished;
     }
@@ -218,6 +248,7 @@ struct view *viewer_answer(struct viewer *viewer, struct asking asking) {
     }
     /* A feed that has just been turned to may have been left for a long time. */
     asking.is_refresh |= shown != &viewer->watched[viewer->current];
+    share_moment(shown, &viewer->watched[viewer->current]);
     shown = &viewer->watched[viewer->current];
     feed_describe_inference(shown->feed, shown->member, view);
     answer_for(shown, asking, view);

@@ -10,8 +10,8 @@ struct watched_feed {
     struct feed *feed;
     struct member *member;
     struct query *query;
-    struct pipeline *frozen; /* while paused */
-    timestamp horizon;       /* instead of that, where a copy would take too long; or TIME_NEVER */
+    timestamp paused_at;     /* on its clock, or TIME_NEVER */
+    struct pipeline *frozen; /* a copy from then, unless it was too large or has started over */
     struct recall recall;
     struct close_up close_up;
     unsigned restarts;

@@ -179,7 +179,29 @@ void summary_merge(struct summary *into, const struct summary *later) {
             items_merge(&into->texts[slot].items, &later->texts[slot].items);
     }
     append_raw(into, later);
-    into->rows += later->rows;
+    if (later->rows > 0)
+        summary_count_rows(into, later->rows, later->times);
+}
+
+bool summary_cut(const struct summary *summary, struct period period, struct summary *part) {
+    struct summary cut = *summary;
+    size_t first = 0;
+    cut.rows = 0;
+    for (size_t row = 0; row < summary->raw_rows; row++) {
+        timestamp time = llround(summary_raw_seconds(summary, row) * 1e6);
+        if (time < period.start || time >= period.end)
+            continue;
+        first = cut.rows == 0 ? row : first;
+        if (row != first + cut.rows)
+            return false;
+        summary_count_rows(&cut, 1, (struct period){time, time});
+    }
+    if (cut.rows == 0 || summary->raw_rows != summary->rows)
+        return false;
+    cut.raw += first * raw_stride(summary);
+    cut.raw_rows = (uint32_t)cut.rows;
+    *part = cut;
+    return true;
 }
 
 void summary_compact(struct summary *summary) {
@@ -192,6 +214,7 @@ void summary_compact(struct summary *summary) {
 
 void summary_transfer(struct summary *summary, struct codec *codec) {
     CODEC_VALUE(codec, summary->rows);
+    CODEC_VALUE(codec, summary->times);
     CODEC_VALUE(codec, summary->raw_rows);
     CODEC_VALUE(codec, summary->number_count);
     CODEC_VALUE(codec, summary->text_count);
@@ -318,13 +341,17 @@ static struct tallied tally_few(const struct summary *summary, size_t slot) {
     return all;
 }
 
+/* A summary that was cut has the counts of the whole. */
+static uint64_t text_count_of(const struct summary *summary, size_t slot) {
+    return slot < summary->text_count ? MIN(summary->texts[slot].count, summary->rows) : 0;
+}
+
 struct tallied summary_tally(const struct summary *summary, const struct shape *shape,
                              const struct schema *schema, uint32_t column) {
     uint32_t slot =
         column < shape->slot_of_column.count ? shape->slot_of_column.items[column] : NO_ID;
     if (slot != NO_ID && column_is_text(&schema->columns.items[column]))
-        return (struct tallied){
-            .moments.count = slot < summary->text_count ? (double)summary->texts[slot].count : 0};
+        return (struct tallied){.moments.count = (double)text_count_of(summary, slot)};
     if (slot >= summary->number_count)
         return (struct tallied){0};
     if (summary->raw_rows <= FEW_ROWS)
@@ -343,7 +370,7 @@ void summary_count_values(const struct summary *summary, const struct shape *sha
         counts[shape->numbers.items[slot]] += count;
     }
     for (size_t slot = 0; slot < summary->text_count; slot++)
-        counts[shape->texts.items[slot]] += summary->texts[slot].count;
+        counts[shape->texts.items[slot]] += text_count_of(summary, slot);
 }
 
 const char *const number_figure_names[NUMBER_FIGURES] = {"min", "max",  "last", "sum", "mean",

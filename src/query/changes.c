@@ -1,5 +1,6 @@
 /* Which columns differ most between two spans, and from the other devices' over the first. */
 #include "feedtop/stat/quantiles.h"
+#include "row_rate.h"
 #include "state.h"
 
 /* Peers are sampled so that all columns together take no more look-ups than this. */
@@ -12,16 +13,19 @@ enum { MOST_PEER_FIGURES = 4000, FEWEST_PEERS = 20, MOST_PEERS = 200 };
 struct change {
     uint32_t column;
     size_t place;
-    bool leads;
+    double rank;
     struct change_view view;
 };
+
+static double seconds_in(const struct subject *subject, const struct recent *recent) {
+    return seconds_of(MAX(recent->span.end - recent->span.start, pane_length(subject)));
+}
 
 static struct side_view side_of(const struct subject *subject, const struct recent *recent,
                                 uint32_t column) {
     if (column == ROW_RATE) { /* a count varies by about its root */
-        double seconds = recent->timeline.count > 0 ? seconds_of(recent->covered) : NAN;
-        return (struct side_view){(double)recent->rows / seconds,
-                                  sqrt((double)recent->rows) / seconds, NAN};
+        double rate = recent->timeline.count > 0 ? recent_row_rate(subject, recent) : NAN;
+        return (struct side_view){rate, sqrt(rate / seconds_in(subject, recent)), NAN};
     }
     struct moments moments = is_text_column(subject, column)
                                  ? (struct moments){0}
@@ -31,10 +35,17 @@ static struct side_view side_of(const struct subject *subject, const struct rece
 }
 
 static double shift_from(double value, double centre, double spread) {
-    if (value == centre || isnan(value - centre))
-        return value - centre;
-    return CLAMP((value - centre) / fmax(spread, 1e-3 * fmax(fabs(centre), fabs(value))),
-                 -LARGEST_SHIFT, LARGEST_SHIFT);
+    double gap = value - centre, noise = 1e-13 * fmax(fabs(value), fabs(centre));
+    if (isnan(gap) || fabs(gap) <= noise)
+        return gap * 0;
+    return spread > noise ? CLAMP(gap / spread, -LARGEST_SHIFT, LARGEST_SHIFT)
+                          : copysign(INFINITY, gap);
+}
+
+/* What does not vary has no deviations to count, so it weighs by the share of it that changed. */
+static double weight_of(double shift, double value, double centre, double most_if_steady) {
+    return isinf(shift) ? fmin(WEIGHT_OF_ALL * fabs(value / centre - 1), most_if_steady)
+                        : fabs(shift);
 }
 
 static int compare_numbers(const void *a, const void *b) {
@@ -64,6 +75,9 @@ static void compare_with_peers(const struct subject *subject, const struct recen
                                   ? NAN
                                   : shift_from(change->view.own.mean, median,
                                                fmax(change->view.peers.sd, change->view.other.sd));
+    change->view.weight =
+        fmax(change->view.weight,
+             weight_of(change->view.peer_shift, change->view.own.mean, median, WORTH_A_LOOK));
 }
 
 /* Half the difference of the shares, as far as the commonest items tell. */
@@ -91,18 +105,20 @@ struct sides {
 };
 
 static void sides_begin(struct sides *sides, struct vantage vantage, uint32_t other_device,
-                        struct spans spans) {
+                        struct period own, struct period other) {
     sides->vantage = vantage;
-    sides->own = reckoning_within(&sides->vantage.subject, vantage.device, spans.own);
-    sides->other = reckoning_within(&sides->vantage.subject, other_device, spans.other);
+    sides->own = reckoning_within(&sides->vantage.subject, vantage.device, own);
+    sides->other = reckoning_within(&sides->vantage.subject, other_device, other);
 }
 
 /* Old panes have lost their items, so where a span has newer ones, those stand for it. */
 static const struct figures *items_of(struct reckoning *reckoning, uint32_t column) {
     struct reckoning newer = *reckoning;
     while (newer.recent.first < newer.recent.timeline.count &&
-           newer.recent.timeline.windows[newer.recent.first].summary.has_lost_estimates)
+           recent_pane(&newer.recent, newer.recent.first)->has_lost_estimates) {
         newer.recent.first++;
+        newer.recent.head.rows = 0;
+    }
     const struct figures *figures = reckoning_figures(&newer);
     reckoning->estimates = newer.estimates;
     return &figures[column];
@@ -116,15 +132,20 @@ static struct change measure(const struct answer *answer, struct sides *sides, u
                                side_of(subject, &sides->own.recent, column),
                                side_of(subject, &sides->other.recent, column),
                                .peers = {NAN, NAN, NAN},
-                               .peer_shift = NAN};
+                               .peer_shift = NAN,
+                               .span = local_period(subject, recent_span(&sides->own.recent))};
     view.shift = shift_from(
         view.own.mean, view.other.mean,
         column == ROW_RATE
-            ? sqrt(fmax(view.other.mean, view.own.mean) / seconds_of(sides->own.recent.covered))
-        : is_pooled ? sqrt((view.own.sd * view.own.sd + view.other.sd * view.other.sd) / 2)
-                    : view.other.sd);
-    view.weight = fmax(
-        fmax(fabs(view.shift), WEIGHT_OF_ALL * fabs(view.own.missing - view.other.missing) - 2), 0);
+            ? sqrt(fmax(view.other.mean, view.own.mean) / seconds_in(subject, &sides->own.recent))
+        : is_pooled && !isnan(view.own.sd)
+            ? sqrt((view.own.sd * view.own.sd + view.other.sd * view.other.sd) / 2)
+            : view.other.sd);
+    /* Steady columns of two devices differ as a rule. One that changes at an alert is news. */
+    double weight = weight_of(view.shift, view.own.mean, view.other.mean,
+                              is_pooled ? WORTH_A_LOOK : WEIGHT_OF_ALL);
+    view.weight =
+        fmax(fmax(weight, WEIGHT_OF_ALL * fabs(view.own.missing - view.other.missing) - 2), 0);
     if (view.is_text)
         view.weight = fmax(view.weight,
                            WEIGHT_OF_ALL * compare_items(answer, items_of(&sides->own, column),
@@ -134,12 +155,14 @@ static struct change measure(const struct answer *answer, struct sides *sides, u
 
 static int compare_changes(const void *a, const void *b) {
     const struct change *x = a, *y = b;
-    if (x->leads != y->leads)
-        return x->leads ? -1 : 1;
-    /* Those that are not worth a look keep their usual order. */
-    int order =
-        COMPARE(y->view.weight < 3 ? 0 : y->view.weight, x->view.weight < 3 ? 0 : x->view.weight);
-    return order ? order : COMPARE(x->place, y->place);
+    return x->rank != y->rank ? COMPARE(y->rank, x->rank) : COMPARE(x->place, y->place);
+}
+
+/* Under an alert, those that are not worth a look keep their usual order. */
+static double rank_of(const struct change *change, struct spans spans) {
+    if (change->column == spans.first_column && change->column != ROW_RATE)
+        return INFINITY;
+    return spans.has_peers && change->view.weight < WORTH_A_LOOK ? 0 : change->view.weight;
 }
 
 static size_t sample_peers(const struct answer *answer, struct spans spans, struct recent *peers) {
@@ -148,7 +171,7 @@ static size_t sample_peers(const struct answer *answer, struct spans spans, stru
            count = 0;
     for (size_t id = 0; spans.has_peers && id < devices->by_id.count && count < most;
          id += 1 + devices->by_id.count / most) {
-        peers[count] = recent_within(answer->present, (uint32_t)id, spans.own);
+        peers[count] = recent_within(answer->present, (uint32_t)id, spans.coarse_own);
         count += id != spans.device && peers[count].rows > 0;
     }
     return count;
@@ -161,9 +184,10 @@ uint32_t answer_changes(const struct answer *answer, struct spans spans) {
     struct period both = {MIN(spans.own.start, spans.other.start),
                           MAX(spans.own.end, spans.other.end)};
     struct sides coarse, fine;
-    sides_begin(&coarse, (struct vantage){*subject, spans.device}, spans.other_device, spans);
+    sides_begin(&coarse, (struct vantage){*subject, spans.device}, spans.other_device,
+                spans.coarse_own, spans.other);
     struct vantage vantage = vantage_on(answer, subject, spans.device, ROW_RATE, both);
-    sides_begin(&fine, vantage, vantage.device, spans);
+    sides_begin(&fine, vantage, vantage.device, spans.own, spans.other);
     struct recent peers[MOST_PEERS];
     size_t peer_count = sample_peers(answer, spans, peers),
            room = (size_t)answer->request->room.lines;
@@ -177,13 +201,11 @@ uint32_t answer_changes(const struct answer *answer, struct spans spans) {
             continue;
         if (!change.view.is_text)
             compare_with_peers(subject, peers, peer_count, &change);
-        change.view.weight = fmax(change.view.weight, fabs(change.view.peer_shift));
         change.place = changes.count;
-        change.leads = *column == spans.first_column && *column != ROW_RATE;
+        change.rank = rank_of(&change, spans);
         *ARRAY_PUSH(&changes) = change;
     }
     ARRAY_SORT(&changes, compare_changes);
-    view->change_span = fine.own.recent.covered;
     view->line_count = changes.count;
     view->line_cursor = query->line = turn_along(query->line, 0, changes.count);
     view->first_line = query->first_line =

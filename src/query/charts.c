@@ -1,26 +1,23 @@
 /* A column's chart, with its rules' limits, its alerts, and how its values are spread. */
 #include "feedtop/profile/summary.h"
+#include "row_rate.h"
 #include "state.h"
 
 static void add_limits(const struct answer *answer, uint32_t column, struct chart *chart) {
-    const struct subject *subject = answer->present;
-    struct limits limits = {0};
-    if (subject->alerts && column != ROW_RATE &&
-        subject->schema->columns.items[column].look != LOOK_COUNTER)
-        alerts_list_limits(subject->alerts, &limits);
-    chart->limits.items = ARENA_NEW(&answer->view->arena, struct limit, limits.count);
-    float reach = 2 * (chart->high - chart->low);
-    ARRAY_EACH (limit, &limits) {
+    if (column == ROW_RATE || is_shown_as_rate(answer->present, column))
+        return;
+    chart->limits.items = ARENA_NEW(&answer->view->arena, struct limit, answer->limits.count);
+    double reach = 2 * (chart->high - chart->low);
+    ARRAY_EACH (limit, &answer->limits) {
         if (limit->column != column)
             continue;
         chart->limits.items[chart->limits.count++] = *limit;
         /* One that is far off would flatten the line, and is only named. */
         if (limit->value >= chart->low - reach && limit->value <= chart->high + reach) {
-            chart->low = fminf(chart->low, (float)limit->value);
-            chart->high = fmaxf(chart->high, (float)limit->value);
+            chart->low = fmin(chart->low, limit->value);
+            chart->high = fmax(chart->high, limit->value);
         }
     }
-    ARRAY_FREE(&limits);
 }
 
 static void mark_alerts(const struct answer *answer, const struct booked_alerts *alerts,
@@ -50,8 +47,8 @@ struct chart chart_of(const struct answer *answer, uint32_t device, uint32_t col
         series_of(&vantage.subject, &recent, column, period, points, &answer->view->arena),
         INFINITY, -INFINITY};
     for (size_t i = 0; i < chart.series.count; i++) {
-        chart.low = fminf(chart.low, chart.series.points[i].min);
-        chart.high = fmaxf(chart.high, chart.series.points[i].max);
+        chart.low = fmin(chart.low, chart.series.points[i].min);
+        chart.high = fmax(chart.high, chart.series.points[i].max);
     }
     add_limits(answer, column, &chart);
     chart.alarms = ARENA_NEW(&answer->view->arena, enum severity, points);
@@ -64,8 +61,21 @@ struct chart chart_of(const struct answer *answer, uint32_t device, uint32_t col
     return chart;
 }
 
+struct point reading_at_cursor(const struct answer *answer, uint32_t column, struct period period,
+                               const struct chart *chart) {
+    timestamp step = (period.end - period.start) / (timestamp)chart->series.count,
+              moment = answer->subject->now;
+    struct period so_far = {MIN(period.start + step * (timestamp)chart->cursor, moment),
+                            moment + 1};
+    struct vantage vantage = vantage_on(answer, answer->present, answer->device, column, so_far);
+    struct recent recent = recent_within(&vantage.subject, vantage.device, so_far);
+    struct moments moments = column == ROW_RATE ? (struct moments){0}
+                                                : recent_moments(&vantage.subject, &recent, column);
+    return (struct point){moments.min, moments_mean(&moments), moments.max};
+}
+
 static void add_to_bin(struct chart *chart, double value, double weight) {
-    double share = (value - chart->low) / (chart->high - chart->low);
+    double share = share_of_scale(value, chart->low, chart->high);
     if (!isnan(share))
         chart->bins[(int)CLAMP(share * CHART_BINS, 0, CHART_BINS - 1)] += (float)weight;
 }
@@ -92,12 +102,12 @@ static void add_estimate(struct chart *chart, const struct moments *moments) {
                    moments->count * weights[i] / total);
 }
 
-static void add_pane(const struct subject *subject, const struct timeline *timeline, size_t index,
+static void add_pane(const struct subject *subject, const struct recent *recent, size_t index,
                      uint32_t column, struct chart *chart) {
-    const struct summary *summary = &timeline->windows[index].summary;
+    const struct summary *summary = recent_pane(recent, index);
     size_t slot = profile_shape(subject->panes)->slot_of_column.items[column];
-    if (summary->folded || subject->schema->columns.items[column].look == LOOK_COUNTER) {
-        struct moments moments = pane_moments(subject, timeline, index, column);
+    if (summary->folded || is_shown_as_rate(subject, column)) {
+        struct moments moments = pane_moments(subject, recent, index, column);
         if (moments.count > 0)
             add_estimate(chart, &moments);
         return;
@@ -111,8 +121,8 @@ void chart_add_spread(const struct answer *answer, uint32_t column, struct perio
     struct vantage vantage = vantage_on(answer, answer->present, answer->device, column, period);
     const struct subject *subject = &vantage.subject;
     struct recent recent = recent_of(subject, vantage.device);
-    timestamp skew = recent.now - subject->now, gap_start = TIME_NONE;
-    if (view->chart.high > view->chart.low && isfinite(view->chart.high - view->chart.low))
+    timestamp skew = recent.skew, gap_start = TIME_NONE;
+    if (view->chart.high > view->chart.low)
         view->chart.bins = ARENA_NEW(&answer->view->arena, float, CHART_BINS);
     for (size_t i = 0; column == ROW_RATE && view->chart.bins && i < view->chart.series.count; i++)
         add_to_bin(&view->chart, view->chart.series.points[i].mean, 1);
@@ -120,11 +130,12 @@ void chart_add_spread(const struct answer *answer, uint32_t column, struct perio
         const struct window *pane = &recent.timeline.windows[i];
         if (pane->period.end - skew <= period.start || pane->period.start - skew >= period.end)
             continue;
-        bool is_gap = raw_moments(subject, pane, column).count == 0;
+        bool is_gap = raw_moments(subject, &pane->summary, column).count == 0;
         view->gaps += is_gap && gap_start == TIME_NONE;
         gap_start = !is_gap ? TIME_NONE : gap_start == TIME_NONE ? pane->period.start : gap_start;
-        view->longest_gap = MAX(view->longest_gap, is_gap ? pane->period.end - gap_start : 0);
+        view->longest_gap =
+            MAX(view->longest_gap, is_gap ? pane_holds_until(subject, &recent, i) - gap_start : 0);
         if (view->chart.bins)
-            add_pane(subject, &recent.timeline, i, column, &view->chart);
+            add_pane(subject, &recent, i, column, &view->chart);
     }
 }

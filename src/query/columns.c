@@ -22,10 +22,13 @@ static struct column_view describe(const struct answer *answer, struct reckoning
                                NAN,
                                NAN};
     view.is_text = is_text_column(subject, column);
+    view.coarse_span = coarse_span_of(subject, recent);
     int points = answer->request->room.column_points;
     if (!view.is_text && is_charted) {
         view.chart = chart_of(answer, answer->device, column, period, points);
         chart_add_spread(answer, column, period, &view);
+        if (view.chart.has_cursor)
+            view.at_cursor = reading_at_cursor(answer, column, period, &view.chart);
     } else if (!view.is_text) {
         view.chart.series = series_of(subject, recent, column, period, points, arena);
     }
@@ -43,13 +46,13 @@ static struct column_view describe(const struct answer *answer, struct reckoning
     view.last = last_value(subject, recent, column);
     view.mean = moments_mean(&moments);
     view.sd = moments_sd(&moments);
-    view.skew = moments_skew(&moments);
+    view.skew = to_hundredths(moments_skew(&moments));
     view.direction = direction_of(&moments);
     if (moments.count > 0) {
         view.min = moments.min;
         view.max = moments.max;
     }
-    if (moments.count > 0 && subject->schema->columns.items[column].look != LOOK_COUNTER) {
+    if (moments.count > 0 && !is_shown_as_rate(subject, column)) {
         view.sum = moments_sum(&moments);
         view.p50 = figures->p50;
         view.p95 = figures->p95;
@@ -66,9 +69,10 @@ void answer_columns(const struct answer *answer, struct period period, bool is_c
         return;
     struct reckoning reckoning = reckoning_begin(answer->subject, answer->device);
     struct recent present = recent_of(answer->present, answer->device);
-    struct period window = {answer->subject->now - window_length(answer->subject),
+    struct period window = {window_spec_span(answer->subject->window)
+                                ? answer->subject->now - window_length(answer->subject)
+                                : recent_span(&reckoning.recent).start,
                             answer->subject->now};
-    bool is_timed_window = window_spec_span(answer->subject->window) > 0;
     struct vantage vantage = vantage_on(answer, answer->subject, answer->device, ROW_RATE, window);
     struct reckoning detailed = reckoning_begin(&vantage.subject, vantage.device);
     struct column_list sent = {0};
@@ -84,12 +88,10 @@ void answer_columns(const struct answer *answer, struct period period, bool is_c
         scroll_to_show(query->first_column, focus, room, sent.count);
     VIEW_RESERVE(view, columns, room);
     for (size_t i = view->first_column; i < MIN(view->first_column + room, sent.count); i++)
-        VIEW_ADD(view, columns) =
-            describe(answer,
-                     is_timed_window && is_in_detail(answer, answer->device, sent.items[i], window)
-                         ? &detailed
-                         : &reckoning,
-                     sent.items[i], period, is_charted);
+        VIEW_ADD(view, columns) = describe(
+            answer,
+            is_in_detail(answer, answer->device, sent.items[i], window) ? &detailed : &reckoning,
+            sent.items[i], period, is_charted);
     ARRAY_FREE(&sent);
     reckoning_end(&reckoning);
     reckoning_end(&detailed);

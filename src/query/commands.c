@@ -44,43 +44,67 @@ static void obey_focus(const struct answer *answer, const struct view_command *c
     set_text(&answer->query->wanted_column, command->text);
 }
 
-/* A time of day is the last such before the present, and a number in a feed with no time is a row.
- */
-static bool read_moment(const struct subject *subject, const char *text, timestamp *time,
-                        struct error *error) {
+/* A bare number is a time only if it is as large as an epoch. */
+#define LEAST_EPOCH 1e8
+
+/* A time of day is the last such before `now`, unless the rows do not reach back to that. */
+static bool read_time(const struct subject *subject, timestamp now, const char *text,
+                      timestamp *time) {
     struct moment moment;
-    double row;
+    struct error ignored;
+    double number;
     char dated[TYPED_SIZE + 64];
-    if (subject->schema->time_basis == TIME_ABSENT) {
-        bool is_row = number_parse(slice_of(text), &row) && fabs(row) < 1e12;
-        *time = is_row ? (timestamp)row * SECOND : 0;
-        return is_row || error_set(error, "This feed has no time, so give a row's number.");
-    }
     bool is_time_of_day = text[1] == ':' || (text[1] && text[2] == ':');
     snprintf(dated, sizeof dated, "%s%s",
-             is_time_of_day
-                 ? timestamp_label(zone_to_local(subject->zone, subject->now), "%F ").text
-                 : "",
+             is_time_of_day ? timestamp_label(zone_to_local(subject->zone, now), "%F ").text : "",
              text);
-    if (!option_read_moment(&(struct node){.text = dated}, &moment, NULL, error))
-        return error_set(
-            error, "\"%s\" is not a time such as 14:30 or 2024-05-01 14:30, or a span such as 2h.",
-            text);
-    *time = moment.is_span ? subject->now - moment.time : moment_instant(moment, subject->zone);
-    *time -= is_time_of_day && *time > subject->now ? DAY : 0;
+    if ((number_parse(slice_of(text), &number) && number < LEAST_EPOCH) ||
+        !option_read_moment(&(struct node){.text = dated}, &moment, NULL, &ignored))
+        return false;
+    *time = moment.is_span ? now - moment.time : moment_instant(moment, subject->zone);
+    *time -= is_time_of_day && *time > now && *time - DAY >= subject->first_time ? DAY : 0;
     return true;
+}
+
+/* In a feed with no time it is a row's number. */
+static bool read_moment(const struct subject *subject, timestamp now, const char *text,
+                        timestamp *time, struct error *error) {
+    double row;
+    if (subject->schema->time_basis != TIME_ABSENT)
+        return read_time(subject, now, text, time) ||
+               error_set(error,
+                         "\"%s\" is not a time such as 14:30 or 2024-05-01 14:30, or a span such "
+                         "as 2h.",
+                         text);
+    bool is_row = number_parse(slice_of(text), &row) && fabs(row) < 1e12;
+    *time = is_row ? (timestamp)row * SECOND : 0;
+    return is_row || error_set(error, "This feed has no time, so give a row's number.");
+}
+
+static void remark_on_edge(const struct answer *answer, const char *text, timestamp edge) {
+    const struct subject *subject = answer->present;
+    struct arena *arena = &answer->view->arena;
+    remark(
+        answer,
+        subject->schema->time_basis == TIME_ABSENT
+            ? arena_printf(arena, "%s row %s.", text, count_label((uint64_t)(edge / SECOND)).text)
+            : arena_printf(arena, "%s %s.", text,
+                           timestamp_label(zone_to_local(subject->zone, edge), "%F %T").text));
 }
 
 static void obey_go_to(const struct answer *answer, const struct view_command *command) {
     const struct subject *subject = answer->present;
     struct error error;
-    timestamp time = TIME_NEVER;
-    if (*command->text && !read_moment(subject, command->text, &time, &error))
+    timestamp now = MIN(subject->now, answer->asking.horizon), time = now;
+    if (*command->text && !read_moment(subject, now, command->text, &time, &error))
         remark(answer, error.message);
     else if (time < subject->first_time - pane_length(subject))
-        remark(answer, "The rows do not reach back that far.");
+        remark_on_edge(answer, "The rows do not reach back that far. They begin at",
+                       subject->first_time);
     else
-        centre_on(answer->query, time < subject->now ? time : TIME_NEVER, 0);
+        centre_on(answer->query, time < now ? time : TIME_NEVER, 0);
+    if (time > now)
+        remark_on_edge(answer, "The rows end before that, at", now);
 }
 
 static void obey_mark(const struct answer *answer, const struct view_command *command) {

@@ -3,6 +3,13 @@
 
 enum { USUAL_WINDOWS = 4, MOST_HALVINGS = 2 };
 
+/* As near to it as the device's history allows, and with nothing from after it. */
+static struct period period_up_to(const struct subject *subject, uint32_t device, timestamp end,
+                                  timestamp length) {
+    end = undivided_at(subject, device, end).start;
+    return (struct period){undivided_at(subject, device, end - length).start, end};
+}
+
 void answer_comparison(const struct answer *answer) {
     const struct subject *subject = answer->present;
     struct query *query = answer->query;
@@ -24,9 +31,10 @@ void answer_comparison(const struct answer *answer) {
            ldexp(usual, query->span_zoom - 1) > (double)(subject->now - subject->first_time))
         query->span_zoom--;
     timestamp length = MAX((timestamp)ldexp(usual, query->span_zoom), pane_length(subject));
-    struct period periods[] = {{ends[0] - length, ends[0]}, {ends[1] - length, ends[1]}};
-    uint32_t column = answer_changes(
-        answer, (struct spans){devices[1], devices[0], periods[1], periods[0], false, NO_ID});
+    struct period periods[] = {period_up_to(subject, devices[0], ends[0], length),
+                               period_up_to(subject, devices[1], ends[1], length)};
+    uint32_t column = answer_changes(answer, (struct spans){devices[1], devices[0], periods[1],
+                                                            periods[0], periods[1], false, NO_ID});
     answer->view->chart_name = column_title(subject, column, &answer->view->arena);
     for (size_t side = 0; side < COUNT_OF(devices); side++) {
         comparison->names[side] = device_name(subject, devices[side], &answer->view->arena);
@@ -36,6 +44,6 @@ void answer_comparison(const struct answer *answer) {
         comparison->charts[side].has_cursor = false;
     }
     struct chart *charts = comparison->charts;
-    charts[0].low = charts[1].low = fminf(charts[0].low, charts[1].low);
-    charts[0].high = charts[1].high = fmaxf(charts[0].high, charts[1].high);
+    charts[0].low = charts[1].low = fmin(charts[0].low, charts[1].low);
+    charts[0].high = charts[1].high = fmax(charts[0].high, charts[1].high);
 }

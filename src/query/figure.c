@@ -1,6 +1,7 @@
 #include "figure.h"
 
 #include "feedtop/base/utf8.h"
+#include "row_rate.h"
 
 enum { TABLE_DIGITS = 4, SHOWN_ITEM_SIZE = 60 };
 
@@ -148,11 +149,11 @@ double figure_value(struct figure figure, struct reckoning *reckoning) {
     const struct recent *recent = &reckoning->recent;
     switch (figure.statistic->id) {
     case SEEN:
-        return seconds_of(MAX(recent->now - recent->last_row, 0));
+        return recent->stops_short ? NAN : seconds_of(MAX(recent->now - recent->last_row, 0));
     case ROWS:
         return (double)recent->rows;
     case RATE:
-        return recent->rows ? (double)recent->rows / seconds_of(recent->covered) : 0;
+        return recent_row_rate(reckoning->subject, recent);
     case MISSING:
         return recent_missing(reckoning->subject, recent, figure.column);
     default:
@@ -208,9 +209,9 @@ struct figure_view figure_view(struct figure figure, struct reckoning *reckoning
         id >= LAST && id <= SKEW &&
         (moments->min != floor(moments->min) || moments->max != floor(moments->max) ||
          moments->sum_from_origin != floor(moments->sum_from_origin));
-    struct label label =
-        figure_label(value, id == SD || id == RATE || id == SKEW ? TABLE_DIGITS - 1 : TABLE_DIGITS,
-                     has_fractions);
+    struct label label = figure_label(
+        id == SKEW ? to_hundredths(value) : value,
+        id == SD || id == RATE || id == SKEW ? TABLE_DIGITS - 1 : TABLE_DIGITS, has_fractions);
     if (id == SEEN || id == MISSING) {
         label = id == SEEN ? duration_label((timestamp)value * SECOND) : percent_label(value);
         view.tone = value == 0 || (id == SEEN && reckoning->recent.rows > 0) ? TONE_FAINT

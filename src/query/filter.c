@@ -4,7 +4,8 @@
 
 bool filter_is_expression(const char *filter) {
     return strpbrk(filter, "<>") || strstr(filter, "==") || strstr(filter, "!=") ||
-           strstr(filter, " in [") || strstr(filter, " matches ") || strstr(filter, "missing(");
+           strstr(filter, " in [") || strstr(filter, " in words(") || strstr(filter, " matches ") ||
+           strstr(filter, "missing(");
 }
 
 static void add_figure(struct device_filter *filter, const struct subject *subject,
@@ -26,12 +27,29 @@ static void add_figure(struct device_filter *filter, const struct subject *subje
     *ARRAY_PUSH(&filter->by_column) = figure;
 }
 
+/* A counter's own figures are of its reading, as in a rule, so its rate has a name of its own. */
+static void add_counter(struct device_filter *filter, const struct column *counter,
+                        uint32_t column) {
+    struct buffer name = {0};
+    buffer_printf(&name, "%s.rate", counter->name);
+    *ARRAY_PUSH(&filter->counters) = column;
+    if (schema_add(&filter->figures, buffer_slice(&name)) == filter->by_column.count) {
+        ARRAY_LAST(&filter->figures.columns).type = COLUMN_NUMBER;
+        *ARRAY_PUSH(&filter->rates) = (uint32_t)filter->by_column.count;
+        *ARRAY_PUSH(&filter->by_column) = figure_named("mean", column);
+    }
+    buffer_free(&name);
+}
+
 /* A column's name stands for its last value, and a dot leads to its other figures. */
 static void list_figures(struct device_filter *filter, const struct subject *subject) {
     struct buffer name = {0};
     ARRAY_EACH (column, &subject->schema->columns) {
         if (column->role == ROLE_VALUE)
             add_figure(filter, subject, column->name);
+        if (column->role == ROLE_VALUE && column->look == LOOK_COUNTER &&
+            strstr(filter->text, column->name))
+            add_counter(filter, column, (uint32_t)(column - subject->schema->columns.items));
         for (size_t i = 0;
              column->role == ROLE_VALUE && strstr(filter->text, column->name) && statistic_name(i);
              i++) {
@@ -79,18 +97,31 @@ bool device_filter_set(struct device_filter *filter, const struct subject *subje
     return has_changed;
 }
 
+static double mean_rate(const struct subject *subject, const struct recent *recent,
+                        uint32_t counter) {
+    struct subject as_rates = *subject;
+    as_rates.raw_counters.count = 0;
+    struct moments moments = recent_moments(&as_rates, recent, counter);
+    return moments_mean(&moments);
+}
+
 bool device_filter_passes(struct device_filter *filter, const struct subject *subject,
                           uint32_t device) {
     struct text key = subject->devices->by_id.items[device];
     if (!filter->condition) /* half of an expression leaves the table as it is */
         return filter->fault.status != EXIT_DONE ||
                slice_contains_folded(key.slice, slice_of(filter->text));
-    struct reckoning reckoning = reckoning_begin(subject, device);
+    struct subject as_read = *subject;
+    as_read.raw_counters = filter->counters;
+    struct reckoning reckoning = reckoning_begin(&as_read, device);
     filter->row.keys[0] = key;
     ARRAY_EACH (column, expr_columns(filter->condition)) {
         struct vector cell = filter->row.columns.items[*column];
         if (*column >= filter->by_column.count)
             cell.texts[0] = key;
+        else if (column_list_has(&filter->rates, *column))
+            cell.numbers[0] =
+                mean_rate(subject, &reckoning.recent, filter->by_column.items[*column].column);
         else if (column_is_text(&filter->figures.columns.items[*column]))
             cell.texts[0] = figure_text(filter->by_column.items[*column], &reckoning);
         else
@@ -105,6 +136,8 @@ void device_filter_free(struct device_filter *filter) {
     expr_free(filter->condition);
     schema_free(&filter->figures);
     ARRAY_FREE(&filter->by_column);
+    ARRAY_FREE(&filter->counters);
+    ARRAY_FREE(&filter->rates);
     batch_free(&filter->row);
     *filter = (struct device_filter){0};
 }

@@ -13,6 +13,7 @@ struct device_filter {
     struct expr *condition; /* or NULL */
     struct schema figures;  /* the names that it can use */
     ARRAY(struct figure) by_column;
+    struct column_list counters, rates; /* the feed's counters, and the names for their rates */
     struct batch row;
 };
 

@@ -12,7 +12,7 @@ static bool seeks_lowest(int64_t measure) {
     return measure == MEASURE_LOWEST || measure == MEASURE_RATE;
 }
 
-static float value_of(int64_t measure, uint32_t column, struct point point) {
+static double value_of(int64_t measure, uint32_t column, struct point point) {
     if (measure == MEASURE_MISSING)
         return point.missing > 0 || !isnan(point.mean) ? point.missing : NAN;
     return column == ROW_RATE ? point.mean : seeks_lowest(measure) ? point.min : point.max;
@@ -27,10 +27,10 @@ size_t heat_band(const struct answer *answer) {
 static void add_device(const struct answer *answer, struct heat_grid *grid, uint32_t device,
                        struct heat_cell *row, struct arena *scratch) {
     struct recent recent = recent_of(answer->present, device);
-    struct series series = series_of(answer->present, &recent, (uint32_t)grid->key.column,
-                                     grid->period, (int)grid->key.cells, scratch);
+    struct series series = held_series_of(answer->present, &recent, (uint32_t)grid->key.column,
+                                          grid->period, (int)grid->key.cells, scratch);
     for (size_t i = 0; i < series.count; i++) {
-        float value = value_of(grid->key.measure, (uint32_t)grid->key.column, series.points[i]);
+        double value = value_of(grid->key.measure, (uint32_t)grid->key.column, series.points[i]);
         if (isnan(row[i].value)               ? !isnan(value)
             : seeks_lowest(grid->key.measure) ? value < row[i].value
                                               : value > row[i].value)
@@ -113,10 +113,10 @@ static void choose_scale(const struct heatmap_view *heatmap, struct heat_row *ro
     double reach = high > low ? 4 * (high - low) : INFINITY;
     double least = sorted_values_quantile(sorted, 0), most = sorted_values_quantile(sorted, 1);
     for (struct heat_row *row = rows; row < rows + count; row++) {
-        row->low = heatmap->is_share ? 0 : (float)fmax(least, low - reach);
-        row->high = heatmap->is_share ? 1 : (float)fmin(most, high + reach);
-        row->is_clipped = !heatmap->is_share && (heatmap->seeks_lowest ? row->low > (float)least
-                                                                       : row->high < (float)most);
+        row->low = heatmap->is_share ? 0 : fmax(least, low - reach);
+        row->high = heatmap->is_share ? 1 : fmin(most, high + reach);
+        row->is_clipped =
+            !heatmap->is_share && (heatmap->seeks_lowest ? row->low > least : row->high < most);
     }
     ARRAY_FREE(&values);
 }
@@ -128,13 +128,24 @@ static struct heat_row describe_row(const struct answer *answer, const struct he
     size_t first = (size_t)grid->key.first + index * (size_t)grid->key.band;
     struct heat_row row = {device_name(answer->subject, order->items[first].device, arena),
                            MIN((size_t)grid->key.band, order->count - first),
-                           .values = ARENA_NEW(arena, float, grid->key.cells)};
+                           .values = ARENA_NEW(arena, double, grid->key.cells)};
     for (size_t i = 0; i < row.devices; i++)
         row.severity =
             MAX(row.severity, worst_severity(answer->subject, order->items[first + i].device));
     for (int64_t i = 0; i < grid->key.cells; i++)
         row.values[i] = grid->cells.items[(int64_t)index * grid->key.cells + i].value;
     return row;
+}
+
+/* The time of the cell under the cursor. An old pane may reach beyond it. */
+static struct period pointed_period(const struct answer *answer, struct period period) {
+    const struct heatmap_view *heatmap = &answer->view->heatmap;
+    double step = (double)(period.end - period.start) / (double)heatmap->cells;
+    timestamp start = period.start + (timestamp)(step * (double)heatmap->cursor_cell),
+              end = start + (timestamp)step;
+    struct period pane = pane_period_at(answer->present, heatmap->pointed, start / 2 + end / 2);
+    return local_period(answer->subject,
+                        pane.end - pane.start > end - start ? pane : (struct period){start, end});
 }
 
 /* Each column has its own scale. */
@@ -162,18 +173,19 @@ static void answer_for_columns(const struct answer *answer) {
                               true,
                               answer->device,
                               column_title(answer->subject, query->focus, &view->arena)};
+    view->heatmap.pointed_period = pointed_period(answer, period);
     VIEW_RESERVE(view, heatmap.rows, room);
     for (size_t i = view->first_device; i < MIN(view->first_device + room, query->columns.count);
          i++) {
         uint32_t column = query->columns.items[i];
         struct series series =
-            series_of(answer->present, &recent, column, period, (int)cells, &view->arena);
+            held_series_of(answer->present, &recent, column, period, (int)cells, &view->arena);
         struct heat_row row = {column_title(answer->subject, column, &view->arena), 1,
-                               .values = ARENA_NEW(&view->arena, float, cells)};
+                               .values = ARENA_NEW(&view->arena, double, cells),
+                               .is_text = is_text_column(answer->subject, column) &&
+                                          measure != MEASURE_MISSING};
         for (size_t cell = 0; cell < cells; cell++)
-            row.values[cell] = is_text_column(answer->subject, column) && measure != MEASURE_MISSING
-                                   ? NAN
-                                   : value_of(measure, column, series.points[cell]);
+            row.values[cell] = row.is_text ? NAN : value_of(measure, column, series.points[cell]);
         choose_scale(&view->heatmap, &row, 1);
         VIEW_ADD(view, heatmap.rows) = row;
     }
@@ -222,6 +234,7 @@ void answer_heatmap(const struct answer *answer) {
                                ? device
                                : answer->device;
     }
+    heatmap->pointed_period = pointed_period(answer, grid->period);
     heatmap->pointed_name = heatmap->pointed != NO_ID
                                 ? device_name(answer->subject, heatmap->pointed, &view->arena)
                                 : "";

@@ -53,8 +53,8 @@ static bool has_device(const struct subject *subject, const struct booked_alert 
 
 /* The shortest span that the device's history can tell apart at that time. */
 static timestamp grain_at(const struct subject *subject, uint32_t device, timestamp time) {
-    struct recent around = recent_within(subject, device, (struct period){time - 1, time + 1});
-    return MAX(window_length(subject), around.rows > 0 ? around.covered : 0);
+    struct period pane = pane_period_at(subject, device, time);
+    return MAX(window_length(subject), pane.end - pane.start);
 }
 
 static void show_alert(const struct answer *answer, const struct booked_alert *alert) {
@@ -86,22 +86,33 @@ static struct found_alerts find_siblings(const struct answer *answer,
                                                                       : alert->until + STORM_SPAN});
 }
 
-void turn_sibling(const struct answer *answer) {
-    int64_t turns = turns_of(answer, TURN_SIBLING);
-    const struct booked_alert *alert = turns ? find_target(answer->present->book,
-                                                           answer->query->incident)
-                                             : NULL,
+/* Those that lie ahead come first, and after them it goes round to the others. */
+static bool comes_sooner(const struct booked_alert *a, const struct booked_alert *b,
+                         const struct booked_alert *from, bool is_forward) {
+    bool is_ahead = is_before(from, a) == is_forward;
+    return is_ahead != (is_before(from, b) == is_forward) ? is_ahead
+                                                          : is_before(a, b) == is_forward;
+}
+
+static void step_to_sibling(const struct answer *answer, bool is_forward) {
+    const struct booked_alert *alert = find_target(answer->present->book, answer->query->incident),
                               *next = NULL;
     if (!alert)
         return;
     struct found_alerts siblings = find_siblings(answer, alert);
     ARRAY_EACH (other, &siblings)
-        if ((*other)->device != alert->device && is_before(alert, *other) == (turns > 0) &&
-            (!next || is_before(*other, next) == (turns > 0)))
+        if ((*other)->device != alert->device &&
+            (!next || comes_sooner(*other, next, alert, is_forward)))
             next = *other;
     if (next)
         show_alert(answer, next);
     ARRAY_FREE(&siblings);
+}
+
+void turn_sibling(const struct answer *answer) {
+    int64_t turns = turns_of(answer, TURN_SIBLING);
+    for (int64_t step = 0; step < llabs(turns); step++)
+        step_to_sibling(answer, turns > 0);
 }
 
 static void name_siblings(const struct answer *answer, const struct booked_alert *alert,
@@ -119,6 +130,21 @@ static void name_siblings(const struct answer *answer, const struct booked_alert
     incident->sibling_names = buffer_finish(&names, &answer->view->arena);
     ARRAY_FREE(&siblings);
     free(is_named);
+}
+
+/*
+ * Old panes cannot be cut, so whole ones stand in: those from the alert on, if they end by `limit`,
+ * and otherwise the one that holds it.
+ */
+static struct period nearest_to(const struct subject *subject, uint32_t device,
+                                struct period wanted, timestamp limit) {
+    struct period first = undivided_at(subject, device, wanted.start),
+                  last = undivided_at(subject, device, first.end + (wanted.end - wanted.start));
+    struct period later = {
+        first.end, last.end <= limit ? last.end : undivided_at(subject, device, limit).start};
+    if (recent_within(subject, device, later).rows > 0)
+        return later;
+    return (struct period){first.start, undivided_at(subject, device, wanted.end).end};
 }
 
 void answer_incident(const struct answer *answer) {
@@ -140,15 +166,14 @@ void answer_incident(const struct answer *answer) {
     for (timestamp lead = grain;
          lead > grain / 16 && recent_within(subject, answer->device, before).rows == 0; lead /= 2)
         before = (struct period){subject->first_time, moment - lead};
-    timestamp end =
-        MIN(subject->now, alert && alert->since == moment ? alert->until - 1 : TIME_NEVER);
-    uint32_t column = answer_changes(
-        answer, (struct spans){answer->device,
-                               answer->device,
-                               {moment, MAX(MIN(moment + grain / 2, end), moment) + 1},
-                               before,
-                               true,
-                               alert ? alert->column : NO_ID});
+    timestamp limit =
+        MAX(MIN(subject->now + 1, alert && alert->since == moment ? alert->until : TIME_NEVER),
+            moment + 1);
+    struct period after = {moment, MIN(moment + window_length(subject) / 2 + 1, limit)};
+    uint32_t column =
+        answer_changes(answer, (struct spans){answer->device, answer->device, after, before,
+                                              nearest_to(subject, answer->device, after, limit),
+                                              true, alert ? alert->column : NO_ID});
     if (column != ROW_RATE) {
         answer->query->focus = column;
         answer->query->has_chosen_focus = true;

@@ -44,9 +44,8 @@ static bool is_on_the_globe(struct position_view position) {
 }
 
 /* `back` counts from the pane's last row. */
-static struct fix fix_in(const struct subject *subject, const struct window *pane,
+static struct fix fix_in(const struct subject *subject, const struct summary *summary,
                          struct coordinates columns, size_t back) {
-    const struct summary *summary = &pane->summary;
     const uint32_t *slots = profile_shape(subject->panes)->slot_of_column.items;
     if (back < summary->raw_rows &&
         MAX(slots[columns.latitude], slots[columns.longitude]) < summary->number_count) {
@@ -55,8 +54,8 @@ static struct fix fix_in(const struct subject *subject, const struct window *pan
                              summary_raw_value(summary, row, slots[columns.longitude])},
                             summary_raw_seconds(summary, row)};
     }
-    struct moments latitude = raw_moments(subject, pane, columns.latitude),
-                   longitude = raw_moments(subject, pane, columns.longitude);
+    struct moments latitude = raw_moments(subject, summary, columns.latitude),
+                   longitude = raw_moments(subject, summary, columns.longitude);
     return (struct fix){
         {latitude.count > 0 ? latitude.last : NAN, longitude.count > 0 ? longitude.last : NAN},
         latitude.last_time};
@@ -70,13 +69,12 @@ static void add_track(const struct answer *answer, uint32_t device, struct coord
                          *start = end;
     struct fix newest = {0};
     for (size_t i = recent.timeline.count; i-- > 0 && (size_t)(end - start) < most;) {
-        const struct window *pane = &recent.timeline.windows[i];
+        const struct summary *pane = recent_pane(&recent, i);
         for (size_t back = 0;
-             back < CLAMP(pane->summary.raw_rows, 1, MOST_PER_PANE) && (size_t)(end - start) < most;
+             back < CLAMP(pane->raw_rows, 1, MOST_PER_PANE) && (size_t)(end - start) < most;
              back++) {
             struct fix fix = fix_in(answer->subject, pane, columns, back);
-            if (!is_on_the_globe(fix.position) ||
-                (answer->subject->lookback && fix.time > seconds_of(recent.now)))
+            if (!is_on_the_globe(fix.position))
                 continue;
             newest = start == end ? fix : newest;
             if (device == answer->device && end - start == 1 && newest.time > fix.time)

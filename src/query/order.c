@@ -43,7 +43,8 @@ static void rank_device(struct query *query, const struct subject *subject, size
         : query->sort == SORT_WORST_FIRST
             ? -badness(&reckoning)
             : figure_value(query->figures.items[query->sort - SORT_BY_FIGURE], &reckoning);
-    if (reckoning.recent.timeline.count > 0 || subject->lookback == 0)
+    if (reckoning.recent.timeline.count > 0 || reckoning.recent.stops_short ||
+        subject->lookback == 0)
         *ARRAY_PUSH(&query->next_ranked) = (struct ranked){known.device, (uint32_t)place,
                                                            isnan(rank)            ? INFINITY
                                                            : query->is_descending ? -rank
@@ -145,10 +146,8 @@ static bool turn_sort(const struct answer *answer) {
 
 /* Where time runs across the screen, a cursor that moves along it must not reorder the rows. */
 static const struct subject *ranked_subject(const struct answer *answer) {
-    enum screen_id screen = answer->request->screen;
-    bool is_of_moment = screen == SCREEN_OVERVIEW || screen == SCREEN_WIDE ||
-                        screen == SCREEN_ALL_FEEDS || screen == SCREEN_MAP ||
-                        answer->asking.horizon != TIME_NEVER;
+    bool is_of_moment =
+        shows_figures_of_window(answer->request->screen) || answer->asking.horizon != TIME_NEVER;
     return is_of_moment ? answer->subject : answer->present;
 }
 

@@ -130,18 +130,23 @@ static void describe_moment(const struct answer *answer) {
     view->now = zone_to_local(subject->zone, MIN(answer->present->now, answer->asking.horizon));
     view->moment = zone_to_local(subject->zone, subject->now);
     view->window = arena_printf(&view->arena, "%s", window_spec_label(subject->window).text);
-    timestamp grain =
-        answer->device != NO_ID && subject->lookback && answer->request->room.cells == 0
-            ? recent_of(subject, answer->device).covered
-            : 0;
-    if (window_spec_span(subject->window) > 0 && grain > 2 * window_spec_span(subject->window))
-        view->window = arena_printf(&view->arena, "%s, but %s this far back", view->window,
-                                    duration_label(grain).text);
+    if (answer->device != NO_ID && shows_figures_of_window(answer->request->screen)) {
+        struct recent recent = recent_of(subject, answer->device);
+        view->coarse_span = coarse_span_of(subject, &recent);
+    }
     view->remark =
         query->remark.size > 0 ? slice_copy(&view->arena, buffer_slice(&query->remark)).data : NULL;
     view->remark_serial = query->remark_serial;
     view->filter_fault =
         filter->fault.status ? arena_printf(&view->arena, "%s", error_cause(&filter->fault)) : NULL;
+}
+
+/* A rule that sets a level for a counter is about its reading, so its charts show that. */
+static struct column_list limited_columns(const struct limits *limits) {
+    struct column_list columns = {0};
+    ARRAY_EACH (limit, limits)
+        *ARRAY_PUSH(&columns) = limit->column;
+    return columns;
 }
 
 void query_answer(struct query *query, const struct subject *subject, struct asking asking,
@@ -153,9 +158,12 @@ void query_answer(struct query *query, const struct subject *subject, struct ask
         [SCREEN_WIDE] = answer_wide,         [SCREEN_ALL_FEEDS] = answer_overview,
         [SCREEN_INCIDENT] = answer_incident, [SCREEN_COMPARE] = answer_comparison,
     };
-    struct subject then = *subject;
+    struct subject present = *subject, then = *subject;
     struct book book = {0};
-    struct answer answer = {query, &then, subject, asking.request, asking.previous, asking, view};
+    struct answer answer = {query,          &then,           &present, {0},
+                            asking.request, asking.previous, asking,   view};
+    if (subject->alerts)
+        alerts_list_limits(subject->alerts, &answer.limits);
     take_steps(&answer);
     then.now = MIN(MIN(query->moment, asking.horizon), subject->now);
     then.lookback = subject->now - then.now;
@@ -170,6 +178,8 @@ void query_answer(struct query *query, const struct subject *subject, struct ask
     view->selected =
         answer.device != NO_ID ? device_name(subject, answer.device, &view->arena) : NULL;
     query->has_begun = true;
+    if (asking.request->screen == SCREEN_DEVICE || asking.request->screen == SCREEN_INCIDENT)
+        present.raw_counters = then.raw_counters = limited_columns(&answer.limits);
     if (answerers[asking.request->screen] && !asking.only_moves &&
         !(asking.is_only_work && view->is_unfinished))
         answerers[asking.request->screen](&answer);
@@ -177,6 +187,8 @@ void query_answer(struct query *query, const struct subject *subject, struct ask
         list_words(&answer);
     describe_moment(&answer);
     remember_choices(&answer);
+    ARRAY_FREE(&present.raw_counters);
+    ARRAY_FREE(&answer.limits);
     book_free_copy(&book);
 }
 

@@ -3,6 +3,7 @@
 
 #include "figure.h"
 #include "filter.h"
+#include "series.h"
 
 /* The table's order is one of these, or SORT_BY_FIGURE plus the index of a figure. */
 enum { SORT_WORST_FIRST, SORT_BY_NAME, SORT_BY_FIGURE };
@@ -32,7 +33,7 @@ struct roster {
 };
 
 struct heat_cell {
-    float value;
+    double value;
     uint32_t device;
 };
 
@@ -99,6 +100,7 @@ struct answer {
     struct query *query;
     const struct subject *subject; /* as of the moment */
     const struct subject *present;
+    struct limits limits; /* of the rules */
     const struct view_request *request, *previous;
     struct asking asking;
     struct view *view;
@@ -141,6 +143,13 @@ static inline size_t scroll_to_show(size_t first, size_t cursor, size_t room, si
 static inline struct period local_period(const struct subject *subject, struct period period) {
     return (struct period){zone_to_local(subject->zone, period.start),
                            zone_to_local(subject->zone, period.end)};
+}
+
+/* Empty unless the figures cover some other span than the window's. */
+static inline struct period coarse_span_of(const struct subject *subject,
+                                           const struct recent *recent) {
+    return recent_is_coarse(subject, recent) ? local_period(subject, recent_span(recent))
+                                             : (struct period){0};
 }
 
 static inline bool is_still_known(const struct subject *subject, struct known_device known) {
@@ -190,6 +199,9 @@ struct vantage vantage_on(const struct answer *answer, const struct subject *sub
 /* charts.c */
 struct chart chart_of(const struct answer *answer, uint32_t device, uint32_t column,
                       struct period period, int points);
+/* The cursor's step of a chart, up to the moment. */
+struct point reading_at_cursor(const struct answer *answer, uint32_t column, struct period period,
+                               const struct chart *chart);
 /* Counts the chart's values by level, and the runs in which there was none. */
 void chart_add_spread(const struct answer *answer, uint32_t column, struct period period,
                       struct column_view *view);
@@ -198,6 +210,7 @@ void chart_add_spread(const struct answer *answer, uint32_t column, struct perio
 struct spans {
     uint32_t device, other_device;
     struct period own, other;
+    struct period coarse_own; /* stands in for `own` where there is no close-up */
     bool has_peers;
     uint32_t first_column; /* to be listed first, or NO_ID */
 };
@@ -213,6 +226,11 @@ void answer_alerts(const struct answer *answer, uint32_t device);
 /* incident.c */
 void open_alert(const struct answer *answer, struct alert_target target);
 void turn_sibling(const struct answer *answer);
+
+static inline bool shows_figures_of_window(enum screen_id screen) {
+    return screen == SCREEN_OVERVIEW || screen == SCREEN_WIDE || screen == SCREEN_ALL_FEEDS ||
+           screen == SCREEN_MAP;
+}
 
 /* With one device, the heatmap's rows are its columns. */
 static inline bool is_heatmap_of_columns(const struct answer *answer) {

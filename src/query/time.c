@@ -5,9 +5,8 @@ enum { LEAST_CHART_PANES = 8, MOST_ZOOM = 16, DEVICES_SAMPLED = 9 };
 
 static timestamp oldest_of(const struct subject *subject, uint32_t device) {
     struct recent recent = recent_of(subject, device);
-    return recent.timeline.count
-               ? recent.timeline.windows[0].period.start - (recent.now - subject->now)
-               : subject->now;
+    return recent.timeline.count ? recent.timeline.windows[0].period.start - recent.skew
+                                 : subject->now;
 }
 
 /* One row from 1970 is not to squeeze everything else into a corner. */

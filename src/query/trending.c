@@ -1,7 +1,8 @@
 /* The trending items of one column, and on their own screen the history of each. */
+#include "feedtop/data/lineage.h"
 #include "state.h"
 
-enum { MOST_LISTED = 1024 };
+enum { MOST_LISTED = 1024, LONGEST_WHOLE_ITEM = 196 };
 
 static enum direction direction_of_item(const struct trend_item *item) {
     return trend_item_is_rising(item)    ? DIRECTION_UP
@@ -22,7 +23,7 @@ static struct series history_of(const struct item_history *history, uint32_t id,
             own += history_tier_count(tier, id, time);
             all += history_tier_count(tier, NO_ID, time);
         } while ((time += tier->step) < end);
-        float share = all > 0 ? (float)(100 * own / all) : NAN;
+        double share = all > 0 ? 100 * own / all : NAN;
         series.points[i] = (struct point){share, share, share, 0};
     }
     return series;
@@ -73,10 +74,7 @@ static void list_items(const struct answer *answer, const struct trending *trend
     VIEW_RESERVE(view, trending, room);
     for (size_t i = view->first_line; i < MIN(view->first_line + room, count); i++)
         VIEW_ADD(view, trending) = (struct trending_view){
-            slice_copy(&view->arena, items[i].text).data,
-            items[i].share,
-            items[i].usual_share,
-            items[i].lift,
+            slice_copy(&view->arena, items[i].text).data, items[i].share, items[i].usual_share,
             direction_of_item(&items[i]),
             history_of(&trending->history, items[i].id, period,
                        has_own_screen ? request->room.spark_points : 0, &view->arena)};
@@ -85,12 +83,44 @@ static void list_items(const struct answer *answer, const struct trending *trend
         view->chart = (struct chart){history_of(&trending->history, items[view->line_cursor].id,
                                                 period, request->room.chart_points, &view->arena)};
         for (size_t i = 0; i < view->chart.series.count; i++)
-            view->chart.high = fmaxf(view->chart.high, view->chart.series.points[i].max);
+            view->chart.high = fmax(view->chart.high, view->chart.series.points[i].max);
         view->chart.has_cursor =
             answer->query->moment != TIME_NEVER && view->chart.series.count > 0;
         view->chart.cursor = moment_place(answer, period, view->chart.series.count);
     }
     free(items);
+}
+
+static bool is_bare_name(const char *name) {
+    size_t size = 0;
+    while (is_letter(name[size]) || name[size] == '_' || (size > 0 && is_digit(name[size])))
+        size++;
+    return !name[size] && !slice_among(slice_of(name), "time key and or not in matches true false");
+}
+
+/* NULL where raw rows cannot be asked for it: they lack the column, or the item was cut short. */
+static const char *condition_for(const struct subject *subject, const struct trending_column *shown,
+                                 const char *item, struct arena *arena) {
+    const char *name = subject->schema->columns.items[shown->column].name;
+    if (feed_makes_column(subject->settings, name) || strlen(item) > LONGEST_WHOLE_ITEM)
+        return NULL;
+    struct buffer text = {0};
+    for (; *item; item++)
+        buffer_printf(&text, "%s%c", is_one_of(*item, "\"\\") ? "\\" : "", *item);
+    const char *escaped = buffer_finish(&text, arena), *tick = is_bare_name(name) ? "" : "`";
+    return shown->counts_words
+               ? arena_printf(arena, "\"%s\" in words(%s%s%s)", escaped, tick, name, tick)
+               : arena_printf(arena, "%s%s%s == \"%s\"", tick, name, tick, escaped);
+}
+
+/* History is counted in steps, so it stops at the last one that was over by the moment. */
+static struct trending trending_then(const struct answer *answer, const struct trending *trending) {
+    const struct subject *subject = answer->subject;
+    const struct history_tier *tier =
+        item_history_tier(&trending->history, subject->now - TRENDING_MEMORY * subject->half_life);
+    timestamp end = round_down(subject->now + 1, MAX(tier->step, 1));
+    answer->view->trending_until = zone_to_local(subject->zone, end);
+    return trending_as_of(trending, end - 1, subject->half_life);
 }
 
 void answer_trending(const struct answer *answer) {
@@ -103,9 +133,8 @@ void answer_trending(const struct answer *answer) {
     /* A device's own items have no history to go back in. */
     bool is_of_device = answer->request->is_of_device && answer->device != NO_ID &&
                         subject->schema->key.count > 0 && subject->lookback == 0;
-    struct trending then = subject->lookback
-                               ? trending_as_of(&shown->feed, subject->now, subject->half_life)
-                               : (struct trending){0};
+    struct trending then =
+        subject->lookback ? trending_then(answer, &shown->feed) : (struct trending){0};
     answer->view->trending_column =
         arena_printf(&answer->view->arena, "%s%s%s%s", shown->counts_words ? "words in " : "",
                      subject->schema->columns.items[shown->column].name, is_of_device ? " of " : "",
@@ -114,5 +143,8 @@ void answer_trending(const struct answer *answer) {
                            ? &shown->devices.items[answer->device]
                        : is_of_device || subject->lookback ? &then
                                                            : &shown->feed);
+    if (answer->request->screen == SCREEN_TRENDING && answer->view->chart_name)
+        answer->view->item_condition =
+            condition_for(subject, shown, answer->view->chart_name, &answer->view->arena);
     ARRAY_FREE(&then.counts);
 }

@@ -11,6 +11,8 @@ struct placing {
 static void note_gap(struct deep *deep, struct gap gap) {
     size_t bin = (size_t)(GAP_BINS_PER_DOUBLING * log2f((float)gap.length)), place = LONGEST_GAPS;
     struct level one = {1, (double)gap.length, 0};
+    struct deep_device *device = &deep->devices.items[gap.device];
+    device->longest_gap = MAX(device->longest_gap, gap.length);
     if (bin >= deep->gap_bins.count)
         ARRAY_RESIZE(&deep->gap_bins, bin + 1);
     level_merge(&deep->gap_bins.items[bin], &one);
@@ -32,6 +34,7 @@ static void add_times(struct deep *deep, const struct batch *batch) {
         if (device->rows > 0 && time > device->last_time)
             note_gap(deep, (struct gap){batch->standings[row].device, device->last_time,
                                         time - device->last_time});
+        device->first_time = device->rows ? MIN(device->first_time, time) : time;
         device->last_time = device->rows++ ? MAX(device->last_time, time) : time;
     }
 }
@@ -135,7 +138,6 @@ static void add_numbers(struct deep *deep, struct deep_column *column, const str
             note_missing(column, device, batch->times[row]);
             continue;
         }
-        bucket_merge(bucket, (struct bucket){value, (float)value, (float)value, 1, 1});
         bool follows_a_value = device->run == 0 && device->spread.count > 0;
         device->steps += follows_a_value;
         device->squared_steps +=
@@ -143,6 +145,9 @@ static void add_numbers(struct deep *deep, struct deep_column *column, const str
         device->last = value;
         device->run = 0;
         spread_merge(&device->spread, &(struct spread){1, value, 0, 0});
+        double deviation =
+            value - device->spread.origin - device->spread.sum_from_origin / device->spread.count;
+        bucket_merge(bucket, (struct bucket){value, value, value, deviation, 1, 1});
         level_merge(&column->hours[placings[row].hour], &(struct level){1, value, 0});
         level_merge(&column->weekdays[placings[row].weekday], &(struct level){1, value, 0});
         column->zeros += value == 0;

@@ -44,7 +44,7 @@ struct gap {
 
 struct deep_device {
     uint64_t rows;
-    timestamp last_time;
+    timestamp first_time, last_time, longest_gap;
 };
 
 /* Zeroed but for its first two fields, it is empty. */

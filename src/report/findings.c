@@ -4,6 +4,8 @@ const double reported_quantiles[QUANTILE_COUNT] = {0.01, 0.05, 0.25, 0.5, 0.75, 
 
 /* A gap is long from this many times the median. */
 enum { LONG_GAP_FACTOR = 3 };
+/* A device is silent once it has missed this many rows, if it had sent as many. */
+enum { SILENT_ROWS = 6 };
 
 static void find_cadence(struct findings *findings, const struct deep *deep) {
     double total = 0, passed = 0;
@@ -62,8 +64,8 @@ static struct series find_series(const struct strip *strip, struct arena *arena)
         for (size_t at = i * strip->buckets.count / count;
              at < (i + 1) * strip->buckets.count / count; at++)
             bucket_merge(&all, strip->buckets.items[at]);
-        series.points[i] = (struct point){all.min, (float)bucket_mean(all), all.max,
-                                          all.rows ? 1 - (float)all.values / (float)all.rows : 0};
+        series.points[i] = (struct point){all.min, bucket_mean(all), all.max,
+                                          all.rows ? 1 - (double)all.values / all.rows : 0};
     }
     return series;
 }
@@ -131,26 +133,57 @@ static void find_column(struct findings *findings, struct deep *deep, uint32_t i
 
 static int compare_devices(const void *a, const void *b) {
     const struct device_findings *x = a, *y = b;
+    if (x->is_silent != y->is_silent)
+        return x->is_silent ? -1 : 1;
     return round(100 * x->missing) != round(100 * y->missing)
                ? COMPARE(y->missing, x->missing)
                : slice_compare_natural(x->key, y->key);
+}
+
+/* An irregular device has to be quiet for twice as long as it ever was. */
+static bool is_silent(const struct deep *deep, const struct deep_device *device) {
+    timestamp quiet = deep->period.end - device->last_time;
+    return device->rows >= SILENT_ROWS && device->longest_gap > 0 &&
+           quiet > 2 * device->longest_gap &&
+           quiet / SILENT_ROWS >
+               (device->last_time - device->first_time) / (timestamp)(device->rows - 1);
+}
+
+/* A device is not missing what it seldom sends. */
+static double missing_of_device(const struct deep *deep, uint32_t id) {
+    double values = 0, cells = 0, rows = (double)deep->devices.items[id].rows;
+    bool has_value = false;
+    for (size_t i = 0; i < deep->columns.count; i++) {
+        const struct deep_column *column = &deep->columns.items[i];
+        if (id >= column->devices.count)
+            continue;
+        struct device_column own = column->devices.items[id];
+        has_value |= own.spread.count > 0;
+        if (column_is_usual(&deep->schema->columns.items[i], own.spread.count,
+                            rows - (double)own.run)) {
+            values += own.spread.count;
+            cells += rows;
+        }
+    }
+    return cells > 0 ? 1 - values / cells : !has_value;
 }
 
 static void find_devices(struct findings *findings, const struct deep *deep) {
     findings->devices.items =
         ARENA_NEW(&findings->arena, struct device_findings, deep->devices.count);
     for (uint32_t id = 0; id < deep->devices.count; id++) {
-        double values = 0, cells = 0, rows = (double)deep->devices.items[id].rows;
-        findings->device_count += rows > 0;
-        ARRAY_EACH (column, &deep->columns) {
-            double count = id < column->devices.count ? column->devices.items[id].spread.count : 0;
-            values += count;
-            cells += count > 0 ? rows : 0; /* a device is not missing what it never sends */
-        }
-        if (rows > 0 && findings->keys)
-            findings->devices.items[findings->devices.count++] =
-                (struct device_findings){names_get(findings->keys, id), id, (uint64_t)rows,
-                                         cells > 0 ? 1 - values / cells : 1};
+        const struct deep_device *device = &deep->devices.items[id];
+        findings->device_count += device->rows > 0;
+        if (device->rows == 0 || !findings->keys)
+            continue;
+        findings->devices.items[findings->devices.count++] =
+            (struct device_findings){names_get(findings->keys, id),
+                                     id,
+                                     device->rows,
+                                     missing_of_device(deep, id),
+                                     device->last_time,
+                                     findings->is_timed && is_silent(deep, device)};
+        findings->silent_count += ARRAY_LAST(&findings->devices).is_silent;
     }
     ARRAY_SORT(&findings->devices, compare_devices);
     findings->devices.count = MIN(findings->devices.count, (size_t)MOST_DEVICES_LISTED);

@@ -57,6 +57,8 @@ struct device_findings {
     uint32_t id;
     uint64_t rows;
     double missing;
+    timestamp last_time;
+    bool is_silent; /* it stopped long before the end */
 };
 
 struct findings {
@@ -64,11 +66,11 @@ struct findings {
     const struct deep *deep;
     const struct names *keys; /* NULL unless there are several devices */
     bool is_timed;
-    size_t device_count;
+    size_t device_count, silent_count;
     timestamp cadence, long_gap; /* the median gap; and what counts as long */
     uint64_t long_gaps;
     VIEW_LIST(struct column_findings) columns;
-    VIEW_LIST(struct device_findings) devices; /* the least complete first */
+    VIEW_LIST(struct device_findings) devices; /* the silent first, and then the least complete */
     ARRAY(struct warning) warnings;
     struct arena arena;
 };

@@ -26,13 +26,16 @@ static void add_fact(struct buffer *out, const char *name, const char *value) {
     markup(out, "<div><dt>%s</dt><dd>%s</dd></div>", name, value);
 }
 
-static void add_overview(struct buffer *out, const struct findings *findings) {
+static void add_overview(struct buffer *out, const struct findings *findings, uint64_t alerts) {
     const struct deep *deep = findings->deep;
     buffer_add_string(out, "<dl class=\"tiles\">");
     add_fact(out, "rows", count_label(deep->rows).text);
     add_fact(out, "devices", count_label(findings->device_count).text);
     add_fact(out, "columns", count_label(findings->columns.count).text);
-    add_fact(out, "duplicates", count_label(deep->duplicates).text);
+    if (alerts > 0)
+        add_fact(out, "alerts", count_label(alerts).text);
+    if (deep->schema->time_basis == TIME_FROM_ROWS)
+        add_fact(out, "duplicates", count_label(deep->duplicates).text);
     if (findings->is_timed && findings->cadence > 0) {
         add_fact(out, "a row every", duration_label(findings->cadence).text);
         add_fact(out, "long gaps", count_label(findings->long_gaps).text);
@@ -116,9 +119,10 @@ static void add_figures(struct buffer *out, const struct findings *findings,
             add_fact(out, quantile_names[i],
                      value_of(findings, column, column->quantiles[i], 4).text);
         add_fact(out, "max", value_of(findings, column, moments->max, 4).text);
-        add_fact(out, "skew", markup_number(moments_skew(moments), 2).text);
-        add_fact(out, "kurtosis", markup_number(column->kurtosis, 2).text);
-        add_fact(out, "row to row r", markup_number(column->autocorrelation, 2).text);
+        add_fact(out, "skew", markup_number(to_hundredths(moments_skew(moments)), 2).text);
+        add_fact(out, "kurtosis", markup_number(to_hundredths(column->kurtosis), 2).text);
+        add_fact(out, "row to row r",
+                 markup_number(to_hundredths(column->autocorrelation), 2).text);
     }
     buffer_add_string(out, "</dl>\n");
 }
@@ -185,8 +189,7 @@ static void add_correlations(struct buffer *out, const struct deep *deep) {
             else
                 buffer_printf(out, "<td style=\"background:rgb(%s/%.2f)\">%.2f",
                               correlation > 0 ? "42 130 210" : "225 125 30",
-                              0.7 * correlation * correlation,
-                              round(100 * correlation) / 100 + 0.0);
+                              0.7 * correlation * correlation, to_hundredths(correlation));
         }
     }
     buffer_add_string(out, "</table></div>\n");
@@ -208,6 +211,15 @@ static void add_gaps(struct buffer *out, const struct findings *findings) {
     buffer_add_string(out, "</table>\n");
 }
 
+static void add_mean_and_sd(struct buffer *out, const struct spread *spread) {
+    double sd = sqrt(spread_variance(spread));
+    /* The squares of values such as 1e-300 are too small for a double. */
+    bool is_known = spread->count > 1 && isfinite(sd) && (sd > 0 || spread->sum_from_origin == 0);
+    markup(out, "<td>%s <span class=\"faint\">%s%s</span>",
+           markup_number(spread->origin + spread->sum_from_origin / spread->count, 4).text,
+           is_known ? "±" : "", is_known ? markup_number(sd, 2).text : "");
+}
+
 static void add_devices(struct buffer *out, const struct findings *findings) {
     const struct deep *deep = findings->deep;
     struct column_list shown = {deep->correlated.items,
@@ -215,21 +227,21 @@ static void add_devices(struct buffer *out, const struct findings *findings) {
     if (findings->devices.count < 2)
         return;
     markup(out,
-           "<h2>Devices</h2>\n<p class=\"faint\">Mean ± sd, the least complete first%s.</p>\n<div "
+           "<h2>Devices</h2>\n<p class=\"faint\">Mean ± sd. Silent devices come first, and then "
+           "the least complete%s.</p>\n<div "
            "class=\"scroll tall\"><table><tr><th>device<th>rows<th>missing",
            findings->device_count > findings->devices.count ? "; only the first 1,000" : "");
     ARRAY_EACH (column, &shown)
         markup(out, "<th>%s", deep->schema->columns.items[*column].name);
     ARRAY_EACH (device, &findings->devices) {
-        markup(out, "\n<tr><th>%s<td>%s<td>%s", device->key.data, count_label(device->rows).text,
+        markup(out, "\n<tr><th>%s", device->key.data);
+        if (device->is_silent)
+            markup(out, " <span class=\"tag warn\">silent since %s</span>",
+                   markup_time(findings, device->last_time).text);
+        markup(out, "<td>%s<td>%s", count_label(device->rows).text,
                percent_label(device->missing).text);
-        ARRAY_EACH (column, &shown) {
-            struct spread spread = deep->columns.items[*column].devices.items[device->id].spread;
-            markup(out, "<td>%s <span class=\"faint\">%s%s</span>",
-                   markup_number(spread.origin + spread.sum_from_origin / spread.count, 4).text,
-                   spread.count > 1 ? "±" : "",
-                   spread.count > 1 ? markup_number(sqrt(spread_variance(&spread)), 2).text : "");
-        }
+        ARRAY_EACH (column, &shown)
+            add_mean_and_sd(out, &deep->columns.items[*column].devices.items[device->id].spread);
     }
     buffer_add_string(out, "</table></div>\n");
 }
@@ -260,7 +272,7 @@ static void html_profile(struct buffer *out, const struct findings *findings,
     markup(out, "<h1>%s <span class=\"faint\">%s</span></h1>\n", findings->feed,
            findings->title ? findings->title : "");
     add_period(out, findings);
-    add_overview(out, findings);
+    add_overview(out, findings, alerts ? alerts->total : 0);
     add_warnings(out, findings);
     add_alerts(out, findings, alerts);
     add_devices(out, findings);
@@ -276,7 +288,7 @@ static void add_drift_row(struct buffer *out, const struct drift *drift) {
            drift->sides[!drift->sides[0]]->column->name,
            strcmp(drift->verdict, "none") == 0 ? "" : "warn", drift->verdict);
     markup(out, "<td>%s<td>%s", markup_number(drift->distance, 2).text,
-           markup_number(drift->shift, 2).text);
+           markup_number(to_hundredths(drift->shift), 2).text);
     TABLE_EACH (side, drift->sides)
         markup(out, "<td>%s",
                markup_number(*side ? moments_mean(&(*side)->figures.moments) : NAN, 4).text);
@@ -318,13 +330,13 @@ static void add_drift_section(struct buffer *out, const struct findings sides[2]
 }
 
 static void html_comparison(struct buffer *out, const struct findings sides[2],
-                            struct drifts drifts) {
+                            const uint64_t alerts[2], struct drifts drifts) {
     markup(out, "<h1>%s <span class=\"faint\">%s against %s</span></h1>\n<div class=\"pair\">",
            sides[0].feed, sides[0].title, sides[1].title);
     for (int side = 0; side < 2; side++) {
         markup(out, "<div class=\"%s\"><h4>%s</h4>\n", side ? "b" : "a", sides[side].title);
         add_period(out, &sides[side]);
-        add_overview(out, &sides[side]);
+        add_overview(out, &sides[side], alerts[side]);
         buffer_add_string(out, "</div>");
     }
     markup(out,

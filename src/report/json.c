@@ -108,6 +108,7 @@ static void add_findings(struct buffer *out, const struct findings *findings) {
     json_add_time(out, "end", deep->period.end, has_times);
     json_add_count(out, "rows", deep->rows);
     json_add_count(out, "devices", findings->device_count);
+    json_add_count(out, "silent", findings->silent_count);
     json_add_count(out, "duplicates", deep->duplicates);
     json_add_number(out, "cadence",
                     has_times && findings->cadence ? seconds_of(findings->cadence) : NAN);
@@ -141,7 +142,7 @@ static void json_profile(struct buffer *out, const struct findings *findings,
 }
 
 static void json_comparison(struct buffer *out, const struct findings sides[2],
-                            struct drifts drifts) {
+                            const uint64_t alerts[2], struct drifts drifts) {
     buffer_add_string(out, "{\"type\":\"comparison\"");
     open_member(out, "drift", '{');
     ARRAY_EACH (drift, &drifts) {
@@ -156,6 +157,7 @@ static void json_comparison(struct buffer *out, const struct findings sides[2],
     for (int side = 0; side < 2; side++) {
         open_member(out, side ? "b" : "a", '{');
         add_findings(out, &sides[side]);
+        json_add_count(out, "alerts", alerts[side]);
         buffer_add_char(out, '}');
     }
     buffer_add_string(out, "}\n");

@@ -54,6 +54,15 @@ struct label markup_time(const struct findings *findings, timestamp time) {
     return label;
 }
 
+/* With as many more digits as it takes to tell the ends of a scale apart. */
+static struct label scale_label(double value, double low, double high, int digits) {
+    enum { MOST_DIGITS = 15 };
+    while (low < high && digits < MOST_DIGITS &&
+           strcmp(markup_number(low, digits - 1).text, markup_number(high, digits - 1).text) == 0)
+        digits++;
+    return markup_number(value, digits);
+}
+
 static void begin_chart(struct buffer *out, const char *kind, const char *caption, const char *top,
                         const char *bottom) {
     markup(out,
@@ -69,7 +78,7 @@ static void end_chart(struct buffer *out, const char *left, const char *middle, 
 }
 
 static double height_of(double value, double low, double high) {
-    return high > low ? 90 - 88 * CLAMP((value - low) / (high - low), 0, 1) : 46;
+    return high > low ? 90 - 88 * CLAMP(share_of_scale(value, low, high), 0, 1) : 46;
 }
 
 static void add_line(struct buffer *out, struct series series, double low, double high) {
@@ -107,8 +116,8 @@ void chart_of_series(struct buffer *out, const struct findings *findings,
     bool has_line = column->sample.count > 0;
     begin_chart(out, has_line ? "wide" : "wide flat",
                 has_line ? "Over time: mean, min to max; missing in orange" : "Missing over time",
-                has_line ? markup_number(high, 4).text : "",
-                has_line ? markup_number(low, 4).text : "");
+                has_line ? scale_label(high, low, high, 4).text : "",
+                has_line ? scale_label(low, low, high, 4).text : "");
     if (has_line)
         add_line(out, series, low, high);
     for (size_t i = 0; i < series.count; i++)
@@ -150,9 +159,10 @@ void chart_of_histogram(struct buffer *out, const struct histogram *histogram,
     add_bars(out, other ? "bar a" : "bar", histogram->shares, histogram->count, 0, 0, highest);
     if (other)
         add_bars(out, "bar b", other->shares, other->count, 0, 0, highest);
-    end_chart(out, markup_number(histogram->low, 3).text,
-              markup_number(histogram->low / 2 + histogram->high / 2, 3).text,
-              markup_number(histogram->high, 3).text);
+    double low = histogram->low, high = histogram->high;
+    end_chart(out, scale_label(low, low, high, 3).text,
+              scale_label(low / 2 + high / 2, low, high, 3).text,
+              scale_label(high, low, high, 3).text);
     buffer_free(&caption);
 }
 
@@ -163,13 +173,13 @@ void chart_of_cycle(struct buffer *out, const struct cycle *cycle) {
     for (size_t i = 0; i < cycle->count; i++) {
         low = fmin(low, cycle->means[i]);
         high = fmax(high, cycle->means[i]);
-        points[i] = (struct point){.mean = (float)cycle->means[i]};
+        points[i] = (struct point){.mean = cycle->means[i]};
     }
     struct buffer caption = {0};
     buffer_printf(&caption, "Mean by %s; explains %s", is_daily ? "hour" : "day",
                   percent_label(cycle->explained).text);
-    begin_chart(out, "", buffer_string(&caption), markup_number(high, 4).text,
-                markup_number(low, 4).text);
+    begin_chart(out, "", buffer_string(&caption), scale_label(high, low, high, 4).text,
+                scale_label(low, low, high, 4).text);
     add_line(out, (struct series){points, cycle->count}, low, high);
     end_chart(out, is_daily ? "0:00" : "Mon", is_daily ? "12:00" : "Thu",
               is_daily ? "24:00" : "Sun");

@@ -32,6 +32,7 @@ void bucket_merge(struct bucket *into, struct bucket other) {
         into->max = into->values > 0 ? MAX(into->max, other.max) : other.max;
     }
     into->sum += other.sum;
+    into->deviations += other.deviations;
     into->values += other.values;
     into->rows += other.rows;
 }

@@ -5,8 +5,8 @@
 #include "feedtop/base/timestamp.h"
 
 struct bucket {
-    double sum;
-    float min, max;
+    double sum, min, max;
+    double deviations; /* summed, of each value from its own device's mean so far */
     uint32_t values, rows;
 };
 

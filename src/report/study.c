@@ -165,14 +165,21 @@ static void add_to_its_window(struct study *study, const struct batch *batch, si
     portion_add(*open, batch, row, true);
 }
 
+static bool is_of_its_device(const struct study *study, size_t side, struct slice key) {
+    return study->feed.schema->key.count > 0 &&
+           slice_is(key, study->plan->compared.items[side].text);
+}
+
+static bool is_in_its_period(const struct side *side, timestamp time) {
+    return side->is_period && time >= side->period.period.start && time < side->period.period.end;
+}
+
 static void add_to_sides(struct study *study, const struct batch *batch, size_t row) {
     for (size_t i = 0; i < COUNT_OF(study->sides); i++) {
         struct side *side = &study->sides[i];
-        if (study->feed.schema->key.count > 0 &&
-            slice_is(batch->keys[row].slice, study->plan->compared.items[i].text))
+        if (is_of_its_device(study, i, batch->keys[row].slice))
             portion_add(&side->device, batch, row, true);
-        if (side->is_period && batch->times[row] >= side->period.period.start &&
-            batch->times[row] < side->period.period.end)
+        if (is_in_its_period(side, batch->times[row]))
             portion_add(&side->period, batch, row, false);
     }
 }
@@ -202,6 +209,10 @@ void study_take_alert(void *context, struct slice key, const struct alert_event 
     struct study *study = context;
     struct noted_alerts *alerts = &study->alerts;
     alerts->total += event->is_firing;
+    for (size_t i = 0; i < study->plan->compared.count && event->is_firing; i++) {
+        study->sides[i].device.alerts += key.data && is_of_its_device(study, i, key);
+        study->sides[i].period.alerts += is_in_its_period(&study->sides[i], event->time);
+    }
     if (event->is_firing && alerts->count < ALERTS_NOTED)
         *ARRAY_PUSH(alerts) =
             (struct noted_alert){event->rule,
@@ -236,6 +247,7 @@ static bool refuse_side(const struct study *study, size_t index, struct error *e
 
 static bool add_comparison(struct study *study, struct buffer *page, struct error *error) {
     struct findings findings[2];
+    uint64_t alerts[2];
     for (size_t i = 0; i < COUNT_OF(findings); i++)
         if (study->sides[i].device.rows + study->sides[i].period.rows == 0)
             return refuse_side(study, i, error);
@@ -244,11 +256,12 @@ static bool add_comparison(struct study *study, struct buffer *page, struct erro
             study->sides[i].device.rows > 0 ? &study->sides[i].device : &study->sides[i].period;
         findings[i] =
             (struct findings){study->feed.settings->name, study->plan->compared.items[i].text};
+        alerts[i] = portion->alerts;
         portion_flush(portion);
         findings_make(&findings[i], &portion->deep);
     }
     struct drifts drifts = drifts_between(&findings[0], &findings[1]);
-    study->plan->writer->comparison(page, findings, drifts);
+    study->plan->writer->comparison(page, findings, alerts, drifts);
     ARRAY_FREE(&drifts);
     TABLE_EACH (side, findings)
         findings_free(side);

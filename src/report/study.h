@@ -9,7 +9,7 @@ struct portion {
     struct deep deep;
     struct batch waiting;
     struct period period; /* of its window, or that it is limited to */
-    uint64_t rows;
+    uint64_t rows, alerts;
 };
 
 /* A side of a comparison is a device if one has that name, and otherwise a period. */

@@ -3,7 +3,7 @@
 #include "findings.h"
 
 #define HIGH_CORRELATION 0.9
-enum { PARTNERS_NAMED = 4 };
+enum { PARTNERS_NAMED = 4, SILENT_NAMED = 5 };
 
 static void warn(struct findings *findings, const char *kind, const char *column,
                  const char *text) {
@@ -113,6 +113,23 @@ static const char *of_season(struct findings *findings, const struct column_find
                         findings->is_timed ? "" : " rows");
 }
 
+static const char *of_silence(struct findings *findings) {
+    const struct device_findings *devices = findings->devices.items;
+    struct buffer text = {0};
+    if (findings->silent_count == 0)
+        return NULL;
+    for (size_t i = 0; i < MIN(findings->silent_count, SILENT_NAMED); i++)
+        buffer_add_item(&text, ", ", devices[i].key.data);
+    if (findings->silent_count > SILENT_NAMED)
+        buffer_printf(&text, " and %s more",
+                      count_label(findings->silent_count - SILENT_NAMED).text);
+    buffer_printf(&text, " stopped reporting %s before the end",
+                  findings->silent_count == 1
+                      ? duration_label(findings->deep->period.end - devices->last_time).text
+                      : "well");
+    return buffer_finish(&text, &findings->arena);
+}
+
 void findings_warn(struct findings *findings) {
     static const struct {
         const char *kind;
@@ -123,7 +140,9 @@ void findings_warn(struct findings *findings) {
         {"skewed", of_skew},       {"correlated", of_correlation}, {"seasonal", of_season},
     };
     const struct deep *deep = findings->deep;
-    if (deep->duplicates > 0)
+    warn(findings, "silent", NULL, of_silence(findings));
+    /* Rows with no time of their own are often alike by chance. */
+    if (deep->duplicates > 0 && deep->schema->time_basis == TIME_FROM_ROWS)
         warn(findings, "duplicates", NULL,
              arena_printf(&findings->arena, "%s row%s another exactly",
                           count_label(deep->duplicates).text,

@@ -37,7 +37,8 @@ struct report_writer {
     void (*begin)(struct buffer *out, const char *title);
     void (*profile)(struct buffer *out, const struct findings *findings,
                     const struct noted_alerts *alerts);
-    void (*comparison)(struct buffer *out, const struct findings sides[2], struct drifts drifts);
+    void (*comparison)(struct buffer *out, const struct findings sides[2], const uint64_t alerts[2],
+                       struct drifts drifts);
     void (*index)(struct buffer *out, struct page_links links);
     void (*end)(struct buffer *out);
 };

@@ -42,13 +42,20 @@ double moments_mean(const struct moments *moments) {
     return moments->count > 0 ? moments->origin + moments->sum_from_origin / moments->count : NAN;
 }
 
+/* The squares of values such as 1e-300 or 1e300 are beyond a double. */
+static bool has_lost_squares(const struct moments *moments) {
+    return isinf(moments->squares) || (moments->squares == 0 && moments->max > moments->min);
+}
+
 double moments_sd(const struct moments *moments) {
-    return moments->count > 1 ? sqrt(moments->squares / (moments->count - 1)) : NAN;
+    return moments->count > 1 && !has_lost_squares(moments)
+               ? sqrt(moments->squares / (moments->count - 1))
+               : NAN;
 }
 
 double moments_skew(const struct moments *moments) {
     double n = moments->count;
-    if (n < 3)
+    if (n < 3 || has_lost_squares(moments))
         return NAN;
     if (moments->squares == 0)
         return 0;

@@ -10,6 +10,9 @@
 
 enum { TRACKED_ITEMS = 1024, TRACKED_ITEM_SIZE = 200, STEPS_PER_HALF_LIFE = 8 };
 
+/* A rise by this much of the whole stands out even in a slow feed. */
+#define LEAP 0.25
+
 static uint32_t most_items(const struct trending *trending) {
     return trending->most_items ? (uint32_t)trending->most_items : TRACKED_ITEMS;
 }
@@ -62,6 +65,18 @@ void trending_add(struct trending *trending, struct text item, timestamp now, ti
         item_history_add(&trending->history, id, now, MAX(half_life, 1));
 }
 
+static double deviance(double count, double expected) {
+    return count > 0 && expected > 0 ? 2 * count * log(count / expected) : 0;
+}
+
+/* The root of the G statistic for two shares. It needs fewer rows than the normal approximation. */
+static double surprise_of_leap(double share, double rows, double usual_share, double past_rows) {
+    double pooled = (share * rows + usual_share * past_rows) / (rows + past_rows);
+    double g = rows * (deviance(share, pooled) + deviance(1 - share, 1 - pooled)) +
+               past_rows * (deviance(usual_share, pooled) + deviance(1 - usual_share, 1 - pooled));
+    return sqrt(fmax(g, 0));
+}
+
 static struct trend_item describe(const struct trending *trending, uint32_t id) {
     struct trending_count count = trending->counts.items[id], total = trending->total;
     double share = count.quick / total.quick, past = total.slow - total.quick;
@@ -69,13 +84,16 @@ static struct trend_item describe(const struct trending *trending, uint32_t id) 
     double expected = usual_share * total.quick;
     /* While there is little past, what is expected is itself uncertain. */
     double variance = (expected + 1) * (1 + total.quick / MAX(past, 1));
+    double surprise = (count.quick - expected) / sqrt(variance);
+    if (share - usual_share >= LEAP)
+        surprise = fmax(surprise, surprise_of_leap(share, total.quick, usual_share, past));
     return (struct trend_item){
         .text = names_get(&trending->names, id),
         .id = id,
         .share = share,
         .usual_share = usual_share,
         .lift = (count.quick + 0.5) / (expected + 0.5),
-        .surprise = (count.quick - expected) / sqrt(variance),
+        .surprise = surprise,
     };
 }
 

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-enum { WIDEST_NAME = 22, SPREAD_WIDTH = 2 * FIGURE_WIDTH + 2, SHIFT_WIDTH = 9, WORTH_A_LOOK = 3 };
+enum { WIDEST_NAME = 22, SPREAD_WIDTH = 2 * FIGURE_WIDTH + 2, SHIFT_WIDTH = 9 };
 
 static void draw_side(struct pen *pen, struct side_view side, enum style style, bool has_spread) {
     pen_right(pen, FIGURE_WIDTH, 0, isnan(side.mean) ? STYLE_FAINT : style,
@@ -13,15 +13,21 @@ static void draw_side(struct pen *pen, struct side_view side, enum style style, 
              isfinite(side.sd + side.missing) ? value_label(side.sd, 2).text : "");
 }
 
-static void draw_shift(struct pen *pen, double shift) {
+/* What does not vary has its change in percent. */
+static void draw_shift(struct pen *pen, double shift, double from, double to) {
     char text[64] = "";
-    bool is_large = fabs(shift) >= WORTH_A_LOOK;
-    if (!isnan(shift))
+    bool is_large = fabs(shift) >= WORTH_A_LOOK && isfinite(shift);
+    double percent = 100 * (to - from) / fabs(from);
+    if (isfinite(shift))
         snprintf(text, sizeof text, "%+.*f sd%s", fabs(shift) < 9.95,
                  fabs(shift) < 0.05 ? 0 : shift,
                  !is_large   ? " "
                  : shift > 0 ? "↑"
                              : "↓");
+    else if (isinf(shift) && fabs(percent) < 1e5)
+        snprintf(text, sizeof text, "%+.*f%% ", fabs(percent) < 9.95, percent);
+    else if (isinf(shift))
+        snprintf(text, sizeof text, "%s ", shift > 0 ? "higher" : "lower");
     pen_right(pen, SHIFT_WIDTH, 2, is_large ? STYLE_WARNING : STYLE_FAINT, text);
 }
 
@@ -39,10 +45,10 @@ static void draw_change(struct pen *pen, const struct change_view *change, bool 
     }
     draw_side(pen, change->other, STYLE_PLAIN, true);
     draw_side(pen, change->own, style, has_spreads);
-    draw_shift(pen, change->shift);
+    draw_shift(pen, change->shift, change->other.mean, change->own.mean);
     if (has_peers) {
         draw_side(pen, change->peers, STYLE_PLAIN, false);
-        draw_shift(pen, change->peer_shift);
+        draw_shift(pen, change->peer_shift, change->peers.mean, change->own.mean);
     }
     if (fabs(change->own.missing - change->other.missing) >= 0.05)
         pen_printf(pen, style, "%.0f→%s missing", 100 * change->other.missing,

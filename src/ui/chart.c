@@ -5,14 +5,14 @@
 struct plot {
     struct area area;
     int across, down; /* dots to a cell */
-    float low, high;
+    double low, high;
     uint8_t *line, *band; /* by cell */
 };
 
-static int level_of(const struct plot *plot, float value) {
+static int level_of(const struct plot *plot, double value) {
     int top = plot->area.height * plot->down - 1;
-    float share = plot->high > plot->low ? (plot->high - value) / (plot->high - plot->low) : 0.5F;
-    return (int)CLAMP(roundf(share * (float)top), 0, (float)top);
+    double share = plot->high > plot->low ? share_of_scale(value, plot->high, plot->low) : 0.5;
+    return (int)CLAMP(round(share * (double)top), 0, (double)top);
 }
 
 static void stroke(const struct plot *plot, uint8_t *layer, int x, int from, int to) {
@@ -21,7 +21,7 @@ static void stroke(const struct plot *plot, uint8_t *layer, int x, int from, int
             braille_dot(x % plot->across, y % plot->down);
 }
 
-static struct point between(struct point a, struct point b, float share) {
+static struct point between(struct point a, struct point b, double share) {
     return (struct point){a.min + (b.min - a.min) * share, a.mean + (b.mean - a.mean) * share,
                           a.max + (b.max - a.max) * share, 0};
 }
@@ -36,9 +36,9 @@ static void trace(const struct plot *plot, const struct point *points, int count
         int from = last >= 0 && x - last <= longest_gap ? last : x,
             before = level_of(plot, points[from].mean);
         for (int at = MIN(from + 1, x); at <= x; at++) {
-            struct point point =
-                at == x ? points[x]
-                        : between(points[from], points[x], (float)(at - from) / (float)(x - from));
+            struct point point = at == x ? points[x]
+                                         : between(points[from], points[x],
+                                                   (double)(at - from) / (double)(x - from));
             int level = level_of(plot, point.mean);
             stroke(plot, plot->band, at, level_of(plot, point.max), level_of(plot, point.min));
             stroke(plot, plot->line, at, before + COMPARE(level, before), level);
@@ -80,38 +80,70 @@ static void paint(struct canvas *canvas, const struct plot *plot, const struct c
     }
 }
 
+/* Where the ends would read the same, the upper levels say how far they are above the lowest. */
+static struct label level_label(const struct plot *plot, double share) {
+    double half = plot->high / 2 - plot->low / 2, size = fmax(fabs(plot->high), fabs(plot->low));
+    int digits = half > 0 ? (int)CLAMP(ceil(log10(size / half / 2)) + 2, 3, 6) : 4;
+    struct label label = figure_label(plot->low * (1 - share) + plot->high * share, digits, false);
+    if (half > 0 && share > 0 &&
+        strcmp(figure_label(plot->low, digits, false).text,
+               figure_label(plot->high, digits, false).text) == 0)
+        snprintf(label.text, sizeof label.text, "+%.*s", FIGURE_WIDTH - 1,
+                 figure_label(2 * half * share, 2 * half * share < 0.001 ? 1 : 2, false).text);
+    return label;
+}
+
 static void draw_scale(struct canvas *canvas, struct area area, const struct plot *plot) {
-    double spread = (double)plot->high - plot->low,
-           size = fmax(fabs((double)plot->high), fabs((double)plot->low));
-    int digits = spread > 0 ? (int)CLAMP(ceil(log10(size / spread)) + 2, 3, 6) : 4,
-        last = area.height - 1;
+    int last = area.height - 1;
     for (int row = 0; row <= last; row++) {
-        bool is_labelled = spread > 0 ? row == 0 || row == last || (last >= 4 && row == last / 2)
-                                      : spread == 0 && row == (last + 1) / 2;
+        bool is_labelled = plot->high > plot->low
+                               ? row == 0 || row == last || (last >= 4 && row == last / 2)
+                               : plot->high == plot->low && row == (last + 1) / 2;
         struct pen pen = pen_on(canvas, area, row);
-        double value = plot->high - spread * (row == 0      ? 0
-                                              : row == last ? 1
-                                                            : (row + 0.5) / area.height);
+        double share = row == 0 ? 1 : row == last ? 0 : 1 - (row + 0.5) / area.height;
         pen_right(&pen, CHART_SCALE_WIDTH - 1, 0, STYLE_FAINT,
-                  is_labelled ? figure_label(value, digits, false).text : "");
+                  is_labelled ? level_label(plot, plot->high > plot->low ? share : 0).text : "");
         pen_text(&pen, STYLE_FAINT, is_labelled ? "┤" : "│");
     }
+}
+
+/* Its level goes on the scale, unless that would hide an end of the scale. */
+static bool is_named_on_scale(const struct plot *plot, double level) {
+    int row = level_of(plot, level) / plot->down;
+    return level >= plot->low && level <= plot->high && (row > 0 || level == plot->high) &&
+           (row < plot->area.height - 1 || level == plot->low);
 }
 
 static void draw_limits(struct canvas *canvas, struct area scale, const struct plot *plot,
                         const struct chart *chart) {
     ARRAY_EACH (limit, &chart->limits) {
-        if (!((float)limit->value >= plot->low && (float)limit->value <= plot->high))
+        if (!(limit->value >= plot->low && limit->value <= plot->high))
             continue;
-        int row = level_of(plot, (float)limit->value) / plot->down;
-        struct pen pen = pen_on(canvas, scale, row);
+        struct pen pen = pen_on(canvas, scale, level_of(plot, limit->value) / plot->down);
+        canvas_fill(canvas, (struct area){plot->area.x, pen.y, plot->area.width, 1}, U'╌',
+                    STYLE_FAINT);
+        if (!is_named_on_scale(plot, limit->value))
+            continue;
         canvas_fill(canvas, (struct area){scale.x, pen.y, CHART_SCALE_WIDTH - 1, 1}, ' ',
                     STYLE_PLAIN);
         pen_right(&pen, CHART_SCALE_WIDTH - 1, 0, severity_style(limit->severity),
                   figure_label(limit->value, 4, false).text);
         pen_text(&pen, STYLE_FAINT, "┤");
-        canvas_fill(canvas, (struct area){plot->area.x, pen.y, plot->area.width, 1}, U'╌',
-                    STYLE_FAINT);
+    }
+}
+
+/* Such a limit is named beside its line, one row further in. */
+static void name_limits_at_ends(struct canvas *canvas, const struct plot *plot,
+                                const struct chart *chart) {
+    struct pen pens[] = {pen_on(canvas, plot->area, 1),
+                         pen_on(canvas, plot->area, MAX(plot->area.height - 2, 1))};
+    ARRAY_EACH (limit, &chart->limits) {
+        if (!(limit->value >= plot->low && limit->value <= plot->high) ||
+            is_named_on_scale(plot, limit->value))
+            continue;
+        bool is_low = level_of(plot, limit->value) >= plot->down;
+        pen_printf(&pens[is_low], severity_style(limit->severity), "%s limit %s ",
+                   is_low ? "↓" : "↑", figure_label(limit->value, 4, false).text);
     }
 }
 
@@ -133,7 +165,7 @@ static void draw_marks(struct canvas *canvas, const struct plot *plot, const str
         if (!has_line(plot, x, y) && !(y == 0 && alarm_at(plot, chart, x)))
             canvas_put(canvas, plot->area.x + x, plot->area.y + y, U'┊', STYLE_STRONG);
     }
-    float mean = chart->has_cursor ? chart->series.points[chart->cursor].mean : NAN;
+    double mean = chart->has_cursor ? chart->series.points[chart->cursor].mean : NAN;
     if (isfinite(mean) && x < plot->area.width)
         canvas_put(canvas, plot->area.x + x, plot->area.y + level_of(plot, mean) / plot->down, U'●',
                    STYLE_STRONG);
@@ -168,15 +200,16 @@ void chart_draw(struct canvas *canvas, struct area area, const struct chart *cha
                         NULL};
     int count = (int)MIN(series.count, (size_t)(plot.area.width * plot.across)), present = 0;
     for (int x = 0; x < count; x++) {
-        plot.low = fminf(plot.low, series.points[x].min);
-        plot.high = fmaxf(plot.high, series.points[x].max);
+        plot.low = fmin(plot.low, series.points[x].min);
+        plot.high = fmax(plot.high, series.points[x].max);
         present += isfinite(series.points[x].mean) != 0;
     }
     plot.low = chart->high > chart->low ? chart->low : plot.low;
     plot.high = chart->high > chart->low ? chart->high : plot.high;
     draw_scale(canvas, area, &plot);
     draw_limits(canvas, area, &plot, chart);
-    if (present > 0 && isfinite(plot.high - plot.low)) {
+    name_limits_at_ends(canvas, &plot, chart);
+    if (present > 0) {
         plot.line = NEW_ARRAY(uint8_t, (size_t)(plot.area.width * plot.area.height));
         plot.band = NEW_ARRAY(uint8_t, (size_t)(plot.area.width * plot.area.height));
         trace(&plot, series.points, count, 3 * count / present);

@@ -21,13 +21,9 @@ static void add_figure(struct pen *pen, const char *name, enum style style, cons
     pen_text(pen, style, value);
 }
 
-static void draw_reading(struct pen *pen, const struct chart *chart) {
-    struct point point = chart->series.points[chart->cursor];
-    add_figure(pen, "at cursor", STYLE_STRONG,
-               point.missing == 1  ? "missing"
-               : isnan(point.mean) ? "no row"
-                                   : value_label(point.mean, 4).text);
-    if (point.max > point.min && point.min != 0)
+static void draw_reading(struct pen *pen, struct point point) {
+    add_figure(pen, "at cursor", STYLE_STRONG, value_label(point.mean, 4).text);
+    if (point.max > point.min)
         pen_printf(pen, STYLE_FAINT, " (%s to %s)", value_label(point.min, 4).text,
                    value_label(point.max, 4).text);
 }
@@ -37,8 +33,10 @@ static void draw_heading(const struct view *view, struct pen *pen,
     char text[160];
     pen_text(pen, STYLE_ACCENT, column->is_focus ? "› " : "  ");
     pen_text(pen, column->is_focus ? STYLE_ACCENT : STYLE_STRONG, column->name);
-    if (column->chart.has_cursor)
-        draw_reading(pen, &column->chart);
+    if (column->coarse_span.end > column->coarse_span.start)
+        add_figure(pen, "over", STYLE_WARNING, period_label(view, column->coarse_span).text);
+    if (column->chart.has_cursor && isfinite(column->at_cursor.mean))
+        draw_reading(pen, column->at_cursor);
     else if (!column->is_text)
         add_figure(pen, "last", STYLE_STRONG, value_label(column->last, 4).text);
     if (column->direction >= DIRECTION_UP)

@@ -1,4 +1,4 @@
-/* The two lines at the top, and the notice below the panes. */
+/* The two lines at the top. */
 #include "screen.h"
 
 #include <stdio.h>
@@ -24,15 +24,17 @@ struct segments {
         snprintf(added->text, sizeof added->text, __VA_ARGS__);                                    \
     } while (0)
 
+static int width_from(const struct canvas *canvas, const struct segments *segments, int least) {
+    int width = 0;
+    ARRAY_EACH (segment, segments)
+        width += segment->importance >= least ? canvas_measure(canvas, segment->text) + 2 : 0;
+    return width;
+}
+
 static void draw_segments(struct pen *pen, const struct segments *segments) {
     int least = 0;
-    for (int width = pen_room(pen) + 1;
-         width > pen_room(pen) && least<MOST_SEGMENTS; least += width> pen_room(pen)) {
-        width = 0;
-        ARRAY_EACH (segment, segments)
-            width +=
-                segment->importance >= least ? canvas_measure(pen->canvas, segment->text) + 2 : 0;
-    }
+    while (least < MOST_SEGMENTS && width_from(pen->canvas, segments, least) > pen_room(pen))
+        least++;
     ARRAY_EACH (segment, segments)
         if (segment->importance >= least)
             pen_printf(pen, segment->style, "  %s", segment->text);
@@ -88,10 +90,10 @@ static void draw_status(const struct frame *frame, struct pen *pen) {
         ADD_SEGMENT(&segments, 4, STYLE_PLAIN, "%s device%s", count_label(feed->devices).text,
                     feed->devices == 1 ? "" : "s");
         if (view->is_timed && !view->is_looking_back)
-            ADD_SEGMENT(&segments, 3, STYLE_PLAIN, "%s",
+            ADD_SEGMENT(&segments, feed->state == FEED_AT_REST ? 6 : 3, STYLE_PLAIN, "%s",
                         timestamp_label(view->now, !is_today && pen->end >= 100 ? "%F %T"
                                                    : feed->state == FEED_AT_REST && feed->age > DAY
-                                                       ? "%F"
+                                                       ? "%F %R"
                                                        : "%T")
                             .text);
     }
@@ -107,7 +109,11 @@ static void draw_status(const struct frame *frame, struct pen *pen) {
 static void draw_inference(const struct view *view, struct pen *pen) {
     if (view->window) {
         pen_text(pen, STYLE_FAINT, "window: ");
-        pen_printf(pen, STYLE_PLAIN, "%s  ", view->window);
+        pen_text(pen, STYLE_PLAIN, view->window);
+        if (view->coarse_span.end > view->coarse_span.start)
+            pen_printf(pen, STYLE_WARNING, ", but the figures cover %s",
+                       period_label(view, view->coarse_span).text);
+        pen->x += 2;
     }
     ARRAY_EACH (fact, &view->inferred) {
         pen_printf(pen, STYLE_FAINT, "%s: ", fact->label);
@@ -124,8 +130,4 @@ void header_draw(const struct frame *frame) {
     if (frame->view->feeds.count > 0)
         draw_status(frame, &pen);
     draw_inference(frame->view, &(struct pen){frame->canvas, 1, 1, frame->canvas->width});
-    if (frame->view->notice)
-        pen_printf(&(struct pen){frame->canvas, 1, frame->body.y + frame->body.height,
-                                 frame->canvas->width},
-                   STYLE_WARNING, "◆ %s", frame->view->notice);
 }

@@ -34,10 +34,9 @@ static void put_level(struct canvas *canvas, int x, int y, int level) {
 static void draw_cells(struct canvas *canvas, const struct heatmap_view *heatmap,
                        const struct heat_row *row, struct area area) {
     for (int x = 0; x < MIN((int)heatmap->cells, area.width); x++) {
-        float share = row->high > row->low ? (heatmap->seeks_lowest ? row->high - row->values[x]
-                                                                    : row->values[x] - row->low) /
-                                                 (row->high - row->low)
-                                           : 0;
+        double share =
+            row->high > row->low ? share_of_scale(row->values[x], row->low, row->high) : NAN;
+        share = isnan(share) ? 0 : heatmap->seeks_lowest ? 1 - share : share;
         for (int y = area.y; y < area.y + area.height && !isnan(row->values[x]); y++)
             put_level(
                 canvas, area.x + x, y,
@@ -45,7 +44,7 @@ static void draw_cells(struct canvas *canvas, const struct heatmap_view *heatmap
     }
 }
 
-static struct label heat_label(const struct heatmap_view *heatmap, float value) {
+static struct label heat_label(const struct heatmap_view *heatmap, double value) {
     return heatmap->is_share && !isnan(value) ? percent_label(value) : value_label(value, 4);
 }
 
@@ -62,9 +61,9 @@ static void draw_legend(const struct frame *frame, struct pen pen) {
     pen_printf(&pen, STYLE_FAINT, " %s%s   ",
                heat_label(heatmap, heatmap->seeks_lowest ? row->low : row->high).text,
                row->is_clipped ? " and beyond" : "");
-    float value = row->values[heatmap->cursor_cell];
+    double value = row->values[heatmap->cursor_cell];
     pen_text(&pen, STYLE_STRONG, heatmap->pointed_name);
-    pen_printf(&pen, STYLE_FAINT, " at %s ", clock_label(view, view->moment).text);
+    pen_printf(&pen, STYLE_FAINT, ", %s: ", period_label(view, heatmap->pointed_period).text);
     pen_text(&pen, STYLE_STRONG, isnan(value) ? "no value" : heat_label(heatmap, value).text);
     if (heatmap->band > 1)
         pen_printf(&pen, STYLE_FAINT, ", the %s of %s",
@@ -108,9 +107,12 @@ static void heatmap_draw(const struct frame *frame) {
         device_name_draw(&pen, name_width(frame), name, row->severity,
                          index == heatmap->cursor_row);
         draw_cells(frame->canvas, heatmap, row, area);
+        if (row->is_text)
+            pen_text(&(struct pen){frame->canvas, area.x, area.y, area.x + area.width}, STYLE_FAINT,
+                     "is text; v shows where it is missing");
         if (index == heatmap->cursor_row && (int)heatmap->cursor_cell < area.width)
             canvas_put(frame->canvas, area.x + (int)heatmap->cursor_cell, area.y,
-                       frame->canvas->is_ascii ? 'X' : U'◆', STYLE_SELECTED);
+                       frame->canvas->is_ascii ? 'X' : U'╋', STYLE_SELECTED);
     }
     time_axis_draw((struct pen){frame->canvas, plot.x, plot.y, plot.x + plot.width},
                    view->chart_period, view->is_timed);

@@ -65,6 +65,19 @@ static void draw_story(const struct frame *frame, struct box *box) {
     }
 }
 
+/* Columns may differ in how finely their history is kept, so it is the selected one's. */
+static void show_span(struct box *box, const struct view *view) {
+    size_t line = view->line_cursor - view->first_line;
+    if (line >= view->changes.count)
+        return;
+    struct period span = view->changes.items[line].span;
+    char text[160];
+    snprintf(text, sizeof text, "means of the %s from %s",
+             span_label(view, MAX(span.end - span.start, SECOND)).text,
+             moment_label(view, span.start).text);
+    box_subtitle(box, STYLE_FAINT, text);
+}
+
 static void incident_draw(const struct frame *frame) {
     const struct view *view = frame->view;
     struct incident_layout layout = lay_out(frame);
@@ -76,14 +89,12 @@ static void incident_draw(const struct frame *frame) {
         timed_chart_draw(frame, chart_area(layout.alert), &view->chart, view->chart_period);
     }
     box = box_draw(frame->canvas, layout.changes, "What changed", false);
-    char text[160];
-    snprintf(text, sizeof text, "means of the %s at %s", span_label(view, view->change_span).text,
-             moment_label(view, view->moment).text);
-    box_subtitle(&box, STYLE_FAINT, text);
+    show_span(&box, view);
     box_show_range(&box, view->first_line, view->changes.count, view->line_count);
     change_table_draw(frame, box.inside, (const char *[]){"before", "then"},
                       view->feeds.items[view->feed].devices > 2);
     box = box_draw(frame->canvas, layout.rows, "Rows", false);
+    box_show_raw_feed(&box, view);
     if (view->raw_header && *view->raw_header)
         box_subtitle(&box, STYLE_FAINT, view->raw_header);
     raw_rows_draw(frame, box.inside, 0);

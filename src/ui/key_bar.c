@@ -1,8 +1,7 @@
 /* The bottom of the screen: the tabs, the screen's own keys, and any message. */
-#include "feedtop/base/utf8.h"
 #include "screen.h"
 
-enum { NAMED_TABS_WIDTH = 78, SPACED_TABS_WIDTH = 100, MOST_MESSAGE_LINES = 4 };
+enum { NAMED_TABS_WIDTH = 78, SPACED_TABS_WIDTH = 100 };
 
 static int tab_width(const struct canvas *canvas, enum screen_id screen) {
     return canvas->width < NAMED_TABS_WIDTH
@@ -48,28 +47,6 @@ static void draw_tabs(const struct frame *frame) {
     draw_hints(&pen, "?|help|:|command|y|copy", 0);
 }
 
-/* It may need several lines, and then covers the bottom of the screen. */
-static void draw_message(const struct frame *frame, const char *message, enum style style) {
-    struct canvas *canvas = frame->canvas;
-    struct slice lines[MOST_MESSAGE_LINES], rest = slice_of(message);
-    int count = 0;
-    while (rest.size > 0 && count < MOST_MESSAGE_LINES) {
-        struct slice line = count + 1 < MOST_MESSAGE_LINES
-                                ? utf8_first(rest, (size_t)canvas->width - 2)
-                                : rest,
-                     words = line;
-        while (line.size < rest.size && words.size > 0 && rest.data[words.size] != ' ')
-            words.size--;
-        lines[count] = words.size > 0 ? words : line;
-        rest = slice_trim(slice_from(rest, lines[count++].size));
-    }
-    canvas_fill(canvas, (struct area){0, canvas->height - count, canvas->width, count}, ' ',
-                STYLE_PLAIN);
-    for (int i = 0; i < count; i++)
-        pen_printf(&(struct pen){canvas, 1, canvas->height - count + i, canvas->width}, style,
-                   "%.*s", SLICE_ARGS(lines[i]));
-}
-
 void key_bar_draw(const struct frame *frame) {
     const struct ui *ui = frame->ui;
     struct pen edge = {frame->canvas, 2, frame->body.y + frame->body.height - 1,
@@ -84,9 +61,10 @@ void key_bar_draw(const struct frame *frame) {
     if (ui->prompt.sign)
         prompt_draw(frame);
     else if (*ui->message)
-        draw_message(frame, ui->message, ui->is_message_a_fault ? STYLE_WARNING : STYLE_STRONG);
+        message_draw(frame->canvas, frame->canvas->height,
+                     ui->is_message_a_fault ? STYLE_WARNING : STYLE_STRONG, ui->message);
     else if (frame->view->remark && frame->view->remark_serial > ui->serial_at_last_key)
-        draw_message(frame, frame->view->remark, STYLE_WARNING);
+        message_draw(frame->canvas, frame->canvas->height, STYLE_WARNING, frame->view->remark);
     else
         draw_tabs(frame);
 }

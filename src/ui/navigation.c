@@ -41,8 +41,9 @@ void click_on_time(const struct press *press, struct area plot) {
                      (timestamp)((press->keystroke.x - plot.x + 0.5) / plot.width *
                                  (double)(view->chart_period.end - view->chart_period.start));
     ui_command(press->ui, COMMAND_GO_TO,
-               view->is_timed ? timestamp_label(time, "%F %T").text
-                              : number_label(floor(seconds_of(time)), 15).text);
+               time >= view->now ? ""
+               : view->is_timed  ? timestamp_label(time, "%F %T").text
+                                 : number_label(floor(seconds_of(time)), 15).text);
 }
 
 void click_on_line(const struct press *press, enum turn turn, int line, int cursor_line,

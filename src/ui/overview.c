@@ -1,7 +1,23 @@
 /* The overview: the device table, the selected device's columns, trending items and alerts. */
 #include "screen.h"
 
-enum { WIDEST_NAME = 22, TRENDING_LEAST_WIDTH = 70 };
+enum { WIDEST_NAME = 22, TRENDING_LEAST_WIDTH = 70, SHARE_WIDTH = 6, LIFT_WIDTH = 5 };
+/* All that a trending item's line has besides its name and its bar. */
+enum { ITEM_FIGURES_WIDTH = SHARE_WIDTH + LIFT_WIDTH + 1 };
+
+static int longest_item(const struct frame *frame) {
+    int longest = 4;
+    ARRAY_EACH (item, &frame->view->trending)
+        longest = MAX(longest, canvas_measure(frame->canvas, item->text));
+    return longest;
+}
+
+/* It widens for long items, in steps so that it keeps still as they come and go. */
+static int trending_width(const struct frame *frame) {
+    int usual = CLAMP(frame->body.width * 36 / 100, 28, 60),
+        wanted = (longest_item(frame) + 3) / 4 * 4 + ITEM_FIGURES_WIDTH + 4;
+    return MAX(usual, MIN(wanted, frame->body.width * 45 / 100));
+}
 
 void overview_layout(const struct frame *frame, struct area panes[PANE_COUNT]) {
     const struct view *view = frame->view;
@@ -30,8 +46,7 @@ void overview_layout(const struct frame *frame, struct area panes[PANE_COUNT]) {
     panes[PANE_COLUMNS] = area_take_bottom(&rest, middle ? middle + BORDERS : 0);
     panes[PANE_TRENDING] = (struct area){0};
     if (view->trending_column && rest.width >= TRENDING_LEAST_WIDTH)
-        panes[PANE_TRENDING] =
-            area_take_right(&panes[PANE_COLUMNS], CLAMP(rest.width * 36 / 100, 28, 60));
+        panes[PANE_TRENDING] = area_take_right(&panes[PANE_COLUMNS], trending_width(frame));
     panes[PANE_DEVICES] = rest;
 }
 
@@ -96,28 +111,27 @@ static void draw_trending(const struct frame *frame, struct area area) {
     const struct view *view = frame->view;
     struct box box = box_draw(frame->canvas, area, "Trending", frame->ui->pane == PANE_TRENDING);
     box_subtitle(&box, STYLE_PLAIN, view->trending_column);
+    box_show_trending_time(&box, view);
     box_remark(&box, "share, × usual");
-    int name_width = 4;
+    int name_width = MIN(longest_item(frame), box.inside.width - ITEM_FIGURES_WIDTH);
     double largest = 0;
-    ARRAY_EACH (item, &view->trending) {
-        name_width = MAX(name_width, MIN(canvas_measure(frame->canvas, item->text),
-                                         (box.inside.width - 13) * 2 / 3));
+    ARRAY_EACH (item, &view->trending)
         largest = fmax(largest, fmax(item->share, item->usual_share));
-    }
     for (int row = 0; row < (int)view->trending.count; row++) {
         const struct trending_view *item = &view->trending.items[row];
         enum style style = item->direction == DIRECTION_UP ? STYLE_WARNING : STYLE_PLAIN;
         struct pen pen = pen_on(frame->canvas, box.inside, row);
-        pen_left(&pen, name_width, 1, style, item->text);
-        bar_draw(&pen, MAX(pen_room(&pen) - 12, 0), item->share / largest,
+        pen_left(&pen, name_width, pen_room(&pen) > name_width + ITEM_FIGURES_WIDTH, style,
+                 item->text);
+        bar_draw(&pen, MAX(pen_room(&pen) - ITEM_FIGURES_WIDTH, 0), item->share / largest,
                  item->usual_share / largest, style == STYLE_PLAIN ? STYLE_BAND : style);
-        pen_right(&pen, 5, 0, STYLE_PLAIN,
-                  percent_label(item->share < 0.0005 ? 0 : item->share).text);
-        pen_printf(&pen, item->direction == DIRECTION_FLAT ? STYLE_FAINT : style,
-                   item->lift < 9.95 ? "%5.1f×%s" : "%5.0f×%s", fmin(item->lift, 999),
-                   item->direction == DIRECTION_UP     ? "↑"
-                   : item->direction == DIRECTION_DOWN ? "↓"
-                                                       : "");
+        pen_right(&pen, SHARE_WIDTH, 0, STYLE_PLAIN, share_label(item->share).text);
+        style = item->direction == DIRECTION_FLAT ? STYLE_FAINT : style;
+        pen_right(&pen, LIFT_WIDTH, 0, style, lift_label(item).text);
+        pen_text(&pen, style,
+                 item->direction == DIRECTION_UP     ? "↑"
+                 : item->direction == DIRECTION_DOWN ? "↓"
+                                                     : "");
     }
 }
 

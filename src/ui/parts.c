@@ -26,7 +26,7 @@ void box_show_filter(struct box *box, const struct frame *frame) {
     if (*filter)
         pen_printf(&box->title, STYLE_WARNING, "/%s ", filter);
     if (*filter && frame->view->filter_fault)
-        pen_printf(&box->title, STYLE_WARNING, "is not applied: %s ", frame->view->filter_fault);
+        pen_text(&box->title, STYLE_WARNING, "(not applied) ");
 }
 
 void box_show_period(struct box *box, const struct view *view, struct period period) {
@@ -34,6 +34,24 @@ void box_show_period(struct box *box, const struct view *view, struct period per
     snprintf(text, sizeof text, "%s to %s", span_label(view, period.end - period.start).text,
              period.end > view->now ? "the latest" : clock_label(view, period.end).text);
     box_subtitle(box, STYLE_PLAIN, text);
+}
+
+void box_show_trending_time(struct box *box, const struct view *view) {
+    if (!view->trending_until || view->moment - view->trending_until < SECOND)
+        return;
+    char text[80];
+    snprintf(text, sizeof text, "up to %s", moment_label(view, view->trending_until).text);
+    struct pen bottom = {box->title.canvas, box->inside.x, box->inside.y + box->inside.height,
+                         box->title.end};
+    if (pen_room(&box->title) > (int)strlen(text) + 2)
+        box_subtitle(box, STYLE_PLAIN, text);
+    else
+        pen_printf(&bottom, STYLE_PLAIN, " %s ", text);
+}
+
+void box_show_raw_feed(struct box *box, const struct view *view) {
+    if (view->raw_feed)
+        pen_printf(&box->title, STYLE_WARNING, "of %s, the source ", view->raw_feed);
 }
 
 void timed_chart_draw(const struct frame *frame, struct area area, const struct chart *chart,

@@ -162,12 +162,11 @@ static void draw_advice(const struct frame *frame, struct pen pen) {
     if (completion.choices.size == 0 && usage.size > 0)
         pen_printf(&pen, STYLE_FAINT, "%.*s: %.*s", SLICE_ARGS(slice_trim(usage)),
                    SLICE_ARGS(help));
+    else if (completion.choices.size == 0 && prompt->sign == '/' && frame->view->filter_fault)
+        message_draw(frame->canvas, pen.y + 1, STYLE_WARNING, frame->view->filter_fault);
     else if (completion.choices.size == 0 && prompt->sign == '/')
-        pen_text(
-            &pen, frame->view->filter_fault ? STYLE_WARNING : STYLE_FAINT,
-            frame->view->filter_fault
-                ? frame->view->filter_fault
-                : "Text, or a condition such as temp > 80. Enter keeps it, and Esc clears it.");
+        pen_text(&pen, STYLE_FAINT,
+                 "Text, or a condition such as temp > 80. Enter keeps it, and Esc clears it.");
     completion_free(&completion);
 }
 

@@ -14,10 +14,15 @@ static bool has_header(const struct view *view) {
     return view->raw_header && *view->raw_header;
 }
 
+/* The lines above the rows. */
+static int head_height(const struct view *view) {
+    return (view->raw_feed != NULL) + has_header(view);
+}
+
 static void rows_plan(const struct frame *frame, struct view_request *request) {
     struct area body = frame->body;
     take_rejects(frame, &body);
-    request->room.raw_rows = MAX(body.height - BORDERS - has_header(frame->view), 0);
+    request->room.raw_rows = MAX(body.height - BORDERS - head_height(frame->view), 0);
 }
 
 static void draw_rejects(const struct frame *frame, struct area area) {
@@ -76,7 +81,11 @@ void raw_rows_draw(const struct frame *frame, struct area inside, int indent) {
                      skip_characters(view->raw_rows.items[row].text, indent), slice_of(wanted));
     }
     struct pen pen = pen_on(frame->canvas, inside, 0);
-    if (view->raw_rows.count == 0)
+    bool is_of_device = frame->ui->request.is_of_device || frame->ui->request.screen != SCREEN_ROWS;
+    if (view->raw_rows.count == 0 && view->raw_progress == 1 && !*wanted && view->raw_feed &&
+        is_of_device && view->selected)
+        pen_printf(&pen, STYLE_FAINT, "No row of %s names %s.", view->raw_feed, view->selected);
+    else if (view->raw_rows.count == 0)
         pen_text(&pen, STYLE_FAINT,
                  view->raw_progress < 1 ? "Searching…"
                  : *wanted              ? "No row matches. Esc clears the filter."
@@ -89,6 +98,7 @@ static void rows_draw(const struct frame *frame) {
     draw_rejects(frame, take_rejects(frame, &body));
     struct box box = box_draw(frame->canvas, body, "Rows", false);
     char text[80];
+    box_show_raw_feed(&box, view);
     if (frame->ui->request.is_of_device && view->selected)
         box_subtitle(&box, STYLE_STRONG, view->selected);
     box_subtitle(&box, STYLE_PLAIN,
@@ -97,7 +107,11 @@ static void rows_draw(const struct frame *frame) {
     snprintf(text, sizeof text, "searching, %s", percent_label(view->raw_progress).text);
     if (view->raw_progress < 1)
         box_remark(&box, text);
-    struct pen pen = pen_on(frame->canvas, area_take_top(&box.inside, has_header(view)), 0);
+    struct pen pen = pen_on(frame->canvas, area_take_top(&box.inside, view->raw_feed != NULL), 0);
+    if (view->raw_feed)
+        pen_printf(&pen, STYLE_WARNING, "%s keeps no raw rows. These are from %s, before any step.",
+                   view->feeds.items[view->feed].name, view->raw_feed);
+    pen = pen_on(frame->canvas, area_take_top(&box.inside, has_header(view)), 0);
     pen.x += number_width(view) + 2;
     if (has_header(view))
         pen_printf(&pen, STYLE_FAINT, "%.*s",
@@ -107,7 +121,8 @@ static void rows_draw(const struct frame *frame) {
 
 static void rows_click(const struct press *press) {
     const struct view *view = press->frame.view;
-    click_on_line(press, TURN_LINE, press->keystroke.y - press->frame.body.y - 1 - has_header(view),
+    click_on_line(press, TURN_LINE,
+                  press->keystroke.y - press->frame.body.y - 1 - head_height(view),
                   (int)view->raw_cursor, view->raw_rows.count);
 }
 

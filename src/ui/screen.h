@@ -71,6 +71,10 @@ void raw_rows_draw(const struct frame *frame, struct area inside, int indent);
 void box_show_filter(struct box *box, const struct frame *frame);
 /* Adds the period of the view's charts to a title. */
 void box_show_period(struct box *box, const struct view *view, struct period period);
+/* Says up to when the trending items were counted, if that is before the moment. */
+void box_show_trending_time(struct box *box, const struct view *view);
+/* Says whose the raw rows are, if they are not the feed's own. */
+void box_show_raw_feed(struct box *box, const struct view *view);
 /* A chart with its time axis below it. */
 void timed_chart_draw(const struct frame *frame, struct area area, const struct chart *chart,
                       struct period period);
@@ -79,6 +83,11 @@ void change_table_draw(const struct frame *frame, struct area inside, const char
                        bool has_peers);
 
 void header_draw(const struct frame *frame);
+/* Between the panes and the key bar. Its height does not depend on the frame's body. */
+int notice_height(const struct frame *frame);
+void notice_draw(const struct frame *frame);
+/* Covers the lines above `bottom` that it needs. */
+void message_draw(struct canvas *canvas, int bottom, enum style style, const char *text);
 void key_bar_draw(const struct frame *frame);
 /* The screen whose tab in the key bar is at `x`, or SCREEN_COUNT. */
 enum screen_id key_bar_screen_at(const struct canvas *canvas, int x);

@@ -29,10 +29,6 @@ static void trending_plan(const struct frame *frame, struct view_request *reques
                                        .cells = MAX(body.width - 4 - CHART_SCALE_WIDTH, 1)};
 }
 
-static struct label share_label(double share) {
-    return percent_label(share < 0.0005 ? 0 : share);
-}
-
 static void draw_item(const struct frame *frame, struct pen *pen, const struct trending_view *item,
                       bool is_selected) {
     enum style style = item->direction == DIRECTION_UP     ? STYLE_WARNING
@@ -47,8 +43,7 @@ static void draw_item(const struct frame *frame, struct pen *pen, const struct t
     pen_left(pen, name_width(frame), 1, is_selected ? STYLE_SELECTED : style, item->text);
     pen_right(pen, 7, 0, STYLE_PLAIN, share_label(item->share).text);
     pen_right(pen, 7, 0, STYLE_FAINT, share_label(item->usual_share).text);
-    pen_printf(pen, style == STYLE_PLAIN ? STYLE_FAINT : style,
-               item->lift < 9.95 ? "%7.1f×  " : "%7.0f×  ", fmin(item->lift, 9999));
+    pen_right(pen, 8, 2, style == STYLE_PLAIN ? STYLE_FAINT : style, lift_label(item).text);
     for (size_t i = 0; i < item->history.count; i++) /* from zero, so that noise looks small */
         item->history.points[i].min *= 0;
     sparkline_draw(pen, history_width(frame), item->history,
@@ -66,6 +61,7 @@ static void trending_draw(const struct frame *frame) {
         return;
     }
     box_subtitle(&box, STYLE_STRONG, view->trending_column);
+    box_show_trending_time(&box, view);
     box_show_filter(&box, frame);
     box_show_range(&box, view->first_line, view->trending.count, view->line_count);
     pen_left(&pen, 2 + name_width(frame), 1, STYLE_FAINT, view->line_count ? "  item" : "  none");
@@ -91,7 +87,8 @@ static void trending_open(const struct press *press) {
     const struct view *view = press->frame.view;
     if (view->screen != SCREEN_TRENDING || !view->chart_name)
         return;
-    snprintf(press->ui->request.filters[FILTER_ROWS], TYPED_SIZE, "%s", view->chart_name);
+    snprintf(press->ui->request.filters[FILTER_ROWS], TYPED_SIZE, "%s",
+             view->item_condition ? view->item_condition : view->chart_name);
     drill_down(press->ui, SCREEN_ROWS);
 }
 

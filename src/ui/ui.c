@@ -20,9 +20,10 @@ void ui_say(struct ui *ui, bool is_fault, const char *format, ...) {
 
 struct frame frame_of(const struct ui *ui, const struct canvas *canvas, const struct view *view) {
     static const struct view nothing;
-    struct area body = {0, HEADER_LINES, canvas->width,
-                        MAX(canvas->height - HEADER_LINES - 1 - (view && view->notice), 0)};
-    return (struct frame){ui, (struct canvas *)canvas, view ? view : &nothing, body};
+    struct frame frame = {ui, (struct canvas *)canvas, view ? view : &nothing};
+    frame.body = (struct area){0, HEADER_LINES, canvas->width,
+                               MAX(canvas->height - HEADER_LINES - 1 - notice_height(&frame), 0)};
+    return frame;
 }
 
 static void draw_wait(const struct frame *frame) {
@@ -60,6 +61,7 @@ void ui_draw(const struct ui *ui, struct canvas *canvas, const struct view *view
         return;
     }
     header_draw(&frame);
+    notice_draw(&frame);
     if (!screen->shows_without_rows && !frame.view->has_rows)
         draw_wait(&frame);
     else if (frame.view->screen != ui->request.screen)

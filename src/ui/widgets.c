@@ -47,14 +47,14 @@ void sparkline_draw(struct pen *pen, int width, struct series series, enum style
     size_t shown = MIN(series.count, (size_t)MAX(width, 0));
     const struct point *points = series.points + (series.count - shown);
     /* Scaled by the extremes, so that noise in the means looks as small as it is. */
-    float low = INFINITY, high = -INFINITY;
+    double low = INFINITY, high = -INFINITY;
     for (size_t i = 0; i < shown; i++) {
-        low = fminf(low, points[i].min);
-        high = fmaxf(high, points[i].max);
+        low = fmin(low, points[i].min);
+        high = fmax(high, points[i].max);
     }
     for (size_t i = 0; i < shown; i++) {
         int x = pen->x + width - (int)(shown - i);
-        float height = high > low ? (points[i].mean - low) / (high - low) : low == 0 ? 0 : 0.4F;
+        double height = high > low ? share_of_scale(points[i].mean, low, high) : low == 0 ? 0 : 0.4;
         if (x < pen->end && isfinite(points[i].mean))
             canvas_put(pen->canvas, x, pen->y, U'▁' + (uint32_t)CLAMP(height * 7, 0, 6), style);
         else if (x < pen->end && points[i].missing > 0)
@@ -104,6 +104,32 @@ struct label span_label(const struct view *view, timestamp span) {
     if (!view->is_timed)
         snprintf(label.text, sizeof label.text, "%.26s rows",
                  count_label((uint64_t)MAX(span / SECOND, 0)).text);
+    return label;
+}
+
+struct label period_label(const struct view *view, struct period period) {
+    struct label label;
+    snprintf(label.text, sizeof label.text, "%.18s to %.24s",
+             span_label(view, period.end - period.start).text, moment_label(view, period.end).text);
+    return label;
+}
+
+/* Less than this is shown as none. */
+#define LEAST_SHARE 0.00005
+
+struct label share_label(double share) {
+    struct label label = percent_label(share < LEAST_SHARE ? 0 : share);
+    if (share >= LEAST_SHARE && share < 0.0995)
+        snprintf(label.text, sizeof label.text, "%.*f%%", share < 0.00995 ? 2 : 1, 100 * share);
+    return label;
+}
+
+struct label lift_label(const struct trending_view *item) {
+    struct label label;
+    double lift = item->share / item->usual_share;
+    if (item->usual_share < LEAST_SHARE || lift >= 999.5)
+        return item->share < LEAST_SHARE ? (struct label){"–"} : (struct label){"new"};
+    snprintf(label.text, sizeof label.text, "%.*f×", lift < 9.95, lift);
     return label;
 }
 

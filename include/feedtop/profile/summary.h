@@ -2,6 +2,7 @@
 #pragma once
 
 #include "feedtop/data/batch.h"
+#include "feedtop/data/window_spec.h"
 #include "feedtop/stat/items.h"
 #include "feedtop/stat/lanes.h"
 #include "feedtop/stat/quantiles.h"
@@ -35,6 +36,7 @@ struct text_summary {
  */
 struct summary {
     uint64_t rows;
+    struct period times; /* of its earliest row and its latest */
     double *raw;
     uint32_t raw_rows, raw_room;
     uint32_t number_count, text_count;
@@ -56,6 +58,12 @@ void slot_vectors_bind(struct slot_vectors *vectors, const struct shape *shape,
 /* Gives the summary these slots, and room for another raw row. */
 void summary_make_room(struct summary *summary, size_t number_count, size_t text_count);
 
+static inline void summary_count_rows(struct summary *summary, uint64_t rows, struct period times) {
+    summary->times.start = summary->rows ? MIN(summary->times.start, times.start) : times.start;
+    summary->times.end = summary->rows ? MAX(summary->times.end, times.end) : times.end;
+    summary->rows += rows;
+}
+
 __attribute__((always_inline)) static inline void
 summary_add_row(struct summary *summary, const struct slot_vectors *vectors, size_t row,
                 timestamp time) {
@@ -74,7 +82,7 @@ summary_add_row(struct summary *summary, const struct slot_vectors *vectors, siz
             items_add(&summary->texts[slot].items, &vectors->texts.items[slot][row]);
         }
     }
-    summary->rows++;
+    summary_count_rows(summary, 1, (struct period){time, time});
 }
 
 static inline double summary_raw_seconds(const struct summary *summary, size_t row) {
@@ -86,6 +94,11 @@ static inline double summary_raw_value(const struct summary *summary, size_t row
 }
 
 void summary_merge(struct summary *into, const struct summary *later);
+/*
+ * Its rows within a period, as a summary that borrows from it and is not freed. Fails if there are
+ * none, or if they were folded or are out of order. Its items stay those of the whole.
+ */
+bool summary_cut(const struct summary *summary, struct period period, struct summary *part);
 /* Keeps only counts and moments. */
 void summary_compact(struct summary *summary);
 void summary_transfer(struct summary *summary, struct codec *codec);
@@ -110,6 +123,12 @@ void number_figures_of(const struct figures *figures, double values[NUMBER_FIGUR
 static inline bool is_in_window(const struct column *column, const struct figures *figures) {
     return column->role == ROLE_VALUE &&
            (!column->is_optional || figures->count + figures->invalid > 0);
+}
+
+/* Whether a device's rows have it so often that it is missed. A field that rows may leave out has
+ * to be in most of them. */
+static inline bool column_is_usual(const struct column *column, double values, double rows) {
+    return column->is_optional ? values > (rows + 1) / 2 : values > rows / 10;
 }
 
 /* Fills in an entry for each column of the schema. */

@@ -13,7 +13,7 @@ struct subject {
     const struct schema *schema;
     const struct zone *zone;
     const struct references *references;
-    struct window_spec window;
+    struct window_spec window, pane;
     size_t panes_per_window;
     const struct profile *panes;
     const struct profile *whole; /* only for the window `all` */
@@ -26,10 +26,10 @@ struct subject {
     timestamp lookback; /* how long ago `now` is, where a query has gone back in time */
     uint64_t version;   /* changes whenever any of it does */
     uint64_t devices_version, retired;
+    struct column_list raw_counters; /* that are read as they are, and not as rates */
 };
 
-/* One device's panes over a short period, none of them rolled up, and with only its source's
- * columns. */
+/* One device over a short period, with a pane for each instant and only its source's columns. */
 struct detail {
     const struct profile *panes; /* or NULL */
     const struct schema *schema;

@@ -18,6 +18,10 @@ void box_remark(struct box *box, const char *text);
 /* Says which of `count` items are in view, if not all are. */
 void box_show_range(struct box *box, size_t first, size_t shown, size_t count);
 
+int paragraph_height(const char *text, int width);
+/* Breaks the lines between words. Only the last line of the area is ever cut. */
+void paragraph_draw(struct canvas *canvas, struct area area, enum style style, const char *text);
+
 /* One cell a point, and the newest points if there are too many. A missing value is a dot. */
 void sparkline_draw(struct pen *pen, int width, struct series series, enum style style);
 /* `share` is solid, and the rest of `usual` is shaded. */
@@ -49,6 +53,12 @@ struct label clock_label(const struct view *view, timestamp time);
 struct label moment_label(const struct view *view, timestamp time);
 /* A length of time, or of rows in a feed with none. */
 struct label span_label(const struct view *view, timestamp span);
+/* "2d to May 10 00:00" */
+struct label period_label(const struct view *view, struct period period);
+/* An item's share, with enough digits for its lift to be worked out from it. */
+struct label share_label(double share);
+/* Its share over its usual one. */
+struct label lift_label(const struct trending_view *item);
 enum style tone_style(enum tone tone);
 enum style severity_style(enum severity severity);
 const char *severity_mark(enum severity severity);

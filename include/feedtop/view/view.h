@@ -4,6 +4,7 @@
 #include "feedtop/data/counts.h"
 #include "feedtop/view/request.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #define VIEW_LIST(type)                                                                            \
@@ -49,7 +50,7 @@ struct feed_view {
 
 /* One step of a chart. Where there were rows but no value, `missing` is 1 and the rest NaN. */
 struct point {
-    float min, mean, max, missing;
+    double min, mean, max, missing;
 };
 
 struct series {
@@ -57,12 +58,22 @@ struct series {
     size_t count;
 };
 
+/* Where `value` lies from `low` to `high`. Halves keep the widest scale from overflowing. */
+static inline double share_of_scale(double value, double low, double high) {
+    return (value / 2 - low / 2) / (high / 2 - low / 2);
+}
+
+/* For a skew or the like, so that rounding noise round 0 is not shown as a figure. */
+static inline double to_hundredths(double value) {
+    return round(100 * value) / 100 + 0.0;
+}
+
 enum { CHART_BINS = 96 };
 
 /* All but the series is optional. */
 struct chart {
     struct series series;
-    float low, high; /* the scale; if they are equal, it is that of the series */
+    double low, high; /* the scale; if they are equal, it is that of the series */
     VIEW_LIST(struct limit) limits;
     enum severity *alarms; /* by point */
     bool has_cursor;
@@ -103,14 +114,16 @@ struct column_view {
     enum direction direction;
     uint64_t distinct;
     const char *top;
+    struct period coarse_span; /* that its figures cover, if that is not the window's; or empty */
     struct chart chart;
-    uint64_t gaps; /* runs with no value, within the chart */
+    struct point at_cursor; /* the cursor's step of the chart, up to the moment */
+    uint64_t gaps;          /* runs with no value, within the chart */
     timestamp longest_gap;
 };
 
 struct trending_view {
     const char *text;
-    double share, usual_share, lift;
+    double share, usual_share;
     enum direction direction;
     struct series history; /* of its share, in percent */
 };
@@ -136,9 +149,9 @@ struct heat_row {
     const char *name;
     size_t devices;
     enum severity severity;
-    float *values;   /* NaN where there is none */
-    float low, high; /* the scale */
-    bool is_clipped;
+    double *values;   /* NaN where there is none */
+    double low, high; /* the scale */
+    bool is_clipped, is_text;
 };
 
 struct heatmap_view {
@@ -149,6 +162,7 @@ struct heatmap_view {
     bool is_share, seeks_lowest, has_columns;
     uint32_t pointed; /* the device whose value is under the cursor */
     const char *pointed_name;
+    struct period pointed_period;
 };
 
 struct position_view {
@@ -183,13 +197,17 @@ struct side_view {
     const char *top;
 };
 
-/* One column here and now, beside the same elsewhere. Shifts are in standard deviations. */
+enum { WORTH_A_LOOK = 3 }; /* a change's weight or shift */
+
+/* One column here and now, beside the same elsewhere. Shifts are in standard deviations, and
+ * infinite where the column does not vary. */
 struct change_view {
     const char *name;
     bool is_text;
     struct side_view own, other, peers;
     double shift, peer_shift;
-    double weight; /* from 3 up it is worth a look */
+    double weight;
+    struct period span; /* that `own` covers */
 };
 
 struct incident_view {
@@ -215,7 +233,8 @@ struct view {
     bool has_rows, is_timed, is_looking_back;
     timestamp now, moment; /* the second is what the figures are of */
     const char *window, *notice;
-    const char *remark; /* on the request with `remark_serial`, or NULL */
+    struct period coarse_span; /* that the figures cover, if that is not the window's; or empty */
+    const char *remark;        /* on the request with `remark_serial`, or NULL */
     uint64_t remark_serial;
     const char *filter_fault; /* why the screen's filter is no expression, or NULL */
     const char *words;        /* a line for each column, device and function, after a c, d or f */
@@ -239,6 +258,8 @@ struct view {
     struct period chart_period;
 
     const char *trending_column;
+    timestamp trending_until;   /* where old history makes the shares stop short of the moment */
+    const char *item_condition; /* that finds the rows of the item under the cursor, or NULL */
     VIEW_LIST(struct trending_view) trending;
     VIEW_LIST(struct alert_view) alerts;
     size_t first_alert, alert_cursor, alert_count;
@@ -246,13 +267,13 @@ struct view {
 
     size_t first_line, line_cursor, line_count; /* of the trending items, or of the changes */
     VIEW_LIST(struct change_view) changes;
-    timestamp change_span; /* that the figures of the moment cover */
     struct incident_view incident;
     struct comparison_view comparison;
     struct heatmap_view heatmap;
     struct map_view map;
 
     const char *raw_header;
+    const char *raw_feed; /* whose rows they are, if this feed has no source; or NULL */
     VIEW_LIST(struct line_view) raw_rows, rejects, facts;
     size_t raw_cursor;
     double raw_progress;
