@@ -70,6 +70,13 @@ static void add_words(struct facts *facts, const char *label, struct words words
                  NULL);
 }
 
+static void add_waiting(struct facts *facts, uint64_t rows, const char *side) {
+    add_fact(facts, "waiting",
+             arena_printf(facts->arena, "%s row%s of %s", count_label(rows).text,
+                          rows == 1 ? "" : "s", side),
+             "for the other side's clock");
+}
+
 static void add_pattern(struct facts *facts, const struct feed *feed,
                         const struct feed_settings *settings) {
     *ARRAY_PUSH(&facts->lines) = describe_origin(feed->plan->settings, settings, facts->arena);
@@ -86,11 +93,8 @@ static void add_pattern(struct facts *facts, const struct feed *feed,
     add_fact(facts, "match", match_names[settings->match], NULL);
     add_fact(facts, "result", result_names[settings->result], NULL);
     for (enum join_side side = 0; side < SIDE_COUNT; side++)
-        add_fact(facts, "waiting",
-                 arena_printf(facts->arena, "%s rows of %s",
-                              count_label(join_side_status(feed->junction->join, side).queued).text,
-                              settings->join.items[side].text),
-                 "for the other side's clock");
+        add_waiting(facts, join_side_status(feed->junction->join, side).queued,
+                    settings->join.items[side].text);
 }
 
 static void add_references(struct facts *facts, const struct shelf *shelf) {
@@ -137,7 +141,7 @@ static void add_steps(struct facts *facts, const struct feed *feed, const struct
     if (totals.rows > 0 && subject.schema->time_basis != TIME_ABSENT)
         add_fact(facts, "since",
                  timestamp_label(zone_to_local(subject.zone, subject.first_time), "%F %T").text,
-                 "how far back the figures reach");
+                 "how far back figures go");
     ARRAY_EACH (alert, &feed->plan->settings->alerts)
         if (alert->when.text && alert_is_for_feed(alert, settings))
             add_fact(facts, "rule", word_shown(alert->when),

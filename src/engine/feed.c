@@ -147,7 +147,8 @@ static void apply(struct feed *feed, struct batch *batch, bool is_live, bool was
 
 static void pass_on(struct feed *feed, struct batch *batch, bool is_live, bool was_heard) {
     bool is_recorded = !is_live || inputs_rest_size(&feed->inputs) == 0;
-    bool is_rehearsal = feed_is_replay(feed) && feed->phase == PHASE_MERGING && feed->reader->is_window_a_guess;
+    bool is_rehearsal =
+        feed_is_replay(feed) && feed->phase == PHASE_MERGING && feed->reader->is_window_a_guess;
     if (!feed_is_replay(feed) || !is_recorded || is_rehearsal || was_heard || batch->rows == 0) {
         apply(feed, batch, is_live, was_heard || is_rehearsal);
         return;

@@ -139,6 +139,17 @@ static void list_rejects(const struct feed *feed, const char *filter, struct vie
     }
 }
 
+static double search(struct recall *recall, struct feed *feed, struct rows_question question) {
+    struct row_filter *filter = &recall->filter;
+    double progress = recall_search(recall, feed, question.limit, question.deadline);
+    if (progress < 1 || recall->rows.count > 0 || !filter->has_key || filter->is_key_exact ||
+        filter->is_key_absent || *filter->text)
+        return progress;
+    filter->is_key_absent = true;
+    recall_move(recall, recall->is_anchored, recall->anchor);
+    return recall_search(recall, feed, question.limit, question.deadline);
+}
+
 timestamp recall_answer(struct recall *recall, struct feed *feed, struct rows_question question,
                         struct view *view) {
     size_t room = (size_t)MAX(question.request->room.raw_rows, 1);
@@ -155,7 +166,8 @@ timestamp recall_answer(struct recall *recall, struct feed *feed, struct rows_qu
     recall->room = room;
     if (question.scroll != 0)
         scroll(recall, question.scroll, room, pipeline_subject(feed->pipeline).first_time);
-    view->raw_progress = recall_search(recall, feed, question.limit, question.deadline);
+    view->raw_progress = search(recall, feed, question);
+    view->raw_lacks_device = recall->filter.is_key_absent;
     view->is_unfinished |= view->raw_progress < 1;
     if (question.request->screen == SCREEN_ROWS)
         view->filter_fault =

@@ -58,8 +58,9 @@ void recall_move(struct recall *recall, bool is_anchored, struct row_place ancho
 
 static bool passes(const struct row_filter *filter, const struct parsed *parsed, size_t row) {
     struct slice record = parsed->records.items[row], key = buffer_slice(&filter->key);
-    if (filter->has_key && !(filter->is_key_exact ? slice_equal(parsed->batch.keys[row].slice, key)
-                                                  : slice_contains_folded(record, key)))
+    if (filter->has_key && !filter->is_key_absent &&
+        !(filter->is_key_exact ? slice_equal(parsed->batch.keys[row].slice, key)
+                               : slice_contains_folded(record, key)))
         return false;
     return filter->condition || filter->fault.status ||
            slice_contains_folded(record, slice_of(filter->text));

@@ -30,6 +30,7 @@ struct row_filter {
     char text[TYPED_SIZE];
     struct buffer key;
     bool has_key, is_key_exact;
+    bool is_key_absent; /* a step made it and no raw row has it, so all rows pass */
     struct schema renamed;
     struct expr *condition; /* or NULL */
     struct error fault;

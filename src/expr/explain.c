@@ -28,16 +28,18 @@ static bool is_literal_text(const struct term *term, struct slice text) {
 
 /* In `state == "down"` or `not is_open`, the value would only say the same again. */
 static bool goes_without_saying(const struct term *term, const struct term *parent, size_t row) {
-    if (!parent || is_missing_at(term, row) || parent->type != TYPE_BOOL || is_missing_at(parent, row) || parent->values.numbers[row] == 0)
+    if (!parent || is_missing_at(term, row) || parent->type != TYPE_BOOL ||
+        is_missing_at(parent, row) || parent->values.numbers[row] == 0)
         return false;
     if (term->type == TYPE_BOOL)
         return parent->argument_count == 1;
-    return type_is_textual(term->type) && parent->argument_count == 2 && is_literal_text(parent->arguments[1], term->values.texts[row].slice);
+    return type_is_textual(term->type) && parent->argument_count == 2 &&
+           is_literal_text(parent->arguments[1], term->values.texts[row].slice);
 }
 
 /* A function that remembers stands for all that is inside it. */
-static void explain(const struct expr *expr, const struct term *term, const struct term *parent, size_t row, size_t *copied,
-                    struct buffer *out) {
+static void explain(const struct expr *expr, const struct term *term, const struct term *parent,
+                    size_t row, size_t *copied, struct buffer *out) {
     if (!term->memory && !term->is_column && !term->shows_value) {
         for (size_t i = 0; i < term->argument_count; i++)
             explain(expr, term->arguments[i], term, row, copied, out);

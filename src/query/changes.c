@@ -158,20 +158,24 @@ static int compare_changes(const void *a, const void *b) {
     return x->rank != y->rank ? COMPARE(y->rank, x->rank) : COMPARE(x->place, y->place);
 }
 
+static bool has_peers(struct spans spans) {
+    return spans.peers.end > spans.peers.start;
+}
+
 /* Under an alert, those that are not worth a look keep their usual order. */
 static double rank_of(const struct change *change, struct spans spans) {
     if (change->column == spans.first_column && change->column != ROW_RATE)
         return INFINITY;
-    return spans.has_peers && change->view.weight < WORTH_A_LOOK ? 0 : change->view.weight;
+    return has_peers(spans) && change->view.weight < WORTH_A_LOOK ? 0 : change->view.weight;
 }
 
 static size_t sample_peers(const struct answer *answer, struct spans spans, struct recent *peers) {
     const struct names *devices = answer->present->devices;
     size_t most = CLAMP(MOST_PEER_FIGURES / answer->query->columns.count, FEWEST_PEERS, MOST_PEERS),
            count = 0;
-    for (size_t id = 0; spans.has_peers && id < devices->by_id.count && count < most;
+    for (size_t id = 0; has_peers(spans) && id < devices->by_id.count && count < most;
          id += 1 + devices->by_id.count / most) {
-        peers[count] = recent_within(answer->present, (uint32_t)id, spans.coarse_own);
+        peers[count] = recent_within(answer->present, (uint32_t)id, spans.peers);
         count += id != spans.device && peers[count].rows > 0;
     }
     return count;
@@ -195,7 +199,7 @@ uint32_t answer_changes(const struct answer *answer, struct spans spans) {
     ARRAY_EACH (column, &query->columns) {
         struct change change =
             measure(answer, is_in_detail(answer, spans.device, *column, both) ? &fine : &coarse,
-                    *column, !spans.has_peers);
+                    *column, !has_peers(spans));
         if (*column != ROW_RATE && !(change.view.own.missing < 1 || change.view.other.missing < 1 ||
                                      *column == spans.first_column))
             continue;

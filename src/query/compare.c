@@ -33,8 +33,9 @@ void answer_comparison(const struct answer *answer) {
     timestamp length = MAX((timestamp)ldexp(usual, query->span_zoom), pane_length(subject));
     struct period periods[] = {period_up_to(subject, devices[0], ends[0], length),
                                period_up_to(subject, devices[1], ends[1], length)};
-    uint32_t column = answer_changes(answer, (struct spans){devices[1], devices[0], periods[1],
-                                                            periods[0], periods[1], false, NO_ID});
+    uint32_t column = answer_changes(
+        answer,
+        (struct spans){devices[1], devices[0], periods[1], periods[0], periods[1], {0}, NO_ID});
     answer->view->chart_name = column_title(subject, column, &answer->view->arena);
     for (size_t side = 0; side < COUNT_OF(devices); side++) {
         comparison->names[side] = device_name(subject, devices[side], &answer->view->arena);

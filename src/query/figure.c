@@ -3,7 +3,7 @@
 #include "feedtop/base/utf8.h"
 #include "row_rate.h"
 
-enum { TABLE_DIGITS = 4, SHOWN_ITEM_SIZE = 60 };
+enum { ROUGH_DIGITS = 3, SHOWN_ITEM_SIZE = 60 };
 
 enum statistic_id {
     SEEN,
@@ -209,9 +209,11 @@ struct figure_view figure_view(struct figure figure, struct reckoning *reckoning
         id >= LAST && id <= SKEW &&
         (moments->min != floor(moments->min) || moments->max != floor(moments->max) ||
          moments->sum_from_origin != floor(moments->sum_from_origin));
-    struct label label = figure_label(
-        id == SKEW ? to_hundredths(value) : value,
-        id == SD || id == RATE || id == SKEW ? TABLE_DIGITS - 1 : TABLE_DIGITS, has_fractions);
+    int digits = id == SD || id == RATE || id == SKEW
+                     ? ROUGH_DIGITS
+                     : digits_for(moments_mean(moments), moments_sd(moments));
+    struct label label =
+        figure_label(id == SKEW ? to_hundredths(value) : value, digits, has_fractions);
     if (id == SEEN || id == MISSING) {
         label = id == SEEN ? duration_label((timestamp)value * SECOND) : percent_label(value);
         view.tone = value == 0 || (id == SEEN && reckoning->recent.rows > 0) ? TONE_FAINT

@@ -26,23 +26,54 @@ bool query_check_settings(const struct feed_settings *settings, const struct sch
            figure_parse(schema, sort_figure(settings), &figure, error);
 }
 
+enum { DEVICES_SAMPLED = 16 };
+
+/* A position says little as a chart, so it comes after the other measurements. */
+static void add_columns(struct column_list *columns, const struct schema *schema,
+                        enum column_look look, struct coordinates position) {
+    for (int adds_position = 0; adds_position <= 1; adds_position++) {
+        for (uint32_t index = 0; index < schema->columns.count; index++) {
+            const struct column *column = &schema->columns.items[index];
+            if (column->role == ROLE_VALUE && column->type != COLUMN_UNTYPED &&
+                column->type != COLUMN_TIME && column->look == look &&
+                (index == position.latitude || index == position.longitude) == adds_position)
+                *ARRAY_PUSH(columns) = index;
+        }
+    }
+}
+
 static void list_columns(struct query *query, const struct subject *subject) {
     const struct schema *schema = subject->schema;
+    struct coordinates position = coordinates_of(schema);
     query->columns.count = 0;
     for (enum column_look look = LOOK_MEASUREMENT; look <= LOOK_PROSE; look++) {
         bool measures_nothing = look == LOOK_FLAG && query->columns.count == 0;
         if ((measures_nothing || look == LOOK_CONSTANT) && schema->time_basis != TIME_ABSENT &&
             !column_list_has(&query->columns, ROW_RATE))
             *ARRAY_PUSH(&query->columns) = ROW_RATE;
-        for (uint32_t index = 0; index < schema->columns.count; index++) {
-            const struct column *column = &schema->columns.items[index];
-            if (column->role == ROLE_VALUE && column->type != COLUMN_UNTYPED &&
-                column->type != COLUMN_TIME && column->look == look)
-                *ARRAY_PUSH(&query->columns) = index;
-        }
+        add_columns(&query->columns, schema, look, position);
     }
     if (query->columns.count == 0)
         *ARRAY_PUSH(&query->columns) = ROW_RATE;
+}
+
+static bool has_values(const struct subject *subject, uint32_t column) {
+    for (uint32_t device = 0; device < MIN(subject->devices->by_id.count, DEVICES_SAMPLED);
+         device++) {
+        struct recent recent = recent_of(subject, device);
+        if (has_sent(subject, &recent, column))
+            return true;
+    }
+    return false;
+}
+
+/* It passes over empty ones, such as those of a join's other side where nothing matched. */
+static uint32_t first_charted_column(const struct answer *answer) {
+    ARRAY_EACH (column, &answer->query->columns)
+        if (*column == ROW_RATE ||
+            (!is_text_column(answer->present, *column) && has_values(answer->present, *column)))
+            return *column;
+    return answer->query->columns.items[0];
 }
 
 static void turn_focus(const struct answer *answer) {
@@ -51,7 +82,7 @@ static void turn_focus(const struct answer *answer) {
     struct error ignored;
     size_t index = 0;
     if (!query->has_chosen_focus) {
-        query->focus = query->columns.items[0];
+        query->focus = first_charted_column(answer);
         const struct words *shown = &answer->subject->settings->show;
         for (size_t i = shown->count; i-- > 0;)
             if (figure_parse(answer->subject->schema, shown->items[i], &figure, &ignored))

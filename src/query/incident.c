@@ -169,11 +169,14 @@ void answer_incident(const struct answer *answer) {
     timestamp limit =
         MAX(MIN(subject->now + 1, alert && alert->since == moment ? alert->until : TIME_NEVER),
             moment + 1);
-    struct period after = {moment, MIN(moment + window_length(subject) / 2 + 1, limit)};
+    timestamp length = window_length(subject) / 2 + 1;
+    struct period after = {moment, MIN(moment + length, limit)},
+                  coarse = nearest_to(subject, answer->device, after, limit);
+    /* A brief alert is too short for its peers to have rows in it. */
+    struct period peers = {MIN(coarse.start, coarse.end - length), coarse.end};
     uint32_t column =
-        answer_changes(answer, (struct spans){answer->device, answer->device, after, before,
-                                              nearest_to(subject, answer->device, after, limit),
-                                              true, alert ? alert->column : NO_ID});
+        answer_changes(answer, (struct spans){answer->device, answer->device, after, before, coarse,
+                                              peers, alert ? alert->column : NO_ID});
     if (column != ROW_RATE) {
         answer->query->focus = column;
         answer->query->has_chosen_focus = true;

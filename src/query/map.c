@@ -7,31 +7,6 @@
 /* The first so many devices have a track, and so many more a position. */
 enum { MOST_TRACKS = 400, MOST_POSITIONS = 4000, MOST_TRACK_POINTS = 30000, MOST_PER_PANE = 16 };
 
-struct coordinates {
-    uint32_t latitude, longitude;
-};
-
-static bool names_one_of(const char *name, const char *words) {
-    for (struct slice rest = slice_of(name); rest.size > 0;) {
-        size_t size = 0;
-        while (size < rest.size && is_letter(rest.data[size]) &&
-               !(size > 0 && rest.data[size - 1] >= 'a' && rest.data[size] < 'a'))
-            size++;
-        if (slice_among(slice_first(rest, size), words))
-            return true;
-        rest = slice_from(rest, MAX(size, 1));
-    }
-    return false;
-}
-
-static uint32_t find_column(const struct schema *schema, const char *words) {
-    ARRAY_EACH (column, &schema->columns)
-        if (column->role == ROLE_VALUE && column->type == COLUMN_NUMBER &&
-            (names_one_of(column->name, words) || slice_among(slice_of(column->name), words)))
-            return (uint32_t)(column - schema->columns.items);
-    return NO_ID;
-}
-
 struct fix {
     struct position_view position;
     double time;
@@ -124,10 +99,8 @@ static void add_outlines(const struct references *references, struct view *view)
 void answer_map(const struct answer *answer) {
     const struct ranking *order = &answer->query->order;
     struct view *view = answer->view;
-    struct coordinates columns = {find_column(answer->subject->schema, "lat latitude"),
-                                  find_column(answer->subject->schema, "lon lng long longitude")};
-    view->map = (struct map_view){columns.latitude != NO_ID && columns.longitude != NO_ID,
-                                  answer->query->map_zoom, .speed = NAN};
+    struct coordinates columns = coordinates_of(answer->subject->schema);
+    view->map = (struct map_view){columns.latitude != NO_ID, answer->query->map_zoom, .speed = NAN};
     if (!view->map.has_columns)
         return;
     answer_devices(answer);

@@ -11,20 +11,32 @@ static timestamp gap_before(const struct recent *recent, size_t index) {
                : 0;
 }
 
+/* The gap before this pane, if it is much like the one before the next; or else 0. */
+static timestamp regular_gap(const struct recent *recent, size_t index) {
+    timestamp gap = gap_before(recent, index), next = gap_before(recent, index + 1);
+    return llabs(gap - next) <= gap / 5 ? gap : 0;
+}
+
+/* Of a device that reports at a steady pace round this pane, or else 0. */
+static timestamp cadence_near(const struct recent *recent, size_t index) {
+    timestamp cadence = 0;
+    for (size_t at = index - MIN(index, 2); at <= index + 1 && cadence == 0; at++)
+        cadence = regular_gap(recent, at);
+    return cadence;
+}
+
 /* How long a pane's first row was on its way. An outage is no part of that. */
 static timestamp lead_of(const struct subject *subject, const struct recent *recent, size_t index) {
     struct period pane = recent->timeline.windows[index].period, times = times_of(recent, index);
-    timestamp usual = gap_before(recent, index > 1 ? index - 1 : index + 1),
-              gap = index > 0 ? gap_before(recent, index) : usual,
+    timestamp gap = gap_before(recent, index),
               length = MAX(pane.end - pane.start, pane_length(subject));
-    bool is_of_slow_device = times.start == times.end && gap <= 2 * usual;
-    if (gap > 0 && (gap <= length || is_of_slow_device))
+    if (gap > 0 && gap <= length)
         return gap;
-    if (usual > 0)
-        return MIN(usual, length);
-    uint64_t rows = recent_pane(recent, index)->rows;
-    return times.end > times.start ? MAX((times.end - times.start) / (timestamp)(rows - 1), 1)
-                                   : length;
+    timestamp cadence = cadence_near(recent, index);
+    if (cadence > 0 && (cadence <= length || times.start == times.end))
+        return gap > 0 && gap <= cadence * 3 / 2 ? gap : cadence;
+    timestamp rows = (timestamp)recent_pane(recent, index)->rows;
+    return times.end > times.start ? MAX((times.end - times.start) / (rows - 1), 1) : length;
 }
 
 static struct period arrival_of(const struct subject *subject, const struct recent *recent,

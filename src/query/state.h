@@ -164,6 +164,12 @@ void select_device(const struct answer *answer, uint32_t device);
 /* As things stand, before any new order. */
 uint32_t selected_device(const struct answer *answer);
 
+/* coordinates.c: both are NO_ID unless the feed has both. */
+struct coordinates {
+    uint32_t latitude, longitude;
+};
+struct coordinates coordinates_of(const struct schema *schema);
+
 /* focus.c: which columns there are, which one is in focus, and the table's figures. */
 void choose_columns(const struct answer *answer);
 
@@ -211,8 +217,8 @@ struct spans {
     uint32_t device, other_device;
     struct period own, other;
     struct period coarse_own; /* stands in for `own` where there is no close-up */
-    bool has_peers;
-    uint32_t first_column; /* to be listed first, or NO_ID */
+    struct period peers;      /* over which other devices are measured; empty for none */
+    uint32_t first_column;    /* to be listed first, or NO_ID */
 };
 /* Returns the column of the change under the cursor. */
 uint32_t answer_changes(const struct answer *answer, struct spans spans);

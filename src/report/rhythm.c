@@ -6,6 +6,8 @@
 #define LEAST_RISE 0.2
 /* The second hill has to rise by this share of the first. */
 #define LEAST_ECHO 0.6
+/* So many standard errors are beyond chance. */
+#define CHANCE_ERRORS 3.5
 
 /* From the mean squared step, within each device, so that devices at different levels add nothing.
  */
@@ -86,15 +88,23 @@ static bool comes_again(const struct signal *signal, size_t trough, size_t peak)
     return second >= LEAST_ECHO * first;
 }
 
+/* By Bartlett's formula: the longer a value remembers, the higher the hills that chance gives. */
+static double error_beyond(const double *lags, size_t trough, size_t count) {
+    double squares = 0;
+    for (size_t lag = 1; lag < trough && lags[lag] > 0; lag++)
+        squares += lags[lag] * lags[lag];
+    return sqrt((1 + 2 * squares) / (double)count);
+}
+
 /* The top of the first hill that stands out from what chance would give. */
 static timestamp find_period(const struct column_findings *column, const struct signal *signal) {
     const double *lags = column->lags.items;
-    double chance = 4 / sqrt((double)signal->present);
     size_t trough = 0, peak = 0;
     for (size_t lag = 1; lag < column->lags.count; lag++) {
         if (peak > 0 && lags[lag] < lags[peak] - LEAST_RISE / 2)
             return comes_again(signal, trough, peak) ? (timestamp)peak * signal->step : 0;
         trough = peak == 0 && lags[lag] < lags[trough] ? lag : trough;
+        double chance = CHANCE_ERRORS * error_beyond(lags, trough, signal->present);
         if (lags[lag] >= fmax(LEAST_PEAK, chance) &&
             lags[lag] - lags[trough] >= fmax(LEAST_RISE, chance) &&
             (peak == 0 || lags[lag] > lags[peak]))

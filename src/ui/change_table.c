@@ -5,9 +5,10 @@
 
 enum { WIDEST_NAME = 22, SPREAD_WIDTH = 2 * FIGURE_WIDTH + 2, SHIFT_WIDTH = 9 };
 
-static void draw_side(struct pen *pen, struct side_view side, enum style style, bool has_spread) {
+static void draw_side(struct pen *pen, struct side_view side, int digits, enum style style,
+                      bool has_spread) {
     pen_right(pen, FIGURE_WIDTH, 0, isnan(side.mean) ? STYLE_FAINT : style,
-              side.missing == 1 ? "missing" : value_label(side.mean, 4).text);
+              side.missing == 1 ? "missing" : value_label(side.mean, digits).text);
     pen_left(pen, has_spread ? 2 : 0, 0, STYLE_FAINT, isfinite(side.sd + side.missing) ? " ±" : "");
     pen_left(pen, has_spread ? FIGURE_WIDTH : 0, 1, STYLE_FAINT,
              isfinite(side.sd + side.missing) ? value_label(side.sd, 2).text : "");
@@ -43,11 +44,12 @@ static void draw_change(struct pen *pen, const struct change_view *change, bool 
                                            : "missing");
         return;
     }
-    draw_side(pen, change->other, STYLE_PLAIN, true);
-    draw_side(pen, change->own, style, has_spreads);
+    int digits = digits_for(change->other.mean, change->other.sd);
+    draw_side(pen, change->other, digits, STYLE_PLAIN, true);
+    draw_side(pen, change->own, digits, style, has_spreads);
     draw_shift(pen, change->shift, change->other.mean, change->own.mean);
     if (has_peers) {
-        draw_side(pen, change->peers, STYLE_PLAIN, false);
+        draw_side(pen, change->peers, digits, STYLE_PLAIN, false);
         draw_shift(pen, change->peer_shift, change->peers.mean, change->own.mean);
     }
     if (fabs(change->own.missing - change->other.missing) >= 0.05)

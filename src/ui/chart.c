@@ -107,11 +107,22 @@ static void draw_scale(struct canvas *canvas, struct area area, const struct plo
     }
 }
 
-/* Its level goes on the scale, unless that would hide an end of the scale. */
-static bool is_named_on_scale(const struct plot *plot, double level) {
-    int row = level_of(plot, level) / plot->down;
-    return level >= plot->low && level <= plot->high && (row > 0 || level == plot->high) &&
-           (row < plot->area.height - 1 || level == plot->low);
+/* It never hides an end of the scale, but points to its line from the next row. */
+static void name_limit(struct canvas *canvas, struct area scale, const struct plot *plot,
+                       const struct limit *limit, int row) {
+    int inward = row == 0 && limit->value != plot->high                 ? 1
+                 : row == scale.height - 1 && limit->value != plot->low ? -1
+                                                                        : 0;
+    if (inward != 0 && scale.height < 3)
+        return;
+    struct pen pen = pen_on(canvas, scale, row + inward);
+    canvas_fill(canvas, (struct area){scale.x, pen.y, CHART_SCALE_WIDTH - 1, 1}, ' ', STYLE_PLAIN);
+    pen_right(&pen, CHART_SCALE_WIDTH - 1, 0, severity_style(limit->severity),
+              figure_label(limit->value, 4, false).text);
+    pen_text(&pen, inward ? severity_style(limit->severity) : STYLE_FAINT,
+             inward > 0   ? "↗"
+             : inward < 0 ? "↘"
+                          : "┤");
 }
 
 static void draw_limits(struct canvas *canvas, struct area scale, const struct plot *plot,
@@ -119,31 +130,10 @@ static void draw_limits(struct canvas *canvas, struct area scale, const struct p
     ARRAY_EACH (limit, &chart->limits) {
         if (!(limit->value >= plot->low && limit->value <= plot->high))
             continue;
-        struct pen pen = pen_on(canvas, scale, level_of(plot, limit->value) / plot->down);
-        canvas_fill(canvas, (struct area){plot->area.x, pen.y, plot->area.width, 1}, U'╌',
-                    STYLE_FAINT);
-        if (!is_named_on_scale(plot, limit->value))
-            continue;
-        canvas_fill(canvas, (struct area){scale.x, pen.y, CHART_SCALE_WIDTH - 1, 1}, ' ',
-                    STYLE_PLAIN);
-        pen_right(&pen, CHART_SCALE_WIDTH - 1, 0, severity_style(limit->severity),
-                  figure_label(limit->value, 4, false).text);
-        pen_text(&pen, STYLE_FAINT, "┤");
-    }
-}
-
-/* Such a limit is named beside its line, one row further in. */
-static void name_limits_at_ends(struct canvas *canvas, const struct plot *plot,
-                                const struct chart *chart) {
-    struct pen pens[] = {pen_on(canvas, plot->area, 1),
-                         pen_on(canvas, plot->area, MAX(plot->area.height - 2, 1))};
-    ARRAY_EACH (limit, &chart->limits) {
-        if (!(limit->value >= plot->low && limit->value <= plot->high) ||
-            is_named_on_scale(plot, limit->value))
-            continue;
-        bool is_low = level_of(plot, limit->value) >= plot->down;
-        pen_printf(&pens[is_low], severity_style(limit->severity), "%s limit %s ",
-                   is_low ? "↓" : "↑", figure_label(limit->value, 4, false).text);
+        int row = level_of(plot, limit->value) / plot->down;
+        name_limit(canvas, scale, plot, limit, row);
+        canvas_fill(canvas, (struct area){plot->area.x, plot->area.y + row, plot->area.width, 1},
+                    U'╌', STYLE_FAINT);
     }
 }
 
@@ -208,7 +198,6 @@ void chart_draw(struct canvas *canvas, struct area area, const struct chart *cha
     plot.high = chart->high > chart->low ? chart->high : plot.high;
     draw_scale(canvas, area, &plot);
     draw_limits(canvas, area, &plot, chart);
-    name_limits_at_ends(canvas, &plot, chart);
     if (present > 0) {
         plot.line = NEW_ARRAY(uint8_t, (size_t)(plot.area.width * plot.area.height));
         plot.band = NEW_ARRAY(uint8_t, (size_t)(plot.area.width * plot.area.height));

@@ -33,7 +33,7 @@ static void compare_draw(const struct frame *frame) {
     for (int side = 0; side < 2; side++) {
         box = box_draw(frame->canvas, side ? right : left, comparison->names[side], side == 1);
         box_show_period(&box, view, comparison->periods[side]);
-        box_remark(&box, view->chart_name);
+        box_note(&box, view->chart_name);
         timed_chart_draw(frame, box.inside, &comparison->charts[side], comparison->periods[side]);
     }
 }

@@ -21,24 +21,25 @@ static void add_figure(struct pen *pen, const char *name, enum style style, cons
     pen_text(pen, style, value);
 }
 
-static void draw_reading(struct pen *pen, struct point point) {
-    add_figure(pen, "at cursor", STYLE_STRONG, value_label(point.mean, 4).text);
+static void draw_reading(struct pen *pen, struct point point, int digits) {
+    add_figure(pen, "at cursor", STYLE_STRONG, value_label(point.mean, digits).text);
     if (point.max > point.min)
-        pen_printf(pen, STYLE_FAINT, " (%s to %s)", value_label(point.min, 4).text,
-                   value_label(point.max, 4).text);
+        pen_printf(pen, STYLE_FAINT, " (%s to %s)", value_label(point.min, digits).text,
+                   value_label(point.max, digits).text);
 }
 
 static void draw_heading(const struct view *view, struct pen *pen,
                          const struct column_view *column) {
     char text[160];
+    int digits = digits_for(column->mean, column->sd);
     pen_text(pen, STYLE_ACCENT, column->is_focus ? "› " : "  ");
     pen_text(pen, column->is_focus ? STYLE_ACCENT : STYLE_STRONG, column->name);
     if (column->coarse_span.end > column->coarse_span.start)
         add_figure(pen, "over", STYLE_WARNING, period_label(view, column->coarse_span).text);
     if (column->chart.has_cursor && isfinite(column->at_cursor.mean))
-        draw_reading(pen, column->at_cursor);
+        draw_reading(pen, column->at_cursor, digits);
     else if (!column->is_text)
-        add_figure(pen, "last", STYLE_STRONG, value_label(column->last, 4).text);
+        add_figure(pen, "last", STYLE_STRONG, value_label(column->last, digits).text);
     if (column->direction >= DIRECTION_UP)
         pen_printf(pen, STYLE_STRONG, " %s %s", direction_arrow(column->direction),
                    direction_word(column->direction));
@@ -59,9 +60,9 @@ static void draw_heading(const struct view *view, struct pen *pen,
         double value;
         int digits;
     } figures[] = {
-        {"mean", column->mean, 4}, {"sd", column->sd, 3},     {"min", column->min, 4},
-        {"max", column->max, 4},   {"p50", column->p50, 4},   {"p95", column->p95, 4},
-        {"p99", column->p99, 4},   {"skew", column->skew, 2}, {"sum", column->sum, 4},
+        {"mean", column->mean, digits}, {"sd", column->sd, 3},        {"min", column->min, digits},
+        {"max", column->max, digits},   {"p50", column->p50, digits}, {"p95", column->p95, digits},
+        {"p99", column->p99, digits},   {"skew", column->skew, 2},    {"sum", column->sum, 4},
     };
     TABLE_EACH (figure, figures)
         if (isfinite(figure->value))

@@ -72,9 +72,11 @@ static void show_span(struct box *box, const struct view *view) {
         return;
     struct period span = view->changes.items[line].span;
     char text[160];
-    snprintf(text, sizeof text, "means of the %s from %s",
-             span_label(view, MAX(span.end - span.start, SECOND)).text,
-             moment_label(view, span.start).text);
+    if (span.end - span.start > 1)
+        snprintf(text, sizeof text, "means of the %s from %s",
+                 span_label(view, span.end - span.start).text, moment_label(view, span.start).text);
+    else
+        snprintf(text, sizeof text, "values at %s", moment_label(view, span.start).text);
     box_subtitle(box, STYLE_FAINT, text);
 }
 
@@ -94,7 +96,7 @@ static void incident_draw(const struct frame *frame) {
     change_table_draw(frame, box.inside, (const char *[]){"before", "then"},
                       view->feeds.items[view->feed].devices > 2);
     box = box_draw(frame->canvas, layout.rows, "Rows", false);
-    box_show_raw_feed(&box, view);
+    box_show_raw_origin(&box, view);
     if (view->raw_header && *view->raw_header)
         box_subtitle(&box, STYLE_FAINT, view->raw_header);
     raw_rows_draw(frame, box.inside, 0);

@@ -126,28 +126,47 @@ static bool is_clear(const struct canvas *canvas, struct pen pen, int width) {
     return true;
 }
 
+static bool is_on_map(const struct projection *map, struct spot spot) {
+    return spot.x >= 0 && spot.y >= 0 && spot.x < map->area.width && spot.y < map->area.height;
+}
+
 static void draw_head(struct canvas *canvas, const struct projection *map,
-                      const struct track_view *track, bool is_label) {
+                      const struct track_view *track) {
     struct spot spot = project(map, ARRAY_LAST(&track->positions));
-    if (!(spot.x >= 0 && spot.y >= 0 && spot.x < map->area.width && spot.y < map->area.height))
+    if (!is_on_map(map, spot))
         return;
-    struct pen pen = {canvas, map->area.x + (int)spot.x, map->area.y + (int)spot.y,
-                      map->area.x + map->area.width};
+    struct pen pen = pen_on(canvas, map->area, (int)spot.y);
+    pen.x += (int)spot.x;
+    pen_text(&pen,
+             track->is_selected ? STYLE_SELECTED
+             : track->severity  ? severity_style(track->severity)
+                                : STYLE_BAND,
+             track->severity   ? severity_mark(track->severity)
+             : track->is_stale ? "○"
+                               : "●");
+}
+
+/* To the right or left of its head, or else below or above. The selected one always has a name. */
+static void name_track(struct canvas *canvas, const struct projection *map,
+                       const struct track_view *track) {
+    struct spot head = project(map, ARRAY_LAST(&track->positions));
     int width = MIN(canvas_measure(canvas, track->name), WIDEST_NAME);
-    if (!is_label) {
-        pen_text(&pen,
-                 track->is_selected ? STYLE_SELECTED
-                 : track->severity  ? severity_style(track->severity)
-                                    : STYLE_BAND,
-                 track->severity   ? severity_mark(track->severity)
-                 : track->is_stale ? "○"
-                                   : "●");
-        return;
+    struct spot offsets[] = {{2, 0}, {-width - 1, 0}, {-width / 2.0, 1}, {-width / 2.0, -1}};
+    for (int insists = 0; insists <= track->is_selected && is_on_map(map, head); insists++) {
+        TABLE_EACH (offset, offsets) {
+            struct spot spot = {head.x + offset->x, head.y + offset->y};
+            if (!is_on_map(map, spot) || spot.x + width > map->area.width)
+                continue;
+            struct pen pen = pen_on(canvas, map->area, (int)spot.y);
+            pen.x += (int)spot.x;
+            if (!insists && !is_clear(canvas, pen, width + 1))
+                continue;
+            pen_left(&pen, width, 0,
+                     track->is_selected ? STYLE_STRONG : severity_style(track->severity),
+                     track->name);
+            return;
+        }
     }
-    pen.x += pen_room(&pen) > width + 1 || (int)spot.x <= width ? 2 : -width - 1;
-    if (track->is_selected || is_clear(canvas, pen, width + 1))
-        pen_left(&pen, width, 0,
-                 track->is_selected ? STYLE_STRONG : severity_style(track->severity), track->name);
 }
 
 /* Beside the first of its points that is on the screen and has room. */
@@ -156,7 +175,7 @@ static void name_outline(struct canvas *canvas, const struct projection *map,
     int width = MIN(canvas_measure(canvas, outline->name), WIDEST_NAME);
     ARRAY_EACH (position, &outline->positions) {
         struct spot spot = project(map, *position);
-        if (!(spot.x >= 0 && spot.y >= 0 && spot.x < map->area.width && spot.y < map->area.height))
+        if (!is_on_map(map, spot))
             continue;
         struct pen pen = {canvas, map->area.x + (int)spot.x + 2, map->area.y + (int)spot.y,
                           map->area.x + map->area.width};
@@ -243,13 +262,13 @@ static void map_draw(const struct frame *frame) {
     draw_line(frame->canvas, &map, last->positions.items, last->positions.count,
               last->is_selected ? STYLE_DATA : STYLE_FAINT);
     for (size_t i = view->tracks.count - 1; i-- > 0;) /* the worst last, so that they are on top */
-        draw_head(frame->canvas, &map, &view->tracks.items[i], false);
-    draw_head(frame->canvas, &map, &ARRAY_LAST(&view->tracks), false);
-    draw_head(frame->canvas, &map, &ARRAY_LAST(&view->tracks), true);
+        draw_head(frame->canvas, &map, &view->tracks.items[i]);
+    draw_head(frame->canvas, &map, last);
+    name_track(frame->canvas, &map, last);
     for (size_t i = 0; i + 1 < MIN(view->tracks.count, MOST_LABELS); i++)
         if (view->tracks.items[i].severity ||
             (view->tracks.count < MOST_LABELS && !view->tracks.items[i].is_stale))
-            draw_head(frame->canvas, &map, &view->tracks.items[i], true);
+            name_track(frame->canvas, &map, &view->tracks.items[i]);
     ARRAY_EACH (outline, &view->outlines)
         if (outline->name)
             name_outline(frame->canvas, &map, outline);

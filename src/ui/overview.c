@@ -59,7 +59,7 @@ static struct column_widths column_widths(const struct frame *frame, int room) {
     struct column_widths widths = {.name = 6};
     ARRAY_EACH (column, &frame->view->columns)
         widths.name = MAX(widths.name, MIN(canvas_measure(frame->canvas, column->name),
-                                           MIN(WIDEST_NAME, room / 4)));
+                                           MIN(WIDEST_NAME, room / 3)));
     widths.spark = room - (2 + widths.name + 1 + FIGURE_WIDTH + 1 + 4 + 2 + 2);
     widths.has_spread = widths.spark >= 2 * FIGURE_WIDTH + 3 + 10;
     widths.spark = MAX(widths.spark - (widths.has_spread ? 2 * FIGURE_WIDTH + 3 : 0), 0);
@@ -68,11 +68,12 @@ static struct column_widths column_widths(const struct frame *frame, int room) {
 
 static void draw_column(struct pen *pen, const struct column_view *column,
                         struct column_widths widths) {
+    int digits = digits_for(column->mean, column->sd);
     pen_text(pen, STYLE_ACCENT, column->is_focus ? "› " : "  ");
     pen_left(pen, widths.name, 1, column->is_focus ? STYLE_STRONG : STYLE_PLAIN, column->name);
     pen_right(pen, FIGURE_WIDTH, 1,
               column->is_text || column->missing == 1 ? STYLE_FAINT : STYLE_PLAIN,
-              column->is_text ? "" : value_label(column->last, 4).text);
+              column->is_text ? "" : value_label(column->last, digits).text);
     pen_right(pen, 4, 2, column->missing >= 0.1 ? STYLE_WARNING : STYLE_FAINT,
               isnan(column->missing) ? "" : percent_label(column->missing).text);
     if (column->is_text) {
@@ -81,7 +82,7 @@ static void draw_column(struct pen *pen, const struct column_view *column,
     }
     if (widths.has_spread) {
         pen_right(pen, FIGURE_WIDTH, 0, STYLE_PLAIN,
-                  isnan(column->mean) ? "" : value_label(column->mean, 4).text);
+                  isnan(column->mean) ? "" : value_label(column->mean, digits).text);
         pen_left(pen, 2, 0, STYLE_FAINT, isnan(column->sd) ? "" : " ±");
         pen_left(pen, FIGURE_WIDTH, 1, STYLE_FAINT,
                  isnan(column->sd) ? "" : value_label(column->sd, 2).text);

@@ -41,17 +41,17 @@ void box_show_trending_time(struct box *box, const struct view *view) {
         return;
     char text[80];
     snprintf(text, sizeof text, "up to %s", moment_label(view, view->trending_until).text);
-    struct pen bottom = {box->title.canvas, box->inside.x, box->inside.y + box->inside.height,
-                         box->title.end};
     if (pen_room(&box->title) > (int)strlen(text) + 2)
         box_subtitle(box, STYLE_PLAIN, text);
     else
-        pen_printf(&bottom, STYLE_PLAIN, " %s ", text);
+        box_note(box, text);
 }
 
-void box_show_raw_feed(struct box *box, const struct view *view) {
+void box_show_raw_origin(struct box *box, const struct view *view) {
     if (view->raw_feed)
         pen_printf(&box->title, STYLE_WARNING, "of %s, the source ", view->raw_feed);
+    if (view->raw_lacks_device)
+        pen_printf(&box->title, STYLE_WARNING, "(all: none names %s) ", view->selected);
 }
 
 void timed_chart_draw(const struct frame *frame, struct area area, const struct chart *chart,

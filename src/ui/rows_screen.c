@@ -81,11 +81,7 @@ void raw_rows_draw(const struct frame *frame, struct area inside, int indent) {
                      skip_characters(view->raw_rows.items[row].text, indent), slice_of(wanted));
     }
     struct pen pen = pen_on(frame->canvas, inside, 0);
-    bool is_of_device = frame->ui->request.is_of_device || frame->ui->request.screen != SCREEN_ROWS;
-    if (view->raw_rows.count == 0 && view->raw_progress == 1 && !*wanted && view->raw_feed &&
-        is_of_device && view->selected)
-        pen_printf(&pen, STYLE_FAINT, "No row of %s names %s.", view->raw_feed, view->selected);
-    else if (view->raw_rows.count == 0)
+    if (view->raw_rows.count == 0)
         pen_text(&pen, STYLE_FAINT,
                  view->raw_progress < 1 ? "Searching…"
                  : *wanted              ? "No row matches. Esc clears the filter."
@@ -98,8 +94,8 @@ static void rows_draw(const struct frame *frame) {
     draw_rejects(frame, take_rejects(frame, &body));
     struct box box = box_draw(frame->canvas, body, "Rows", false);
     char text[80];
-    box_show_raw_feed(&box, view);
-    if (frame->ui->request.is_of_device && view->selected)
+    box_show_raw_origin(&box, view);
+    if (frame->ui->request.is_of_device && view->selected && !view->raw_lacks_device)
         box_subtitle(&box, STYLE_STRONG, view->selected);
     box_subtitle(&box, STYLE_PLAIN,
                  view->is_looking_back ? clock_label(view, view->moment).text : "the latest");

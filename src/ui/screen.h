@@ -73,8 +73,8 @@ void box_show_filter(struct box *box, const struct frame *frame);
 void box_show_period(struct box *box, const struct view *view, struct period period);
 /* Says up to when the trending items were counted, if that is before the moment. */
 void box_show_trending_time(struct box *box, const struct view *view);
-/* Says whose the raw rows are, if they are not the feed's own. */
-void box_show_raw_feed(struct box *box, const struct view *view);
+/* Says whose the raw rows are, if they are not the feed's or the device's own. */
+void box_show_raw_origin(struct box *box, const struct view *view);
 /* A chart with its time axis below it. */
 void timed_chart_draw(const struct frame *frame, struct area area, const struct chart *chart,
                       struct period period);

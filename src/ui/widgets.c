@@ -35,6 +35,14 @@ void box_remark(struct box *box, const char *text) {
         pen_printf(&pen, STYLE_FAINT, " %s ", text);
 }
 
+void box_note(struct box *box, const char *text) {
+    struct box bottom = *box;
+    bottom.title.x = box->frame.x + 1;
+    bottom.title.y += box->frame.height - 1;
+    box_remark(pen_room(&box->title) > canvas_measure(box->title.canvas, text) + 2 ? box : &bottom,
+               text);
+}
+
 void box_show_range(struct box *box, size_t first, size_t shown, size_t count) {
     char text[160];
     snprintf(text, sizeof text, "%s–%s of %s", count_label(first + 1).text,

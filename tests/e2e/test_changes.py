@@ -1,9 +1,12 @@
 """The : line, :save, and a config that changes while the dashboard runs."""
 import json
 import os
+import re
 from pathlib import Path
 
-from driver import Terminal, append, run, save, table, until
+import pytest
+
+from driver import Terminal, append, iso, run, save, table, until
 
 CONFIG = """feeds:
   pumps: {source: %s, watches: none, sinks: [rows]}
@@ -61,6 +64,59 @@ def test_a_broken_config_leaves_the_old_one_running():
         append(table([(60, "d5", "west", 50)], None))
         terminal.shows("5 devices", "2 firing")
         terminal.press(":save\n", "comments would be lost")
+
+
+def test_a_broken_config_does_not_block_edits():
+    save(sites(range(60)))
+    with Terminal("-c", save(CONFIG % ("feed.csv", HOT % 35), "c.yaml")) as terminal:
+        terminal.shows("1 firing")
+        save("feeds: [", "c.yaml")
+        terminal.shows("The old config runs on")
+        terminal.press(":window 30s\n", "window: 30s", "1 firing")
+        terminal.press(":save other.yaml\n", "Saved")
+        save("feeds: [", "other.yaml")
+        terminal.shows("The old config runs on")
+        terminal.press(":key site\n", "window: 30s", "2 devices")
+        terminal.press(":undo\n", "window: 30s", "4 devices")
+
+
+@pytest.mark.parametrize("by_reload", [False, True])
+def test_a_change_of_lateness_delivers_each_row_once(by_reload):
+    def write_config(more):
+        text = CONFIG % ("feed.csv" + more, HOT % 25)
+        os.replace(save(text, "next.yaml"), "c.yaml")
+
+    def add(seconds):
+        append(sites(seconds, None))
+        terminal.press("1", "Overview")  # the key clears the last message
+
+    def has_delivered(seconds):
+        terminal.until(lambda: len(delivered("rows.jsonl", "key")) >= 4 * (seconds - 10))
+
+    def change(command, setting):
+        if by_reload:
+            write_config(setting)
+        else:
+            terminal.press(command)
+        terminal.until(lambda: re.search("Reloaded|Done|Undone", terminal.text()))
+
+    save(sites(range(10)))
+    write_config("")
+    with Terminal("-c", "c.yaml") as terminal:
+        terminal.shows("40 rows")
+        add(range(10, 20))
+        has_delivered(20)
+        change(":lateness 1h\n", ", lateness: 1h")
+        add(range(20, 30))
+        add(range(3630, 3640))  # these release the rows before, and wait in their turn
+        has_delivered(30)
+        change(":undo\n", "")
+        add(range(3640, 3650))
+        has_delivered(50)
+        terminal.press("q")
+        terminal.ends(0)
+    assert delivered("rows.jsonl", "time", "key") == [
+        (iso(s), f"d{d}") for s in [*range(10, 30), *range(3630, 3650)] for d in range(1, 5)]
 
 
 def test_nothing_is_delivered_twice_or_lost_across_changes():

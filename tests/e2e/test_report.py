@@ -75,6 +75,48 @@ def test_rhythms_are_found_and_noise_has_none():
     assert kinds(profile) == {("seasonal", "wave")}
 
 
+@pytest.mark.parametrize("step, is_timed", [(1, True), (7, True), (1, False)])
+def test_devices_that_take_turns_have_no_period_or_duplicates(step, is_timed):
+    rng = random.Random(4)
+    rows = [(step * n, f"d{n % 3}", round(rng.gauss(20 + 10 * (n % 3), 1), 2)) for n in range(3000)]
+    untimed = "device,temp\n" + "".join(f"{key},{temp}\n" for _, key, temp in rows)
+    profile = report(save(table(rows) if is_timed else untimed), "--key", "device")
+    assert profile["warnings"] == []
+
+
+def test_values_that_wander_at_random_seldom_have_a_period():
+    rng = random.Random(5)
+    rows = [(0, *[0] * 100)]
+    for second in range(1, 500):
+        rows.append((second, *(round(0.9 * x + rng.gauss(0, 1), 3) for x in rows[-1][1:])))
+    profile = report(save(table(rows, ",".join(["time", *(f"x{n}" for n in range(100))]))))
+    assert sum(column["period"] is not None for column in profile["columns"].values()) <= 1
+
+
+def test_a_period_that_devices_share_is_found():
+    rng = random.Random(6)
+    rows = [(n, f"d{n % 3}", 10 * (n % 3) + math.sin(n * math.pi / 30) + rng.gauss(0, 0.3))
+            for n in range(3000)]
+    assert report(save(table(rows)))["columns"]["temp"]["period"] == 60
+
+
+def test_a_device_that_stopped_is_flagged_and_listed_first():
+    save(table([(s, key, "" if key == "a" and s % 20 == 0 else s % 7) for s in range(0, 3600, 10)
+                for key in "abc" if key != "c" or s < 3000]))
+    profile = report("feed.csv")
+    assert profile["silent"] == 1
+    assert profile["warnings"][0]["text"] == "c stopped reporting 10m before the end"
+    assert re.findall(r"<tr><th>([abc])\b", feedtop("report", "feed.csv").stdout) == ["c", "a", "b"]
+
+
+def test_each_side_of_a_comparison_counts_its_alerts():
+    save(table([(s, key, 90 if (key, s) in {("a", 10), ("a", 50), ("b", 70)} else 20)
+                for s in range(100) for key in "ab"]))
+    for sides, counts in [(("a", "b"), [2, 1]), ((f"..{iso(30)}", f"{iso(30)}.."), [1, 2])]:
+        comparison = report("feed.csv", "--alert", "temp > 80", "--compare", *sides)
+        assert [comparison[side]["alerts"] for side in "ab"] == counts
+
+
 def fleet(first="d0"):
     rng = random.Random(3)
     return save(table([(60 * minute, key, round(rng.gauss(20 + 3 * (key == "d1"), 1), 2),

@@ -9,6 +9,7 @@ from statistics import mean, stdev
 import pytest
 
 from driver import Terminal, feedtop, iso, save, shared, table
+from screens import clock, figures_after
 
 HEADER = "time,device,temp,fan,hum,status"
 ONSET, END = 3000, 3120
@@ -32,15 +33,6 @@ def values(rows, device, column, start, end):
     return [row[column] for row in rows if row[1] == device and start <= row[0] < end]
 
 
-def clock(seconds):
-    return iso(seconds)[11:19]
-
-
-def figures_after(terminal, label):
-    [line] = [line for line in terminal.screen.display if re.search(label, line)]
-    return [float(n) for n in re.findall(r"[-+]?\d+\.?\d*", re.split(label, line)[1])]
-
-
 def by_device(rows):
     return table(sorted(rows, key=lambda row: row[1]), HEADER)
 
@@ -61,9 +53,11 @@ def test_three_keys_lead_from_an_old_alert_to_its_cause(write):
         assert names[:2] == ["temp", "fan"]
         before, _, then = figures_after(terminal, "› temp")[:3]
         assert before == round(mean(values(rows, "d7", 2, ONSET - 720, ONSET - 120)), 2)
-        assert then == round(mean(values(rows, "d7", 2, ONSET, ONSET + 40)), 2)
+        assert then == round(mean(values(rows, "d7", 2, ONSET, ONSET + 31)), 2)
         assert re.search(rf"› *\d+  {iso(ONSET)},d7,[\d.]+,0,\d+,fault", terminal.text())
         terminal.press("l", f"d3 · at Nov 14 {clock(ONSET + 30)}", "Also on 1 other: d7")
+        terminal.press("l", f"d7 · at Nov 14 {clock(ONSET)}")
+        terminal.press("h", f"d3 · at Nov 14 {clock(ONSET + 30)}")
         terminal.press("\n", "d3 ·", "at cursor", "80┤╌╌")
         terminal.press("\n", "Rows · d3", f"{iso(ONSET + 30)},d3,")
         assert ",d7," not in terminal.text()
@@ -79,7 +73,7 @@ def test_every_screen_goes_back_to_the_same_moment():
             temps[-1], min(temps), max(temps), round(mean(temps), 2),
             pytest.approx(stdev(temps), rel=0.005)]
         terminal.press("5", "↑ fault")
-        terminal.press("\n", "/fault", f"{iso(ONSET + 55)},d7,")
+        terminal.press("\n", '/status == "fault"', f"{iso(ONSET + 55)},d7,")
         terminal.press("1[[", f"◀ {clock(ONSET - 61)}", "none firing")
         terminal.press("n3", "2 past")
         terminal.press(":at 1999-01-01\n", "do not reach back")
@@ -117,7 +111,7 @@ def test_the_heatmap_finds_one_device_among_a_thousand():
         terminal.press("4", "the highest of 31")
         [(y, x)] = [(y, line.index("█")) for y, line in enumerate(terminal.screen.display)
                     if "█" in line and "highest" not in line]
-        terminal.press(f":at {clock(155)}\n" + "j" * (y - 3), f"d612 at {clock(155)} 99")
+        terminal.press(f":at {clock(155)}\n" + "j" * (y - 3), f"◀ {clock(155)}", "d612, ", ": 99")
         terminal.press("\n", "d612 ·")
 
 
@@ -128,7 +122,7 @@ def test_two_devices_and_two_times_side_by_side():
         terminal.press(":compare d1 d2\n", "Differences", "d2 · 4m to")
         left, _, right = figures_after(terminal, r"│ [ ›] hum")[:3]
         assert [left, right] == [
-            pytest.approx(mean(values(rows, key, 4, 3050, 3300)), abs=0.006) for key in ("d1", "d2")]
+            pytest.approx(mean(values(rows, key, 4, 3056, 3300)), abs=0.006) for key in ("d1", "d2")]
         terminal.press(f":device d7\n:compare {clock(ONSET - 1)} {clock(END - 1)}\n", "› fan")
 
 
@@ -145,4 +139,4 @@ def test_the_screen_is_copied_and_written_as_text():
 def test_a_code_for_missing_is_pointed_out():
     air = shared("data/airquality/AirQualityUCI.csv")
     assert ":missing -200" in feedtop("--snapshot", air).stdout
-    assert "a code for missing" not in feedtop("--snapshot", air, "--missing", "-200").stdout
+    assert "may mean missing" not in feedtop("--snapshot", air, "--missing", "-200").stdout

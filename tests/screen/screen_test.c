@@ -49,6 +49,23 @@ TEST(a_chart_has_a_scale_a_line_and_a_band) {
     assert_canvas(&canvas, "      8+ : '\n       | :\n      0+_-x\n");
 }
 
+TEST(a_limit_does_not_hide_the_end_of_the_scale) {
+    struct canvas canvas = {.is_ascii = true};
+    struct point points[] = {{60, 60, 60, 0}, {900, 900, 900, 0}};
+    struct chart chart = {{points, 2}, .limits = {&(struct limit){.value = 80}, 1}};
+    canvas_reset(&canvas, 12, 3);
+    chart_draw(&canvas, (struct area){0, 0, 12, 3}, &chart);
+    assert_canvas(&canvas, "    900+ *\n     80\\ *\n     60+_*..\n");
+}
+
+TEST(a_paragraph_breaks_between_words_by_their_width) {
+    struct canvas canvas = {0};
+    const char *text = "one two 日本語の abcdefghijk";
+    canvas_reset(&canvas, 8, paragraph_height(text, 8));
+    paragraph_draw(&canvas, (struct area){0, 0, 8, canvas.height}, STYLE_PLAIN, text);
+    assert_canvas(&canvas, "one two\n日本語の\nabcdefgh\nijk\n");
+}
+
 struct session {
     struct settings settings;
     struct engine *engine;
@@ -79,9 +96,9 @@ static void begin(struct session *session, const char *config, int width, int he
                   bool is_ascii) {
     struct error error;
     *session = (struct session){.canvas.is_ascii = is_ascii};
-    assert_true(config_load_text(
-        &session->settings, config ? slice_of(config) : simulation_file("demo:fleet.yaml"),
-        "config", &error));
+    assert_true(config_load_text(&session->settings,
+                                 config ? slice_of(config) : simulation_file("demo:fleet.yaml"),
+                                 "config", &error));
     session->engine = engine_new((struct engine_plan){&session->settings, .is_shown = true,
                                                       .checks_alerts = true, .memory = 1U << 30},
                                  &error);
@@ -184,4 +201,6 @@ TEST(any_keys_at_any_size_keep_the_cursor_in_view) {
 
 RUN_TESTS(T(a_sparkline_tells_a_gap_from_a_missing_value),
           T(text_stays_text_and_columns_stay_aligned), T(a_chart_has_a_scale_a_line_and_a_band),
-          T(every_screen_is_as_it_was_reviewed), T(any_keys_at_any_size_keep_the_cursor_in_view))
+          T(a_limit_does_not_hide_the_end_of_the_scale),
+          T(a_paragraph_breaks_between_words_by_their_width), T(every_screen_is_as_it_was_reviewed),
+          T(any_keys_at_any_size_keep_the_cursor_in_view))

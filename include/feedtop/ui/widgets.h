@@ -15,6 +15,8 @@ struct box box_draw(struct canvas *canvas, struct area area, const char *name, b
 void box_subtitle(struct box *box, enum style style, const char *text);
 /* Right-aligned on the top edge, if it fits. */
 void box_remark(struct box *box, const char *text);
+/* The same, but on the bottom edge if it does not fit. */
+void box_note(struct box *box, const char *text);
 /* Says which of `count` items are in view, if not all are. */
 void box_show_range(struct box *box, size_t first, size_t shown, size_t count);
 

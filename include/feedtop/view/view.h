@@ -68,6 +68,11 @@ static inline double to_hundredths(double value) {
     return round(100 * value) / 100 + 0.0;
 }
 
+/* Four, or more for a value such as a latitude, which varies by very little of its size. */
+static inline int digits_for(double mean, double sd) {
+    return sd > 0 && fabs(mean) > sd ? (int)CLAMP(log10(fabs(mean) / sd) + 1, 4, 6) : 4;
+}
+
 enum { CHART_BINS = 96 };
 
 /* All but the series is optional. */
@@ -275,6 +280,7 @@ struct view {
     const char *raw_header;
     const char *raw_feed; /* whose rows they are, if this feed has no source; or NULL */
     VIEW_LIST(struct line_view) raw_rows, rejects, facts;
+    bool raw_lacks_device; /* no row names the selected device, so they are all the source's */
     size_t raw_cursor;
     double raw_progress;
     VIEW_LIST(struct view *) parts; /* a view of each feed that is shown beside others */
