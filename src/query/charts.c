@@ -65,13 +65,17 @@ struct point reading_at_cursor(const struct answer *answer, uint32_t column, str
                                const struct chart *chart) {
     timestamp step = (period.end - period.start) / (timestamp)chart->series.count,
               moment = answer->subject->now;
-    struct period so_far = {MIN(period.start + step * (timestamp)chart->cursor, moment),
-                            moment + 1};
+    timestamp start = period.start + step * (timestamp)chart->cursor;
+    struct period so_far = {MIN(start, moment + 1 - pane_length(answer->present)), moment + 1};
     struct vantage vantage = vantage_on(answer, answer->present, answer->device, column, so_far);
     struct recent recent = recent_within(&vantage.subject, vantage.device, so_far);
-    struct moments moments = column == ROW_RATE ? (struct moments){0}
-                                                : recent_moments(&vantage.subject, &recent, column);
-    return (struct point){moments.min, moments_mean(&moments), moments.max};
+    if (column == ROW_RATE)
+        return (struct point){.mean = recent_row_rate(&vantage.subject, &recent), .missing = NAN};
+    struct moments moments = recent_moments(&vantage.subject, &recent, column);
+    return (struct point){moments.min, moments_mean(&moments), moments.max,
+                          recent.rows > 0      ? recent_missing(&vantage.subject, &recent, column)
+                          : recent.stops_short ? NAN
+                                               : 0};
 }
 
 static void add_to_bin(struct chart *chart, double value, double weight) {

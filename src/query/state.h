@@ -205,7 +205,7 @@ struct vantage vantage_on(const struct answer *answer, const struct subject *sub
 /* charts.c */
 struct chart chart_of(const struct answer *answer, uint32_t device, uint32_t column,
                       struct period period, int points);
-/* The cursor's step of a chart, up to the moment. */
+/* The cursor's step of a chart, up to the moment. All is NaN where history is too coarse. */
 struct point reading_at_cursor(const struct answer *answer, uint32_t column, struct period period,
                                const struct chart *chart);
 /* Counts the chart's values by level, and the runs in which there was none. */

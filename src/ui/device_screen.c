@@ -22,7 +22,12 @@ static void add_figure(struct pen *pen, const char *name, enum style style, cons
 }
 
 static void draw_reading(struct pen *pen, struct point point, int digits) {
-    add_figure(pen, "at cursor", STYLE_STRONG, value_label(point.mean, digits).text);
+    if (isnan(point.mean) && isnan(point.missing))
+        return;
+    add_figure(pen, "at cursor", STYLE_STRONG,
+               !isnan(point.mean)   ? value_label(point.mean, digits).text
+               : point.missing == 1 ? "missing"
+                                    : "no row");
     if (point.max > point.min)
         pen_printf(pen, STYLE_FAINT, " (%s to %s)", value_label(point.min, digits).text,
                    value_label(point.max, digits).text);
@@ -36,9 +41,9 @@ static void draw_heading(const struct view *view, struct pen *pen,
     pen_text(pen, column->is_focus ? STYLE_ACCENT : STYLE_STRONG, column->name);
     if (column->coarse_span.end > column->coarse_span.start)
         add_figure(pen, "over", STYLE_WARNING, period_label(view, column->coarse_span).text);
-    if (column->chart.has_cursor && isfinite(column->at_cursor.mean))
+    if (column->chart.has_cursor)
         draw_reading(pen, column->at_cursor, digits);
-    else if (!column->is_text)
+    if (!column->is_text && (!column->chart.has_cursor || isnan(column->at_cursor.mean)))
         add_figure(pen, "last", STYLE_STRONG, value_label(column->last, digits).text);
     if (column->direction >= DIRECTION_UP)
         pen_printf(pen, STYLE_STRONG, " %s %s", direction_arrow(column->direction),

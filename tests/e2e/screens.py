@@ -23,7 +23,7 @@ def figures_after(terminal, label):
 
 
 def shows_figures(terminal, label, expected):
-    """Waits for them, since a screen may be drawn before the rows round its moment are read."""
+    """Waits for them, since a screen comes in pieces, and may come before all is worked out."""
     terminal.until(lambda: figures_after(terminal, label)[:len(expected)] == expected)
 
 

@@ -24,8 +24,7 @@ def test_figures_stop_at_a_moment_within_a_pane():
     with Terminal(ramps(1200, devices=3, step=5), "--window", "1m") as terminal:
         terminal.shows("at rest")
         terminal.press(f":at {clock(602)}\n", f"◀ {clock(602)}")
-        seen, _, last, least = figures_after(terminal, "›  d0")[:4]
-        assert (seen, last, least) == (2, 100_000 - 600, 100_000 - 600)
+        shows_figures(terminal, "›  d0", [2, 0, 100_000 - 600, 100_000 - 600])
         assert "cover" not in terminal.text()
 
 
@@ -37,8 +36,7 @@ def test_coarse_history_says_what_it_covers_and_has_nothing_later():
                                           line_with(terminal, "the figures cover")).groups("0")
         length, end = 60 * int(minutes) + int(seconds), seconds_of(end)
         assert 1013 - length < end <= 1013
-        assert figures_after(terminal, "›  d0")[1:4] == [
-            100_000 - (end - 1), 100_000 - (end - 1), 100_000 - (end - length)]
+        shows_figures(terminal, "›  d0", [0, *[100_000 - (end - 1)] * 2, 100_000 - (end - length)])
 
 
 def test_the_device_screen_has_the_very_window_up_to_the_cursor():
@@ -70,7 +68,7 @@ def test_trending_items_have_nothing_from_later():
     with Terminal(save(table(rows, "time,device,status"))) as terminal:
         terminal.shows("at rest")
         terminal.press(f"5:at {clock(3010)}\n", f"◀ {clock(3010)}", "status · up to ", "100%")
-        assert "fault" not in terminal.text()
+        terminal.until(lambda: "fault" not in terminal.text())
 
 
 @pytest.mark.parametrize("column, flags", [("temp", ()), ("copy", ("--derive", "copy=temp + 0"))])
@@ -88,12 +86,13 @@ def test_what_changed_begins_with_the_row_that_fired(column, flags, lasts):
 def test_a_pause_keeps_its_moment_through_a_change():
     with Terminal(ramps(100)) as terminal:
         terminal.shows("at rest")
+        append(table([(100, "d0", 100_000 - 100)], None))
+        terminal.shows("101 rows")
         terminal.press(" ", "paused")
-        append(table([(s, "d0", 7) for s in range(100, 200)], None))
+        append(table([(s, "d0", 7) for s in range(101, 200)], None))
         terminal.press(":window 1m\n", "window: 1m", "200 rows")
-        assert figures_after(terminal, "› temp")[0] == 100_000 - 99
-        terminal.press(" ")
-        shows_figures(terminal, "› temp", [7])
+        terminal.press("2", f"temp  last {100_000 - 100}")
+        terminal.press(" ", "temp  last 7")
 
 
 def test_the_moment_goes_along_to_another_feed():

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from driver import Terminal, feedtop, iso, save, table
-from screens import figures_after, line_with, prose
+from screens import line_with, prose, shows_figures
 
 SMALL = (80, 24)
 
@@ -20,21 +20,21 @@ def snapshot(*arguments):
                                                  (5, 6, "10s"), (10, 3, "10s")])
 def test_a_regular_feed_has_one_exact_rate(step, burst, window):
     rows = [(s, "ok") for s in range(0, 1000, step) for _ in range(burst)]
+    rate = pytest.approx(burst / step, rel=1e-3)
     with Terminal(save(table(rows, "time,status")), "--window", window) as terminal:
         terminal.shows("at rest")
         terminal.press("2", "figures of")
-        assert figures_after(terminal, "rows/s  last")[0] == pytest.approx(burst / step, rel=1e-3)
-        terminal.press("4", "Heatmap ·")
-        terminal.press("j" * 9 + "k" * 9, "rows/s, ")
+        shows_figures(terminal, "rows/s  last", [rate])
+        terminal.press("4", "rows/s, ", "╋")
         low, high = re.search(r"(\S+) ░░▒▒▓▓██ (\S+)", line_with(terminal, "rows/s, ")).groups()
-        assert float(low) == float(high) == pytest.approx(burst / step, rel=1e-3)
+        assert float(low) == float(high) == rate
 
 
 def test_the_rate_falls_when_a_device_stops():
     rows = [(s, key, 1) for s in range(600) for key in "ab" if key == "a" or s < 570]
     with Terminal(save(table(rows)), "--window", "1m", "--show", "rate") as terminal:
         terminal.shows("at rest")
-        assert figures_after(terminal, "│.. b ")[0] == pytest.approx(0.5, abs=0.02)
+        shows_figures(terminal, "│.. b ", [pytest.approx(0.5, abs=0.02)])
 
 
 def test_a_counter_is_filtered_and_charted_by_its_reading():
@@ -106,8 +106,8 @@ def test_differences_are_ranked_by_their_size():
     with Terminal(save(table(rows, "time,device,small,some,large,total"))) as terminal:
         terminal.shows("at rest")
         terminal.press(":compare d0 d1\n", "+100%")
-        assert re.findall(r"│ [› ] (small|some|large|total)", terminal.text()) == [
-            "large", "total", "some", "small"]
+        terminal.until(lambda: re.findall(r"│ [› ] (small|some|large|total)", terminal.text()) == [
+            "large", "total", "some", "small"])
 
 
 def test_the_rows_of_a_made_feed_say_whose_they_are():
@@ -136,8 +136,8 @@ def test_the_first_column_in_focus_has_values():
     """
     with Terminal("-c", save(config, "c.yaml")) as terminal:
         terminal.shows("at rest")
-        terminal.press("F", "lost 3/3", "Devices · ")
-        assert "Devices · answers" not in terminal.text()
+        terminal.press("F", "lost 3/3", "│›  lost ")
+        terminal.until(lambda: "Devices · answers" not in terminal.text())
 
 
 def test_a_position_comes_after_the_measurements_and_has_its_digits():

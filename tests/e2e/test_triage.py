@@ -9,7 +9,7 @@ from statistics import mean, stdev
 import pytest
 
 from driver import Terminal, feedtop, iso, save, shared, table
-from screens import clock, figures_after
+from screens import clock, figures_after, line_with
 
 HEADER = "time,device,temp,fan,hum,status"
 ONSET, END = 3000, 3120
@@ -109,8 +109,8 @@ def test_the_heatmap_finds_one_device_among_a_thousand():
     with Terminal(save(table(rows)), "--window", "1m") as terminal:
         terminal.shows("at rest")
         terminal.press("4", "the highest of 31")
-        [(y, x)] = [(y, line.index("█")) for y, line in enumerate(terminal.screen.display)
-                    if "█" in line and "highest" not in line]
+        hottest = line_with(terminal, "█(?!.*highest)")
+        y = terminal.screen.display.index(hottest)
         terminal.press(f":at {clock(155)}\n" + "j" * (y - 3), f"◀ {clock(155)}", "d612, ", ": 99")
         terminal.press("\n", "d612 ·")
 
