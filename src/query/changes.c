@@ -71,10 +71,11 @@ static void compare_with_peers(const struct subject *subject, const struct recen
     for (size_t i = 0; i < present; i++)
         means[i] = fabs(means[i] - median);
     change->view.peers.sd = 1.4826 * median_of(means, present);
-    change->view.peer_shift = present < 2
-                                  ? NAN
-                                  : shift_from(change->view.own.mean, median,
-                                               fmax(change->view.peers.sd, change->view.other.sd));
+    struct side_view own = change->view.own;
+    double spread = fmax(change->view.peers.sd, change->view.other.sd);
+    if (change->column == ROW_RATE) /* a few rows say little about a rate */
+        spread = fmax(spread, own.sd * sqrt(median / own.mean));
+    change->view.peer_shift = present < 2 ? NAN : shift_from(own.mean, median, spread);
     change->view.weight =
         fmax(change->view.weight,
              weight_of(change->view.peer_shift, change->view.own.mean, median, WORTH_A_LOOK));

@@ -118,11 +118,16 @@ static void draw_line(struct canvas *canvas, const struct projection *map,
     }
 }
 
-static bool is_clear(const struct canvas *canvas, struct pen pen, int width) {
-    for (int x = pen.x; x < pen.x + width; x++)
-        if (x >= pen.end || (canvas_cell(canvas, x, pen.y)->character != ' ' &&
-                             canvas_cell(canvas, x, pen.y)->style != STYLE_FAINT))
+/* A name may always cover a faint track, and if need be any line, but no head or other name. */
+static bool is_clear(const struct canvas *canvas, struct pen pen, int width, bool covers_lines) {
+    for (int x = pen.x; x < pen.x + width; x++) {
+        if (x >= pen.end)
             return false;
+        const struct cell *cell = canvas_cell(canvas, x, pen.y);
+        if (cell->character != ' ' && cell->style != STYLE_FAINT &&
+            !(covers_lines && (cell->style == STYLE_DATA || cell->style == STYLE_GOOD)))
+            return false;
+    }
     return true;
 }
 
@@ -152,14 +157,14 @@ static void name_track(struct canvas *canvas, const struct projection *map,
     struct spot head = project(map, ARRAY_LAST(&track->positions));
     int width = MIN(canvas_measure(canvas, track->name), WIDEST_NAME);
     struct spot offsets[] = {{2, 0}, {-width - 1, 0}, {-width / 2.0, 1}, {-width / 2.0, -1}};
-    for (int insists = 0; insists <= track->is_selected && is_on_map(map, head); insists++) {
+    for (int insists = 0; insists <= 1 && is_on_map(map, head); insists++) {
         TABLE_EACH (offset, offsets) {
             struct spot spot = {head.x + offset->x, head.y + offset->y};
             if (!is_on_map(map, spot) || spot.x + width > map->area.width)
                 continue;
             struct pen pen = pen_on(canvas, map->area, (int)spot.y);
             pen.x += (int)spot.x;
-            if (!insists && !is_clear(canvas, pen, width + 1))
+            if (!(insists && track->is_selected) && !is_clear(canvas, pen, width + 1, insists))
                 continue;
             pen_left(&pen, width, 0,
                      track->is_selected ? STYLE_STRONG : severity_style(track->severity),
@@ -179,7 +184,7 @@ static void name_outline(struct canvas *canvas, const struct projection *map,
             continue;
         struct pen pen = {canvas, map->area.x + (int)spot.x + 2, map->area.y + (int)spot.y,
                           map->area.x + map->area.width};
-        if (is_clear(canvas, pen, width + 1)) {
+        if (is_clear(canvas, pen, width + 1, false)) {
             pen_left(&pen, width, 0, STYLE_GOOD, outline->name);
             return;
         }
