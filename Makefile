@@ -17,7 +17,7 @@ PACKAGES := ncursesw json-c yaml-0.1 libpcre2-8 libxxhash zlib expat
 CONNECTORS ?= $(foreach package,libcurl sqlite3 libpq,$(shell pkg-config --exists $(package) && echo $(package)))
 PACKAGES += $(CONNECTORS)
 LEFT_OUT := $(if $(filter libcurl,$(CONNECTORS)),,src/net/% $(patsubst %,src/sink/%.c,smtp webhook slack alertmanager)) \
-	$(if $(filter sqlite3,$(CONNECTORS)),,src/sink/sqlite.c src/database/sqlite.c) \
+	$(if $(filter sqlite3,$(CONNECTORS)),,src/sink/sqlite.c src/database/sqlite.c src/store/sqlite.c) \
 	$(if $(filter libpq,$(CONNECTORS)),,src/database/postgres.c)
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes \
 	-Wformat=2 -Wvla -Wwrite-strings -Wundef -Wno-unused-parameter -Wno-missing-field-initializers
@@ -32,7 +32,8 @@ SANITIZED := BUILD=$(BUILD)/sanitized \
 
 SOURCES := $(filter-out $(LEFT_OUT),$(wildcard src/*/*.c))
 DEMOS := $(sort $(wildcard config/demos/*))
-OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/src/sim/demo_files.o $(BUILD)/src/report/style.o
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/src/sim/demo_files.o $(BUILD)/src/report/style.o \
+	$(BUILD)/src/store/layout.o $(BUILD)/src/engine/fingerprint.o
 LIBRARY := $(filter-out $(BUILD)/src/cli/%,$(OBJECTS))
 TEST_SOURCES := $(wildcard tests/unit/*/*.c tests/screen/*.c)
 TEST_OBJECTS := $(TEST_SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/tests/support.o
@@ -109,5 +110,15 @@ $(BUILD)/src/sim/demo_files.o: $(DEMOS) config/demos
 $(BUILD)/src/report/style.o: src/report/style.css
 	@mkdir -p $(@D)
 	@{ echo 'const char report_style[] ='; $(call AS_STRING,$<); echo ';'; } | $(COMPILE_INPUT)
+
+$(BUILD)/src/store/layout.o: src/store/layout.sql
+	@mkdir -p $(@D)
+	@{ echo 'const char store_layout[] ='; $(call AS_STRING,$<); echo ';'; } | $(COMPILE_INPUT)
+
+# Of the sources that have a say in saved state, and of the machine that lays it out.
+STATEFUL := $(sort $(wildcard $(foreach folder,base data stat format order expr pattern profile alert reference engine,src/$(folder)/* include/feedtop/$(folder)/*)))
+$(BUILD)/src/engine/fingerprint.o: $(STATEFUL)
+	@mkdir -p $(@D)
+	@echo "const char build_fingerprint[] = \"$$(cat $^ | cksum) $$($(CC) -dumpmachine)\";" | $(COMPILE_INPUT)
 
 -include $(OBJECTS:.o=.d) $(TEST_OBJECTS:.o=.d)

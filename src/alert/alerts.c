@@ -11,7 +11,8 @@ struct alerts {
     ARRAY(struct checker) checkers;
     struct alert_settings untuned[COUNT_OF(watches)];
     struct alert_events events;
-    const struct batch *batch; /* that is being observed */
+    const struct batch *batch;           /* that is being observed */
+    const struct relayed_rules *relayed; /* or NULL */
 };
 
 static bool find_watch(struct word name, int *index, struct error *error) {
@@ -106,6 +107,12 @@ struct alerts *alerts_new(const struct settings *settings, const struct feed_set
     return alerts;
 }
 
+struct alerts *alerts_relay(const struct relayed_rules *rules) {
+    struct alerts *alerts = NEW(struct alerts);
+    alerts->relayed = rules;
+    return alerts;
+}
+
 struct alert_event *checker_raise(struct checker *checker, struct alert_event event) {
     event.settings = checker->settings;
     event.rule = checker->settings->name;
@@ -173,12 +180,16 @@ timestamp alerts_next_due(const struct alerts *alerts) {
 }
 
 void alerts_list_pending(const struct alerts *alerts, struct pending_alerts *pending) {
+    for (size_t i = 0; alerts->relayed && i < alerts->relayed->pending.count; i++)
+        *ARRAY_PUSH(pending) = alerts->relayed->pending.items[i];
     ARRAY_EACH (checker, &alerts->checkers)
         if (checker->kind->list_pending)
             checker->kind->list_pending(checker, pending);
 }
 
 void alerts_list_limits(const struct alerts *alerts, struct limits *limits) {
+    for (size_t i = 0; alerts->relayed && i < alerts->relayed->limits.count; i++)
+        *ARRAY_PUSH(limits) = alerts->relayed->limits.items[i];
     ARRAY_EACH (checker, &alerts->checkers)
         if (checker->kind->list_limits)
             checker->kind->list_limits(checker, limits);
@@ -189,9 +200,20 @@ void alerts_forget(struct alerts *alerts, uint32_t device) {
         checker->kind->forget(checker, device);
 }
 
-void alerts_transfer(struct alerts *alerts, struct codec *codec) {
-    ARRAY_EACH (checker, &alerts->checkers)
-        checker->kind->transfer(checker, codec);
+size_t alerts_checker_count(const struct alerts *alerts) {
+    return alerts->checkers.count;
+}
+
+struct checker *alerts_checker(const struct alerts *alerts, size_t index) {
+    return &alerts->checkers.items[index];
+}
+
+const struct alert_settings *checker_settings(const struct checker *checker) {
+    return checker->settings;
+}
+
+void checker_transfer(struct checker *checker, struct codec *codec) {
+    checker->kind->transfer(checker, codec);
 }
 
 void alerts_free(struct alerts *alerts) {

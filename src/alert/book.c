@@ -96,6 +96,18 @@ void book_enter(struct book *book, const struct alert_event *event, struct slice
     }
 }
 
+struct booked_alert *book_restore(struct book *book, const struct alert_event *event,
+                                  struct slice key, timestamp until) {
+    struct alert_event firing = *event;
+    firing.is_firing = true;
+    firing.is_single = until != TIME_NEVER;
+    book_enter(book, &firing, key);
+    struct booked_alerts *list =
+        firing.is_single ? &book->past : &book->firing.items[place_of(event->device)];
+    ARRAY_LAST(list).until = until;
+    return &ARRAY_LAST(list);
+}
+
 struct booked_alerts book_firing(const struct book *book, uint32_t device) {
     return place_of(device) < book->firing.count ? book->firing.items[place_of(device)]
                                                  : (struct booked_alerts){0};

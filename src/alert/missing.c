@@ -201,7 +201,8 @@ static void missing_observe(struct checker *checker, const struct batch *batch) 
 
 static void missing_forget(struct checker *checker, uint32_t device) {
     struct missing *missing = checker->state;
-    missing->rows.items[device] = 0;
+    if (device < missing->rows.count)
+        missing->rows.items[device] = 0;
     ARRAY_EACH (watched, &missing->columns) {
         if (device < watched->by_device.count) {
             watched->firing -= watched->by_device.items[device].alert > 0;

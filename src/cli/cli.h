@@ -12,7 +12,8 @@ struct size {
 
 /* The flags that are not a feed's. */
 struct cli_options {
-    struct word config, rejects, output;
+    struct word config, rejects, output, store;
+    struct store_limits store_limits;
     struct words alerts, feeds, compared;
     struct replay replay;
     struct bounds bounds;
@@ -29,9 +30,10 @@ struct invocation {
     struct command_line line;
     struct cli_options options;
     struct settings settings;
-    struct slice known_config;    /* stands in for the config file's text, unless it is NULL */
-    struct demo demo;             /* whose config stands in if none is named; or zeroed */
-    timestamp demo_length;        /* of its simulations, or 0 for no end */
+    struct slice known_config; /* stands in for the config file's text, unless it is NULL */
+    struct demo demo;          /* whose config stands in if none is named; or zeroed */
+    timestamp demo_length;     /* of its simulations, or 0 for no end */
+    struct attachment attached;
     bool stands_in_for_dashboard; /* `run` because there is no terminal */
 };
 
@@ -53,10 +55,14 @@ int invocation_status(const struct invocation *invocation, const struct engine *
 
 /* Each returns an exit status, or -1 with an error. */
 typedef int command(struct invocation *invocation, struct error *error);
-command command_watch, command_run, command_check, command_report, command_demo;
+command command_watch, command_run, command_check, command_report, command_demo, command_attach;
 
 /* These take settled settings. */
 command show_dashboard, print_snapshot, print_results;
+struct engine_plan plan_of_run(const struct invocation *invocation, struct output *output);
+int run_as_service(struct invocation *invocation, struct output *output, struct error *error);
+/* Whether that feed key can be set under `attach`. */
+bool attachment_takes_option(const char *name, struct error *error);
 size_t invocation_shown_feeds(const struct invocation *invocation);
 
 /* A line on standard error, with no secret in it. */

@@ -124,10 +124,11 @@ static bool look_after_session(struct dashboard *dashboard) {
     }
     if (dashboard->has_stopped || !session_config_has_changed(session))
         return false;
-    if (session_reload(session, &error))
+    if (!session_reload(session, &error))
+        ui_say(&dashboard->ui, true, "%s%s", session->config_path ? "The old config runs on. " : "",
+               error.message);
+    else if (session->config_path)
         ui_say(&dashboard->ui, false, "Reloaded %s.", session->config_path);
-    else
-        ui_say(&dashboard->ui, true, "The old config runs on. %s", error.message);
     return true;
 }
 

@@ -58,6 +58,9 @@ static const struct option cli_rows[] = {
      "exits 3 if a row was rejected", 0},
     {"rejects", OPTION_SCALAR, CLI(rejects), option_read_word, "FILE",
      "appends the rejected rows, with line and cause", 0},
+    {"store", OPTION_SCALAR, CLI(store), option_read_word, "FILE", "run: keeps history and state there, and goes on from it", 0},
+    {"retention", OPTION_SCALAR, CLI(store_limits.retention), option_read_duration, "SPAN", "of the store's history (default 730d)", 0},
+    {"store_size", OPTION_SCALAR, CLI(store_limits.size), option_read_bytes, "SIZE", "bounds the store (default 1G)", 0},
     {"memory", OPTION_SCALAR, CLI(memory), option_read_bytes, "SIZE",
      "bounds the state (default 1G)", 0},
     {"threads", OPTION_SCALAR, CLI(threads), option_read_count, "N",
@@ -205,8 +208,20 @@ static bool settle_unconfigured(struct invocation *invocation, struct error *err
            keep_chosen_feeds(&invocation->settings, invocation->options.feeds, error);
 }
 
+static bool settle_attached(struct invocation *invocation, struct error *error) {
+    struct settings *settings = &invocation->settings;
+    bool is_settled = attachment_read_settings(&invocation->attached, settings, error) &&
+                      keep_chosen_feeds(settings, invocation->options.feeds, error);
+    ARRAY_EACH (feed, &settings->feeds)
+        is_settled = is_settled && command_line_apply(&invocation->line, FEED_TABLE, feed,
+                                                      &settings->arena, error);
+    return is_settled;
+}
+
 bool invocation_settle(struct invocation *invocation, struct error *error) {
     struct settings *settings = &invocation->settings;
+    if (invocation->attached.path)
+        return settle_attached(invocation, error);
     struct bounds bounds = invocation->options.bounds;
     if (bounds.tails && (bounds.since.given || bounds.until.is_span))
         return error_at(error, (struct place){.origin = "--tail"},
@@ -230,6 +245,8 @@ bool invocation_settle(struct invocation *invocation, struct error *error) {
 }
 
 bool invocation_reads(const struct invocation *invocation, const char *path) {
+    if (invocation->attached.path)
+        return file_is_same(path, invocation->attached.path);
     ARRAY_EACH (feed, &invocation->settings.feeds)
         ARRAY_EACH (source, &feed->sources)
             if (file_is_same(path, source->text))
@@ -250,6 +267,7 @@ struct engine_plan invocation_plan(const struct invocation *invocation) {
                                 .bounds = options->bounds,
                                 .delivery.serves_all = options->delivers_all,
                                 .memory = options->memory,
+                                .attached = invocation->attached,
                                 .rejects_path = options->rejects.text,
                                 .parser_threads = (int)helpers};
 }

@@ -16,6 +16,8 @@ static const struct {
     {"check", "[OPTIONS] SOURCE...", "prints all that was inferred, as a config", command_check},
     {"report", "[OPTIONS] SOURCE... -o PATH", "writes the deep profile, as HTML or JSON",
      command_report},
+    {"attach", "STORE", "the dashboard on a monitor that runs, or ran, with --store",
+     command_attach},
     {"demo", "[NAME]", "simulated feeds in which things go wrong; demo list names them",
      command_demo},
 };
@@ -74,6 +76,13 @@ static int dispatch(char **arguments, struct invocation *invocation, struct erro
         return print_help(error);
     if (invocation->options.wants_version)
         return print_text(slice_of("feedtop " FEEDTOP_VERSION "\n"), error);
+    if (invocation->options.store.text &&
+        (strcmp(first, "run") != 0 || invocation->options.wants_snapshot)) {
+        error_at(error, invocation->options.store.place,
+                 "this goes with run, as in feedtop run -f --store FILE; then look at it with "
+                 "feedtop attach FILE");
+        return -1;
+    }
     for (size_t i = 1; i < COUNT_OF(commands); i++) {
         if (strcmp(first, commands[i].name) == 0) {
             ARRAY_REMOVE(&line->operands, 0, 1);
@@ -84,7 +93,9 @@ static int dispatch(char **arguments, struct invocation *invocation, struct erro
 }
 
 int main(int count, char **arguments) {
-    struct invocation invocation = {.options = {.memory = (uint64_t)1 << 30, .size = {120, 40}}};
+    struct invocation invocation = {.options = {.store_limits = {730 * DAY, (uint64_t)1 << 30},
+                                                .memory = (uint64_t)1 << 30,
+                                                .size = {120, 40}}};
     struct error error = {0};
     memory_keep_freed();
     descriptors_raise_limit();

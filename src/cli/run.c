@@ -49,6 +49,27 @@ void plan_show_progress(struct engine_plan *plan) {
     plan->on_progress = isatty(STDERR_FILENO) ? show_progress : NULL;
 }
 
+struct engine_plan plan_of_run(const struct invocation *invocation, struct output *output) {
+    const struct cli_options *options = &invocation->options;
+    struct engine_plan plan = invocation_plan(invocation);
+    plan.output = output;
+    plan.store = options->store.text;
+    plan.store_limits = options->store_limits;
+    plan.checks_alerts = (output->emitted & EMIT_ALERTS) || options->fail_on || plan.store;
+    ARRAY_EACH (alert, &invocation->settings.alerts)
+        plan.checks_alerts |= alert->notify.count > 0;
+    ARRAY_EACH (feed, &invocation->settings.feeds)
+        output->names_feeds |= !feed_has_source(feed) && invocation_shown_feeds(invocation) > 1;
+    plan.follows = options->follows || options->bounds.tails;
+    plan.replay = options->replay;
+    plan.delivery.reach = options->is_dry_run                   ? DELIVER_NOTHING
+                          : invocation->stands_in_for_dashboard ? DELIVER_FROM_FIRST_LIVE_ROW
+                          : plan.follows                        ? DELIVER_ONCE_CAUGHT_UP
+                                                                : DELIVER_EVERYTHING;
+    plan_show_progress(&plan);
+    return plan;
+}
+
 int print_results(struct invocation *invocation, struct error *error) {
     const struct cli_options *options = &invocation->options;
     struct output output = {
@@ -58,21 +79,9 @@ int print_results(struct invocation *invocation, struct error *error) {
         .emitted = options->emitted ? options->emitted : EMIT_WINDOWS | EMIT_ALERTS,
         .descriptor = STDOUT_FILENO,
     };
-    struct engine_plan plan = invocation_plan(invocation);
-    plan.output = &output;
-    plan.checks_alerts = (output.emitted & EMIT_ALERTS) || options->fail_on;
-    ARRAY_EACH (alert, &invocation->settings.alerts)
-        plan.checks_alerts |= alert->notify.count > 0;
-    ARRAY_EACH (feed, &invocation->settings.feeds)
-        output.names_feeds |= !feed_has_source(feed) && invocation_shown_feeds(invocation) > 1;
-    plan.follows = options->follows || options->bounds.tails;
-    plan.replay = options->replay;
-    plan.delivery.reach = options->is_dry_run                   ? DELIVER_NOTHING
-                          : invocation->stands_in_for_dashboard ? DELIVER_FROM_FIRST_LIVE_ROW
-                          : plan.follows                        ? DELIVER_ONCE_CAUGHT_UP
-                                                                : DELIVER_EVERYTHING;
-    plan_show_progress(&plan);
-    struct engine *engine = engine_new(plan, error);
+    if (options->store.text)
+        return run_as_service(invocation, &output, error);
+    struct engine *engine = engine_new(plan_of_run(invocation, &output), error);
     if (!engine)
         return -1;
     int status = run_until_signalled(engine, error) ? invocation_status(invocation, engine) : -1;

@@ -60,7 +60,8 @@ bool session_begin(struct session *session, struct invocation *invocation, struc
     const char *path = invocation->options.config.text;
     *session = (struct session){invocation, .current = invocation, .config_path = path,
                                 .loaded = status_of(path), .has_worked = true};
-    session->look_at = S_ISREG(session->loaded.st_mode) ? 0 : TIME_NEVER;
+    session->look_at =
+        S_ISREG(session->loaded.st_mode) || invocation->attached.path ? 0 : TIME_NEVER;
     session->engine = engine_new(plan_of(invocation), error);
     return session->engine && resume(session, error);
 }
@@ -178,6 +179,8 @@ static bool apply_edits(struct session *session, struct error *error) {
 }
 
 bool session_edit(struct session *session, struct edit edit, struct error *error) {
+    if (session->original->attached.path && !attachment_takes_option(edit.option, error))
+        return false;
     *ARRAY_PUSH(&session->edits) =
         (struct edit){arena_printf(&session->arena, "%s", edit.feed), edit.option,
                       arena_printf(&session->arena, "%s", edit.text)};
@@ -197,6 +200,8 @@ bool session_undo(struct session *session, struct error *error) {
 }
 
 bool session_save(struct session *session, const char *path, bool overwrites, struct error *error) {
+    if (session->original->attached.path)
+        return error_set(error, "attached, there is no config to save");
     path = *path                  ? arena_printf(&session->arena, "%s", path)
            : session->config_path ? session->config_path
                                   : DEFAULT_CONFIG;
@@ -240,6 +245,8 @@ bool session_config_has_changed(struct session *session) {
     struct stat before = session->seen;
     session->seen = status_of(session->config_path);
     session->look_at = steady_clock() + LOOK_INTERVAL;
+    if (engine_is_outdated(session->engine))
+        return true;
     /* An editor may take a moment to write it. */
     if (session->seen.st_ino == 0 || are_alike(session->seen, session->loaded) ||
         !are_alike(session->seen, before))

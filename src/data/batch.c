@@ -88,20 +88,25 @@ static void transfer_texts(struct batch *batch, struct text *texts, struct codec
     }
 }
 
-void batch_transfer(struct batch *batch, const struct schema *schema, struct codec *codec) {
+void batch_transfer_cells(struct batch *batch, const struct schema *schema, struct codec *codec) {
     size_t rows = codec_count(codec, batch->rows);
     batch_reserve(batch, schema, rows - batch->rows);
     batch->rows = rows;
     codec_bytes(codec, batch->times, rows * sizeof *batch->times);
-    codec_bytes(codec, batch->standings, rows * sizeof *batch->standings);
-    if (schema->key.count > 0)
-        transfer_texts(batch, batch->keys, codec);
+
     for (size_t column = 0; column < schema->columns.count; column++) {
         if (column_is_numeric(&schema->columns.items[column]))
             codec_bytes(codec, batch->columns.items[column].numbers, rows * sizeof(double));
         else if (column_is_text(&schema->columns.items[column]))
             transfer_texts(batch, batch->columns.items[column].texts, codec);
     }
+}
+
+void batch_transfer(struct batch *batch, const struct schema *schema, struct codec *codec) {
+    batch_transfer_cells(batch, schema, codec);
+    codec_bytes(codec, batch->standings, batch->rows * sizeof *batch->standings);
+    if (schema->key.count > 0)
+        transfer_texts(batch, batch->keys, codec);
 }
 
 size_t batch_copy_row(struct batch *into, const struct batch *from, const struct schema *schema,

@@ -85,7 +85,7 @@ void schema_transfer(struct schema *schema, struct codec *codec) {
     CODEC_VALUE(codec, schema->time_basis);
     CODEC_VALUE(codec, schema->is_open);
     CODEC_VALUE(codec, schema->version);
-    CODEC_VALUE(codec, schema->missing_marks);
+
     for (uint32_t column = 0; column < schema->columns.count; column++)
         schema->columns.items[column].name = names_get(&schema->names, column).data;
 }

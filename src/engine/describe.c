@@ -2,6 +2,7 @@
 #include "describe.h"
 
 #include "junction.h"
+#include "mirror.h"
 
 /* A live feed counts as idle after this long without a row. */
 #define IDLE_AFTER (5 * SECOND)
@@ -14,6 +15,8 @@ struct feed *feed_first_source(const struct feed *feed) {
 
 enum feed_state feed_state(const struct feed *feed) {
     bool is_stream = inputs_rest_size(&feed->inputs) == 0;
+    if (feed->mirror)
+        return mirror_state(feed->mirror);
     if (feed->junction) {
         enum feed_state left = feed_state(feed->junction->inputs[SIDE_LEFT].root),
                         right = feed_state(feed->junction->inputs[SIDE_RIGHT].root);
@@ -49,6 +52,8 @@ struct feed_view feed_describe(const struct feed *feed, const struct member *mem
     for (const struct member *link = member; link != feed->family.members.items;
          link = &feed->family.members.items[link->parent])
         view.depth++;
+    if (feed->mirror)
+        view.depth = feed->mirror->standing.depth;
     const struct feed *first = feed_first_source(feed);
     view.progress = first->phase == PHASE_MERGING ? sorter_progress(first->sorter)
                                                   : inputs_progress(&first->inputs);
@@ -68,7 +73,10 @@ struct feed_view feed_describe(const struct feed *feed, const struct member *mem
         view.lag = view.state == FEED_LIVE || view.state == FEED_IDLE ? wall_clock() - subject.now
                                                                       : TIME_NONE;
     }
-    if (view.state == FEED_AT_REST) {
+    if (feed->mirror) {
+        view.counts.rows = feed->mirror->standing.rows;
+        view.age = feed->mirror->standing.age;
+    } else if (view.state == FEED_AT_REST) {
         bool is_timed = subject.schema->time_basis == TIME_FROM_ROWS && totals.rows > 0;
         view.age =
             wall_clock() - (is_timed ? subject.now : first->inputs.all.items[0].source->modified);
@@ -150,6 +158,10 @@ static const char *describe_missing_code(const struct pipeline *pipeline, struct
 void feed_describe_inference(const struct feed *feed, const struct member *member,
                              struct view *view) {
     struct arena *arena = &view->arena;
+    if (feed->mirror) {
+        mirror_describe_inference(feed, view);
+        return;
+    }
     view->notice = describe_sink_trouble(feed->family.post, arena);
     view->notice = view->notice ? view->notice : shelf_trouble(feed->shelf, arena);
     if (!view->notice && feed->notice.size > 0)

@@ -1,7 +1,10 @@
+#include "checkpoint.h"
 #include "closed_loop.h"
 #include "feedtop/pattern/steps.h"
 #include "inspector.h"
 #include "junction.h"
+#include "keeper.h"
+#include "mirror.h"
 #include "traffic.h"
 #include "viewer.h"
 
@@ -22,12 +25,14 @@ struct engine {
     ARRAY(struct feed) feeds;
     struct shelf shelf;
     struct post *post;
+    struct keeper *keeper;            /* or NULL */
+    struct error keeping_fault;       /* that came as it took over */
     ARRAY(uint64_t) reported_changes; /* by sink */
     struct viewer viewer;
     struct doorbell bell;
     atomic_bool is_stopping, is_suspending;
     int rejects_descriptor;
-    bool was_cut_short, shows_progress, has_checked_shared_rules;
+    bool is_suspended, was_cut_short, shows_progress, has_checked_shared_rules;
     timestamp progress_at, flush_at, wake_at;
     ARRAY(struct pollfd) polled;
 };
@@ -112,15 +117,26 @@ static struct engine *make_engine(struct engine_plan plan, struct error *error) 
     return NULL;
 }
 
+static bool begin_keeping(struct engine *engine, struct error *error) {
+    shelf_await_loads(&engine->shelf);
+    return keeper_begin(engine->keeper,
+                        (struct kept_engine){&engine->plan,
+                                             {engine->feeds.items, engine->feeds.count},
+                                             &engine->shelf,
+                                             engine->post},
+                        error);
+}
+
 struct engine *engine_new(struct engine_plan plan, struct error *error) {
     struct engine *engine = make_engine(plan, error);
-    for (size_t i = 0; engine && i < engine->feeds.count; i++) {
-        if (!feed_open(&engine->feeds.items[i], error)) {
-            engine_free(engine);
-            return NULL;
-        }
-    }
-    return engine;
+    bool is_open = engine && (!plan.store || (engine->keeper = keeper_open(plan.store, error)));
+    for (size_t i = 0; is_open && i < engine->feeds.count; i++)
+        is_open = feed_open(&engine->feeds.items[i], error);
+    if (is_open && (!engine->keeper || begin_keeping(engine, error)))
+        return engine;
+    if (engine)
+        engine_free(engine);
+    return NULL;
 }
 
 /* A rule from a flag is for whichever feeds can serve it, and there has to be one. */
@@ -155,7 +171,8 @@ static bool rehearse(struct engine *engine, struct engine *old, struct feed **he
             former++;
         if (former < old->feeds.count
                 ? !feed_rehearse(heirs[former] = feed, &old->feeds.items[former], error)
-                : !feed_open(feed, error) || !feed_infer(feed, error))
+                : !feed_open(feed, error) ||
+                      (!feed->mirror && !old->keeper && !feed_infer(feed, error)))
             return false;
     }
     for (size_t former = 0; former < old->feeds.count; former++)
@@ -166,7 +183,46 @@ static bool rehearse(struct engine *engine, struct engine *old, struct feed **he
     return check_shared_rules(engine, error);
 }
 
+static void inherit_by_rereading(struct engine *engine, struct engine *old, struct feed **heirs) {
+    ARRAY_EACH (feed, &old->feeds) /* rows that wait out their lateness count as heard */
+        if (feed->pipeline && feed->is_committed)
+            family_rest(&feed->family);
+    for (size_t i = 0; i < old->feeds.count; i++)
+        family_withdraw_alerts(&old->feeds.items[i].family,
+                               heirs[i] ? engine->plan.settings : NULL);
+    post_inherit(engine->post, old->post);
+    old->post = NULL;
+    ARRAY_EACH (feed, &engine->feeds) /* their couriers lead to the sinks that were replaced */
+        if (feed->inputs.all.count > 0 && feed->pipeline)
+            feed_restart(feed);
+    for (size_t i = 0; i < old->feeds.count; i++)
+        if (heirs[i])
+            feed_succeed(heirs[i], &old->feeds.items[i]);
+}
+
+/* As a stop and a start would, but for the sources, which stay open. */
+static bool inherit_through_store(struct engine *engine, struct engine *old, struct feed **heirs,
+                                  struct error *error) {
+    for (size_t i = 0; i < old->feeds.count; i++)
+        family_withdraw_alerts(&old->feeds.items[i].family,
+                               heirs[i] ? engine->plan.settings : NULL);
+    post_finish(old->post, &(atomic_bool){true}, &(struct error){0});
+    if (!keeper_save(old->keeper, false, error))
+        return false;
+    for (size_t i = 0; i < old->feeds.count; i++) {
+        family_undo_history(&old->feeds.items[i].family);
+        if (heirs[i])
+            feed_take_over(heirs[i], &old->feeds.items[i]);
+    }
+    engine->keeper = old->keeper;
+    old->keeper = NULL;
+    return begin_keeping(engine, error);
+}
+
 struct engine *engine_succeed(struct engine *old, struct engine_plan plan, struct error *error) {
+    ARRAY_EACH (feed, &old->feeds)
+        if (old->keeper && !feed->junction && feed_can_be_saved(feed) && !feed_drain(feed, error))
+            return NULL;
     struct engine *engine = make_engine(plan, error);
     struct feed **heirs = NEW_ARRAY(struct feed *, old->feeds.count);
     if (engine && !rehearse(engine, old, heirs, error)) {
@@ -174,19 +230,10 @@ struct engine *engine_succeed(struct engine *old, struct engine_plan plan, struc
         engine = NULL;
     }
     if (engine) {
-        ARRAY_EACH (feed, &old->feeds) /* rows that wait out their lateness count as heard */
-            if (feed->pipeline && feed->is_committed)
-                family_rest(&feed->family);
-        for (size_t i = 0; i < old->feeds.count; i++)
-            family_withdraw_alerts(&old->feeds.items[i].family, heirs[i] ? plan.settings : NULL);
-        post_inherit(engine->post, old->post);
-        old->post = NULL;
-        ARRAY_EACH (feed, &engine->feeds) /* their couriers lead to the sinks that were replaced */
-            if (feed->inputs.all.count > 0 && feed->pipeline)
-                feed_restart(feed);
-        for (size_t i = 0; i < old->feeds.count; i++)
-            if (heirs[i])
-                feed_succeed(heirs[i], &old->feeds.items[i]);
+        if (!old->keeper)
+            inherit_by_rereading(engine, old, heirs);
+        else if (inherit_through_store(engine, old, heirs, &engine->keeping_fault))
+            engine->keeping_fault.status = EXIT_DONE;
         viewer_inherit(&engine->viewer, &old->viewer);
         engine_free(old);
     }
@@ -215,6 +262,11 @@ static void sleep_until(struct engine *engine, timestamp wake_at) {
     timestamp now = steady_clock();
     engine->polled.count = 0;
     *ARRAY_PUSH(&engine->polled) = (struct pollfd){.fd = engine->bell.descriptor, .events = POLLIN};
+    if (engine->keeper) {
+        *ARRAY_PUSH(&engine->polled) =
+            (struct pollfd){.fd = keeper_descriptor(engine->keeper), .events = POLLIN};
+        wake_at = MIN(wake_at, keeper_next_due(engine->keeper));
+    }
     ARRAY_EACH (feed, &engine->feeds) {
         wake_at = MIN(wake_at, feed->wake_at);
         ARRAY_EACH (input, &feed->inputs.all) {
@@ -232,6 +284,8 @@ static void sleep_until(struct engine *engine, timestamp wake_at) {
     if (poll(engine->polled.items, engine->polled.count, milliseconds) > 0 &&
         engine->polled.items[0].revents)
         doorbell_answer(&engine->bell);
+    if (engine->keeper && engine->polled.items[1].revents)
+        keeper_hurry(engine->keeper);
 }
 
 /* The screen shows the sinks' state for itself. */
@@ -304,7 +358,10 @@ static enum feed_step step_feeds(struct engine *engine, bool *is_over, struct er
         *is_over &= (feed->phase == PHASE_OVER && !feed->family.is_deferred) ||
                     only_fills_a_table(engine, feed);
     }
-    return check_shared_rules(engine, error) ? outcome : STEP_FAILED;
+    return check_shared_rules(engine, error) &&
+                   (!engine->keeper || *is_over || keeper_tend(engine->keeper, error))
+               ? outcome
+               : STEP_FAILED;
 }
 
 static bool stop_feeds(struct engine *engine, struct error *error) {
@@ -312,8 +369,12 @@ static bool stop_feeds(struct engine *engine, struct error *error) {
         bool is_mid_file = inputs_rest_size(&feed->inputs) > 0 && feed->phase < PHASE_LIVE &&
                            !feed_is_replay(feed);
         engine->was_cut_short |= is_mid_file && !feed->settings->is_table;
-        if (!is_mid_file && !feed->settings->is_table &&
-            !(feed->junction && engine->was_cut_short) && !feed_stop(feed, error))
+        bool has_stopped =
+            is_mid_file || (engine->keeper ? feed_halt(feed, error)
+                                           : feed->settings->is_table ||
+                                                 (feed->junction && engine->was_cut_short) ||
+                                                 feed_stop(feed, error));
+        if (!has_stopped)
             return false;
     }
     return true;
@@ -326,14 +387,18 @@ static bool outlives_input(const struct engine *engine) {
 /* Half of a chunk could be counted neither as delivered nor as still to be. */
 static bool takes_suspension(struct engine *engine) {
     ARRAY_EACH (feed, &engine->feeds)
-        if (!feed->paced && !intake_is_between_chunks(&feed->intake))
+        if (engine->keeper ? feed->pipeline && !feed->junction && feed->is_committed &&
+                                 !feed_can_be_saved(feed)
+                           : !feed->paced && !intake_is_between_chunks(&feed->intake))
             return false;
-    return atomic_exchange(&engine->is_suspending, false);
+    return engine->is_suspended = atomic_exchange(&engine->is_suspending, false);
 }
 
 bool engine_work(struct engine *engine, struct error *error) {
     bool is_over = false;
-    enum feed_step step = STEP_WORKED;
+    enum feed_step step = engine->keeping_fault.status ? STEP_FAILED : STEP_WORKED;
+    *error = engine->keeping_fault;
+    engine->is_suspended = false;
     while (step != STEP_FAILED && !atomic_load(&engine->is_stopping) &&
            (!is_over || outlives_input(engine))) {
         if (takes_suspension(engine))
@@ -365,7 +430,15 @@ bool engine_finish(struct engine *engine, bool has_worked, struct error *error) 
     struct error undelivered;
     if (outlives_input(engine))
         atomic_store(&engine->is_stopping, true); /* no one is to wait for a screen to close */
-    if (post_finish(engine->post, &engine->is_stopping, &undelivered))
+    bool is_delivered = post_finish(engine->post, &engine->is_stopping, &undelivered);
+    if (has_run && engine->keeper && !is_delivered && atomic_load(&engine->is_stopping)) {
+        strncat(undelivered.message, "; what still waits is kept for the next start",
+                sizeof undelivered.message - strlen(undelivered.message) - 1);
+        feed_notify(engine->feeds.items, undelivered.message);
+        is_delivered = true;
+    }
+    has_run = has_run && (!engine->keeper || keeper_save(engine->keeper, true, error));
+    if (is_delivered)
         return has_run;
     struct error first = *error;
     return has_run ? error_set(error, "%s", undelivered.message)
@@ -378,9 +451,10 @@ void engine_stop(struct engine *engine) {
 }
 
 struct engine_outcome engine_outcome(const struct engine *engine) {
-    struct engine_outcome outcome = {.was_cut_short = engine->was_cut_short};
+    struct engine_outcome outcome = {.is_suspended = engine->is_suspended,
+                                     .was_cut_short = engine->was_cut_short};
     ARRAY_EACH (feed, &engine->feeds) {
-        outcome.rejected += feed->rejects.count;
+        outcome.rejected += feed->rejects.count - feed->rejects.inherited;
         if (feed->rejects.latest.count > 0) {
             outcome.reject_place = feed->rejects.latest.items[0].place;
             outcome.reject_cause = feed->rejects.latest.items[0].cause;
@@ -420,6 +494,11 @@ int engine_view_descriptor(const struct engine *engine) {
     return engine->viewer.bell.descriptor;
 }
 
+bool engine_is_outdated(const struct engine *engine) {
+    const struct mirror *mirror = engine->feeds.items[0].mirror;
+    return mirror && atomic_load(&mirror->is_outdated);
+}
+
 struct view *engine_take_view(struct engine *engine, bool *has_stopped) {
     doorbell_answer(&engine->viewer.bell);
     pthread_mutex_lock(&engine->viewer.lock);
@@ -443,6 +522,7 @@ void engine_free(struct engine *engine) {
     ARRAY_FREE(&engine->reported_changes);
     shelf_close(&engine->shelf);
     post_free(engine->post);
+    keeper_close(engine->keeper);
     pool_free(engine->pool);
     doorbell_close(&engine->bell);
     if (engine->rejects_descriptor >= 0)

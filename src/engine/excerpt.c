@@ -144,6 +144,15 @@ bool excerpt_resolve(struct excerpt *excerpt, const struct zone *zone) {
     return excerpt->is_resolved = true;
 }
 
+void excerpt_go_on(struct excerpt *excerpt, const struct zone *zone) {
+    struct bounds bounds = excerpt->bounds;
+    excerpt->bounds =
+        (struct bounds){false, bounds.since.is_span ? (struct moment){0} : bounds.since,
+                        bounds.until.is_span ? (struct moment){0} : bounds.until};
+    excerpt->is_resolved = false;
+    excerpt_resolve(excerpt, zone);
+}
+
 static bool takes_all(struct bounds bounds) {
     return !bounds.tails && !bounds.since.given && !bounds.until.given;
 }

@@ -29,5 +29,7 @@ void excerpt_seek(struct excerpt *excerpt, struct inputs *inputs, const struct r
  */
 bool excerpt_cut(struct excerpt *excerpt, const struct inputs *inputs, const struct schema *schema,
                  struct batch *batch, bool is_live);
+/* For a feed that goes on from a stored place. Only the bounds that are fixed times still hold. */
+void excerpt_go_on(struct excerpt *excerpt, const struct zone *zone);
 /* At the end of the parts at rest. Returns whether that pass was only to find the last row. */
 bool excerpt_resolve(struct excerpt *excerpt, const struct zone *zone);

@@ -5,6 +5,7 @@
  */
 #include "family.h"
 
+#include "cabinet.h"
 #include "feedtop/data/lineage.h"
 #include "inspector.h"
 
@@ -78,7 +79,20 @@ static bool is_muted(const void *pipeline, const char *rule, struct slice key) {
     return book_is_muted(pipeline_subject(pipeline).book, rule, key);
 }
 
-void family_renew(struct family *family, struct pipeline_plan root) {
+/* State is of use only on top of the state that it was made from. */
+static void load_member(struct family *family, struct member *member) {
+    struct filed_pieces parent = member == family->members.items
+                                     ? (struct filed_pieces){true, true}
+                                     : family->members.items[member->parent].filed;
+    bool may_load =
+        family->cabinet && parent.has_rows && (parent.has_windows || !member->takes_windows);
+    member->filed =
+        may_load ? pipeline_file(member->pipeline, family->cabinet) : (struct filed_pieces){0};
+    if (family->store && !member->filed.has_windows)
+        pipeline_begin_after(member->pipeline, family->resumed_at);
+}
+
+static void renew_members(struct family *family, struct pipeline_plan root) {
     const struct engine_plan *engine = family->plan;
     family->rows = 0;
     family->audience = AUDIENCE_NOBODY;
@@ -94,10 +108,14 @@ void family_renew(struct family *family, struct pipeline_plan root) {
         plan.checks_alerts = engine->checks_alerts && is_wanted;
         plan.has_window_heirs = has_window_heirs(family, member);
         plan.references = family->references;
+        plan.store = is_wanted ? family->store : NULL;
         struct pipeline *old = member->pipeline;
         member->pipeline = pipeline_new(plan);
-        if (old)
+        load_member(family, member);
+        if (old) {
             pipeline_inherit(member->pipeline, old);
+            pipeline_undo_history(old);
+        }
         pipeline_free(old);
         courier_free(member->courier);
         printer_reset(&member->printer);
@@ -108,6 +126,8 @@ void family_renew(struct family *family, struct pipeline_plan root) {
                                     : NULL;
         pipeline_connect(member->pipeline, parent,
                          engine->delivery.reach != DELIVER_NOTHING ? member->courier : NULL);
+        if (plan.store)
+            pipeline_adopt_alerts(member->pipeline);
         ARRAY_EACH (outlet, &member->outlets)
             if (!outlet->needs_final_rows || !family->is_on_trial)
                 pipeline_add_outlet(member->pipeline, *outlet);
@@ -115,6 +135,14 @@ void family_renew(struct family *family, struct pipeline_plan root) {
             feed_is_inspected(engine->settings, member->settings))
             pipeline_inspect(member->pipeline, engine->delivery.reach != DELIVER_NOTHING,
                              engine->follows);
+    }
+}
+
+void family_renew(struct family *family, struct pipeline_plan root) {
+    renew_members(family, root);
+    while (family->cabinet && family->cabinet->has_misfit) {
+        family->cabinet->has_misfit = false;
+        renew_members(family, root);
     }
 }
 
@@ -282,6 +310,12 @@ void family_withdraw_alerts(struct family *family, const struct settings *settin
     ARRAY_EACH (member, &family->members)
         if (member->courier)
             courier_withdraw(member->courier, settings, pipeline_subject(member->pipeline).now);
+}
+
+void family_undo_history(struct family *family) {
+    ARRAY_EACH (member, &family->members)
+        if (member->pipeline)
+            pipeline_undo_history(member->pipeline);
 }
 
 bool family_has_news(const struct family *family) {

@@ -16,6 +16,7 @@ struct member {
     struct courier *courier; /* or NULL */
     ARRAY(struct outlet) outlets;
     bool has_warned;
+    struct filed_pieces filed; /* what was loaded of it */
 };
 
 /* Zeroed but for its first three fields, it has no member. */
@@ -24,6 +25,9 @@ struct family {
     struct post *post;
     const struct references *references;
     ARRAY(struct member) members; /* the first has the source, and each comes after its parent */
+    struct store *store;          /* or NULL */
+    struct cabinet *cabinet;      /* that new pipelines are loaded from, or NULL */
+    timestamp resumed_at;         /* the clock of the run that it goes on from, or TIME_NONE */
     bool has_pivot;
     bool is_on_trial; /* what it does cannot be taken back, so its rows are first read without it */
     bool is_committed, is_deferred;
@@ -75,6 +79,8 @@ void family_inherit(struct family *family, struct family *old, bool has_committe
 /* Tells the sinks that the alerts which `settings` no longer send them have resolved. */
 void family_withdraw_alerts(struct family *family, const struct settings *settings);
 
+/* Takes back what it has written to the store, unless that was saved. */
+void family_undo_history(struct family *family);
 /* Whether anything is waiting to be printed or delivered. */
 bool family_has_news(const struct family *family);
 void family_commit(struct family *family);

@@ -1,6 +1,7 @@
 #include "feed.h"
 
 #include "junction.h"
+#include "mirror.h"
 
 #include <unistd.h>
 
@@ -10,6 +11,7 @@ enum { IMMEDIATE_CORRECTIONS = 3 };
 
 void feed_prepare(struct feed *feed) {
     feed->opened_at = steady_clock();
+    feed->family.resumed_at = TIME_NONE;
     feed->pacer.replay = feed->settings->is_table ? (struct replay){0} : feed->plan->replay;
     feed->has_replaced_source = feed->settings->has_replaced_source;
     family_open(&feed->family, feed->settings);
@@ -19,6 +21,8 @@ void feed_prepare(struct feed *feed) {
 }
 
 bool feed_open(struct feed *feed, struct error *error) {
+    if (feed->plan->attached.path)
+        return mirror_open(feed, error);
     return feed->junction || inputs_open(&feed->inputs, feed->settings, feed->follows, error);
 }
 
@@ -56,7 +60,13 @@ void feed_renew_pipeline(struct feed *feed) {
     feed->pipeline = feed->family.members.items[0].pipeline;
 }
 
+void feed_sort_backlog(struct feed *feed) {
+    feed->sorter = sorter_new(SORT_RUN_SIZE);
+    feed->sorts_backlog = true;
+}
+
 static void drop_sorter(struct feed *feed) {
+    feed->sorts_backlog = false;
     sorter_free(feed->sorter);
     feed->sorter = NULL;
     batch_free(&feed->merged);
@@ -271,7 +281,7 @@ static bool step_merging(struct feed *feed, struct error *error) {
         return false;
     unsigned restarts = feed->restarts;
     bool is_over = feed->merged.rows == 0;
-    pass_on(feed, &feed->merged, false, false);
+    pass_on(feed, &feed->merged, feed->sorts_backlog, false);
     if (!check_window(feed, is_over, error))
         return false;
     if (is_over && feed->restarts == restarts)
@@ -334,6 +344,8 @@ enum feed_step feed_step(struct feed *feed, struct error *error) {
     feed->is_waiting = false;
     if (feed->phase == PHASE_OVER)
         return STEP_WAITS;
+    if (feed->mirror)
+        return mirror_step(feed, error);
     if (feed->junction)
         return feed->is_held ? STEP_WAITS : junction_step(feed, error);
     feed_pass_on_remarks(feed);
@@ -360,7 +372,12 @@ enum feed_step feed_step(struct feed *feed, struct error *error) {
         return outcome(step_merging(feed, error));
     struct batch *batch;
     struct chunk *chunk;
-    switch (intake_next(&feed->intake, &batch, &chunk, error)) {
+    enum inputs_status status = intake_next(&feed->intake, &batch, &chunk, error);
+    if (feed->sorts_backlog && (status == INPUTS_WAITING || status == INPUTS_ENDED)) {
+        feed->phase = PHASE_MERGING;
+        return outcome(sorter_rewind(feed->sorter, error));
+    }
+    switch (status) {
     case INPUTS_CHUNK:
         return outcome(take_batch(feed, batch, chunk, error));
     case INPUTS_CAUGHT_UP:
@@ -375,6 +392,8 @@ enum feed_step feed_step(struct feed *feed, struct error *error) {
 }
 
 bool feed_stop(struct feed *feed, struct error *error) {
+    if (feed->mirror)
+        return true;
     feed->is_held = false;
     family_defer_output(&feed->family, false);
     if (!feed->plan->output)
@@ -393,6 +412,30 @@ bool feed_stop(struct feed *feed, struct error *error) {
     return feed_flush(feed, true, error);
 }
 
+bool feed_drain(struct feed *feed, struct error *error) {
+    struct batch *batch;
+    struct chunk *chunk;
+    enum inputs_status status;
+    feed->inputs.is_draining = true;
+    while ((status = intake_next(&feed->intake, &batch, &chunk, error)) == INPUTS_CHUNK &&
+           take_batch(feed, batch, chunk, error))
+        continue;
+    feed->inputs.is_draining = false;
+    return status != INPUTS_CHUNK && status != INPUTS_FAILED;
+}
+
+bool feed_halt(struct feed *feed, struct error *error) {
+    enum feed_step step = STEP_WORKED;
+    feed->is_held = false;
+    feed->inputs.is_draining = true;
+    family_defer_output(&feed->family, false);
+    while (!feed->is_committed && step == STEP_WORKED) {
+
+        step = feed_step(feed, error);
+    }
+    return step != STEP_FAILED;
+}
+
 bool feed_flush(struct feed *feed, bool is_urgent, struct error *error) {
     return spool_flush(&feed->remarks, STDERR_FILENO, true, error) &&
            spool_flush(&feed->rejects.warnings, STDERR_FILENO, true, error) &&
@@ -405,6 +448,7 @@ void feed_close(struct feed *feed) {
     drop_sorter(feed);
     family_close(&feed->family);
     junction_free(feed->junction);
+    mirror_free(feed->mirror);
     overlap_free(&feed->overlap);
     ARRAY_FREE(&feed->tables);
     reader_free(feed->reader);

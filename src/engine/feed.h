@@ -27,6 +27,7 @@ struct feed {
     int rejects_descriptor;
     const struct shelf *shelf;
     struct junction *junction; /* a join has this in place of inputs and a reader */
+    struct mirror *mirror;     /* or this, under `attach` */
     struct inputs inputs;
     struct overlap overlap;
     bool follows, has_replaced_source;
@@ -59,6 +60,10 @@ struct feed {
     uint64_t replayed_rows;
     bool is_successor, resumes_delivery, has_saved_rejects;
 
+    /* It goes on just where one under earlier settings was saved, and perhaps reads alike. */
+    bool goes_on, has_copied_reader;
+    bool sorts_backlog; /* the sorter has live rows */
+
     struct family family;
     struct pipeline *pipeline; /* the first member's */
     struct rejects rejects;
@@ -83,11 +88,15 @@ bool feed_open(struct feed *feed, struct error *error);
 bool feed_can_succeed(const struct feed *feed, const struct feed *old);
 /* Tries its settings on the old one's rows. Whatever comes of that, the old one can run on. */
 bool feed_rehearse(struct feed *feed, struct feed *old, struct error *error);
+/* The same where both have a store, and the old one has been saved. */
+void feed_take_over(struct feed *feed, struct feed *old);
 void feed_succeed(struct feed *feed, struct feed *old);
 /* Does a few milliseconds of work at most. */
 enum feed_step feed_step(struct feed *feed, struct error *error);
 /* Ends a live feed as if its input had. */
 bool feed_stop(struct feed *feed, struct error *error);
+/* Stops reading with nothing ended, and commits to what it has read. */
+bool feed_halt(struct feed *feed, struct error *error);
 bool feed_flush(struct feed *feed, bool is_urgent, struct error *error);
 void feed_close(struct feed *feed);
 
@@ -101,6 +110,10 @@ void feed_go_live(struct feed *feed);
 void feed_resume_delivery(struct feed *feed);
 bool feed_finish(struct feed *feed, struct error *error);
 
+/* Puts the live rows that are already waiting in time order first. */
+void feed_sort_backlog(struct feed *feed);
+/* Applies the chunks that it has read ahead. */
+bool feed_drain(struct feed *feed, struct error *error);
 /* Reads again from the top, with the reader as it now is. */
 void feed_restart(struct feed *feed);
 /* Starts the pipeline and the output afresh. */

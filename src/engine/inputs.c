@@ -162,6 +162,8 @@ bool inputs_wait_on(const struct inputs *inputs, const struct input *input) {
 }
 
 static enum inputs_status read_live(struct inputs *inputs, struct error *error) {
+    if (inputs->is_draining)
+        return INPUTS_WAITING;
     enum inputs_status outcome = INPUTS_ENDED;
     struct chunk *chunk = spare_chunk(inputs);
     inputs->turn =

@@ -28,6 +28,7 @@ struct inputs {
     const char *encoding;
     size_t resting; /* the input whose part at rest is being read */
     bool is_caught_up;
+    bool is_draining; /* no more is read from the sources for now */
     size_t turn;
 
     ARRAY(struct chunk *) ring;

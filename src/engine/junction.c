@@ -140,19 +140,30 @@ static struct join_limits limits_of(const struct feed *feed) {
     return limits;
 }
 
+bool junction_begin(struct feed *feed, struct error *error) {
+    struct junction *junction = feed->junction;
+    struct pipeline_plan plan =
+        pipeline_plan_heir(junction->inputs[SIDE_LEFT].pipeline, feed->settings, false);
+    plan.schema = join_schema(junction->join);
+    plan.expects_live_rows = feed->follows || !feed_is_recorded(feed);
+    family_renew(&feed->family, plan);
+    feed->pipeline = feed->family.members.items[0].pipeline;
+    return feed_commit(feed, error);
+}
+
+void junction_transfer(struct junction *junction, struct codec *codec) {
+    join_transfer(junction->join, codec);
+    if (!codec->truncated)
+        CODEC_VALUE(codec, junction->clock);
+}
+
 static bool begin(struct feed *feed, struct error *error) {
     struct junction *junction = feed->junction;
     const struct junction_input *left = &junction->inputs[SIDE_LEFT],
                                 *right = &junction->inputs[SIDE_RIGHT];
-    if (!feed->pipeline && left->pipeline && (right->pipeline || has_caught_up(right))) {
-        struct pipeline_plan plan = pipeline_plan_heir(left->pipeline, feed->settings, false);
-        plan.schema = join_schema(junction->join);
-        plan.expects_live_rows = feed->follows || !feed_is_recorded(feed);
-        family_renew(&feed->family, plan);
-        feed->pipeline = feed->family.members.items[0].pipeline;
-        if (!feed_commit(feed, error))
-            return false;
-    }
+    if (!feed->pipeline && left->pipeline && (right->pipeline || has_caught_up(right)) &&
+        !junction_begin(feed, error))
+        return false;
     if (!feed->pipeline || !right->pipeline || junction->is_checked)
         return true;
     junction->is_checked = true;

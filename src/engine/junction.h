@@ -24,6 +24,9 @@ struct junction {
 
 /* The feeds that it joins are among those before it, which are prepared. */
 void junction_open(struct feed *feed, struct feed *first);
+/* Makes its pipelines, and commits. Its left side has begun. */
+bool junction_begin(struct feed *feed, struct error *error);
+void junction_transfer(struct junction *junction, struct codec *codec);
 enum feed_step junction_step(struct feed *feed, struct error *error);
 /* The feed that has to get further before more of that side's rows are of use, or NULL. */
 const struct feed *junction_awaited(const struct feed *feed, enum join_side side);

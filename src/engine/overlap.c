@@ -58,6 +58,16 @@ struct batch *overlap_skip(struct overlap *overlap, struct batch *batch,
     return &overlap->kept;
 }
 
+void overlap_transfer(struct overlap *overlap, struct codec *codec) {
+    names_transfer(&overlap->keys, codec);
+    CODEC_COUNT(codec, &overlap->ends);
+    ARRAY_EACH (end, &overlap->ends) {
+        CODEC_VALUE(codec, end->time);
+        CODEC_ARRAY(codec, &end->hashes);
+        CODEC_VALUE(codec, end->matched);
+    }
+}
+
 void overlap_free(struct overlap *overlap) {
     ARRAY_EACH (end, &overlap->ends)
         ARRAY_FREE(&end->hashes);

@@ -15,4 +15,5 @@ struct overlap {
 /* `source` is the name of the last. With `is_history`, the others' rows count as history. */
 struct batch *overlap_skip(struct overlap *overlap, struct batch *batch,
                            const struct schema *schema, struct slice source, bool is_history);
+void overlap_transfer(struct overlap *overlap, struct codec *codec);
 void overlap_free(struct overlap *overlap);

@@ -1,6 +1,7 @@
-/* Making, saving and freeing a pipeline. */
+/* Making and freeing a pipeline. */
 #include "feedtop/format/reader.h"
 #include "pipeline_parts.h"
+#include "recorder.h"
 
 /* A late row can revise this many closed windows of its device, and the newest two in whole. */
 enum { REVISABLE_WINDOWS = 100, WHOLE_WINDOWS = 2 };
@@ -29,8 +30,18 @@ static void prepare_windows(struct pipeline *pipeline) {
         plan->expects_live_rows && window_spec_span(plan->window) ? REVISABLE_WINDOWS : 0, false};
     pipeline->windows =
         profile_new(grid_of(plan), policy, (struct window_listener){pipeline_on_window, pipeline});
-    pipeline->closed =
-        (struct closed_windows){plan->pool, plan->printer, profile_shape(pipeline->windows)};
+    if (plan->store)
+        pipeline->recorder = recorder_new((struct recorded_feed){
+            plan->store, plan->feed->name, pipeline->schema, plan->window, plan->natural_window});
+    pipeline->closed = (struct closed_windows){
+        plan->pool, pipeline_emits(pipeline, EMIT_WINDOWS) ? plan->printer : NULL,
+        pipeline->recorder, pipeline->schema, profile_shape(pipeline->windows)};
+}
+
+void pipeline_expect_late_rows(struct pipeline *pipeline) {
+    if (pipeline->windows && window_spec_span(pipeline->plan.window) &&
+        !pipeline->state.totals.has_thinned)
+        profile_keep(pipeline->windows, REVISABLE_WINDOWS);
 }
 
 struct pipeline *pipeline_new(struct pipeline_plan plan) {
@@ -46,7 +57,7 @@ struct pipeline *pipeline_new(struct pipeline_plan plan) {
         pipeline->reorder = reorder_new(plan.feed->lateness);
     if (plan.checks_alerts)
         pipeline->alerts = alerts_new(plan.settings, plan.feed, pipeline_scope(pipeline));
-    if (pipeline_emits(pipeline, EMIT_WINDOWS) || plan.has_window_heirs ||
+    if (pipeline_emits(pipeline, EMIT_WINDOWS) || plan.has_window_heirs || plan.store ||
         (plan.is_shown && plan.window.kind == WINDOW_ALL))
         prepare_windows(pipeline);
     if (plan.is_shown)
@@ -131,39 +142,6 @@ timestamp pipeline_pace(const struct pipeline *pipeline, bool is_over) {
                : 0;
 }
 
-void pipeline_transfer(struct pipeline *pipeline, struct codec *codec) {
-    CODEC_VALUE(codec, pipeline->state);
-    steps_transfer(pipeline->steps, codec);
-    window_rows_transfer(&pipeline->window_rows, codec);
-    names_transfer(&pipeline->devices, codec);
-    names_transfer(&pipeline->unfiltered.devices, codec);
-    clocks_transfer(pipeline->clocks, codec);
-    pace_transfer(&pipeline->pace, codec);
-    book_transfer(&pipeline->book, codec);
-    if (pipeline->unfiltered.clocks)
-        clocks_transfer(pipeline->unfiltered.clocks, codec);
-    if (pipeline->reorder)
-        reorder_transfer(pipeline->reorder, codec);
-    if (pipeline->alerts)
-        alerts_transfer(pipeline->alerts, codec);
-    if (pipeline->windows)
-        profile_transfer(pipeline->windows, codec);
-    if (pipeline->panes)
-        profile_transfer(pipeline->panes, codec);
-    CODEC_ARRAY(codec, &pipeline->outposts);
-    trending_columns_transfer(&pipeline->trending, codec);
-}
-
-struct pipeline *pipeline_freeze(struct pipeline *pipeline) {
-    struct codec saving = {.mode = CODEC_SAVE};
-    pipeline_transfer(pipeline, &saving);
-    struct pipeline *copy = pipeline_new(pipeline->plan);
-    pipeline_transfer(copy,
-                      &(struct codec){.mode = CODEC_LOAD, .unread = buffer_slice(&saving.saved)});
-    buffer_free(&saving.saved);
-    return copy;
-}
-
 void pipeline_free(struct pipeline *pipeline) {
     if (!pipeline)
         return;
@@ -188,6 +166,8 @@ void pipeline_free(struct pipeline *pipeline) {
     ARRAY_FREE(&pipeline->heirs);
     ARRAY_FREE(&pipeline->outlets);
     inspector_free(pipeline->inspector);
+    recorder_free(pipeline->recorder);
+    names_free(&pipeline->resumed_rules);
     buffer_free(&pipeline->detailed);
     free(pipeline);
 }

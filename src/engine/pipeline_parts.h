@@ -37,6 +37,12 @@ struct pipeline {
     struct courier *courier; /* or NULL */
     void *observed;          /* the observer's own, or NULL */
 
+    struct recorder *recorder; /* or NULL */
+    struct names resumed_rules;
+    struct {
+        bool are_any;
+        timestamp patience, until; /* on the feed's clock */
+    } orphans;
     struct profile *panes; /* these are for the screen */
     size_t panes_per_window;
     struct book book;
@@ -59,6 +65,10 @@ static inline bool pipeline_emits(const struct pipeline *pipeline, enum emitted 
 void pipeline_on_window(void *context, uint32_t device, struct window *window, bool is_kept);
 /* Prints the windows that have closed, and hands them to its heirs. */
 void pipeline_pass_on_closed(struct pipeline *pipeline);
+/* From now on its closed windows are kept. */
+void pipeline_expect_late_rows(struct pipeline *pipeline);
+void pipeline_announce(struct pipeline *pipeline, struct slice key,
+                       const struct alert_event *event);
 void pipeline_prepare_screen(struct pipeline *pipeline);
 void pipeline_feed_screen(struct pipeline *pipeline, const struct batch *batch);
 /* Thins history and then retires idle devices, to stay within the plan's memory. */

@@ -1,5 +1,6 @@
 /* The way of a row through a pipeline, and on to the feeds that are made from it. */
 #include "pipeline_parts.h"
+#include "recorder.h"
 
 /* While live rows wait to be put in order, their wait is checked this often. */
 #define LATENESS_TICK (100 * MILLISECOND)
@@ -38,15 +39,12 @@ void pipeline_on_window(void *context, uint32_t device, struct window *window, b
                         pipeline->closed.shape);
     if (pipeline->window_rows.batch.rows == MOST_WAITING_WINDOW_ROWS)
         pass_on_windows(pipeline);
-    if (!pipeline_emits(pipeline, EMIT_WINDOWS))
-        return;
-    if (is_kept)
-        print_window(pipeline->plan.printer, key_of(pipeline, device), window,
-                     pipeline->closed.shape);
-    else
-        closed_windows_add(&pipeline->closed, key_of(pipeline, device), window);
-    printer_flush(pipeline->plan.printer,
-                  false); /* a wave of windows can be more than memory should hold */
+    if (pipeline->closed.printer || pipeline->recorder)
+        closed_windows_add(&pipeline->closed, key_of(pipeline, device), window,
+                           profile_rows(pipeline->windows), is_kept);
+    if (pipeline->closed.printer)
+        printer_flush(pipeline->plan.printer,
+                      false); /* a wave of windows can be more than memory should hold */
 }
 
 static struct alert_event with_detail(struct pipeline *pipeline, struct slice key,
@@ -58,9 +56,9 @@ static struct alert_event with_detail(struct pipeline *pipeline, struct slice ke
     return event;
 }
 
-static void announce(struct pipeline *pipeline, const struct alert_event *event) {
+void pipeline_announce(struct pipeline *pipeline, struct slice key,
+                       const struct alert_event *event) {
     struct pipeline_totals *totals = &pipeline->state.totals;
-    struct slice key = key_of(pipeline, event->device);
     struct alert_event detailed;
     if (pipeline->inspector) {
         detailed = with_detail(pipeline, key, *event);
@@ -77,6 +75,12 @@ static void announce(struct pipeline *pipeline, const struct alert_event *event)
         pipeline->plan.observer->take_alert(pipeline->observed, key, event);
     if (pipeline->courier)
         courier_take_alert(pipeline->courier, key, event);
+    if (pipeline->recorder)
+        recorder_take_alert(pipeline->recorder, key, event);
+}
+
+static void announce(struct pipeline *pipeline, const struct alert_event *event) {
+    pipeline_announce(pipeline, key_of(pipeline, event->device), event);
 }
 
 /* Windows, rows and alerts come out in the order of the rows that caused them. */
@@ -92,6 +96,8 @@ static void profile_and_announce(struct pipeline *pipeline, const struct batch *
         if (pipeline->windows)
             profile_add(pipeline->windows, pipeline->schema, rows);
         closed_windows_print(&pipeline->closed);
+        if (pipeline->recorder)
+            recorder_take_rows(pipeline->recorder, rows);
         if (pipeline->inspector)
             inspector_take_rows(pipeline->inspector, rows);
         if (prints_rows)
@@ -326,6 +332,8 @@ static void finish(struct pipeline *pipeline, timestamp parent_now) {
     if (now != TIME_NONE && (follows_parent(pipeline) || pipeline->unfiltered.clocks))
         advance(pipeline, now);
     pipeline->state.now = MAX(pipeline->state.now, now);
+    if (pipeline->recorder) /* a later run may add to them */
+        pipeline_expect_late_rows(pipeline);
     if (pipeline->windows)
         profile_finish(pipeline->windows, &pipeline->devices);
     pipeline_pass_on_closed(pipeline);

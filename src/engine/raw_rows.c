@@ -1,5 +1,6 @@
 /* The raw rows on screen: what is looked for, and the cursor among those that were found. */
 #include "feedtop/data/lineage.h"
+#include "mirror.h"
 #include "recall.h"
 
 #include <inttypes.h>
@@ -112,16 +113,20 @@ static void list_rows(struct recall *recall, const struct feed *feed, size_t roo
     VIEW_RESERVE(view, raw_rows, room);
     for (size_t i = first; i < MIN(first + room, count); i++) {
         const struct recalled_row *row = &recall->rows.items[i];
-        bool is_relative = feed->inputs.all.items[row->place.file >> 32].lacks_line_numbers;
+        bool is_relative =
+            !feed->mirror && feed->inputs.all.items[row->place.file >> 32].lacks_line_numbers;
         VIEW_ADD(view, raw_rows) = (struct line_view){
             arena_printf(&view->arena, "%s%" PRIu64, is_relative ? "+" : "", row->place.line),
             arena_printf(&view->arena, "%s", row->text), NULL};
     }
     view->raw_cursor = cursor - first;
     struct buffer header = {0};
-    reader_print_names(feed->reader,
-                       count > 0 ? (uint32_t)(recall->rows.items[cursor].place.file >> 32) : 0,
-                       &header);
+    if (feed->mirror)
+        mirror_print_names(feed, &header);
+    else
+        reader_print_names(feed->reader,
+                           count > 0 ? (uint32_t)(recall->rows.items[cursor].place.file >> 32) : 0,
+                           &header);
     view->raw_header = buffer_finish(&header, &view->arena);
 }
 

@@ -1,6 +1,7 @@
 #include "recall.h"
 
 #include "feedtop/base/utf8.h"
+#include "mirror.h"
 
 size_t recall_count_up_to(const struct recall *recall, struct row_place place) {
     size_t count = recall->rows.count;
@@ -77,7 +78,8 @@ static void settle_times(struct recall *recall, const struct schema *schema) {
     }
 }
 
-static void collect(struct recall *recall, struct passage passage) {
+/* The rows are numbered by their lines in the passage, unless they have `numbers`. */
+static void collect(struct recall *recall, struct passage passage, const uint64_t *numbers) {
     const struct parsed *parsed = &recall->parsed;
     const double *holds = recall->filter.condition && parsed->batch.rows > 0
                               ? expr_evaluate(recall->filter.condition, &parsed->batch).numbers
@@ -92,7 +94,9 @@ static void collect(struct recall *recall, struct passage passage) {
         if (place.time < wanted.start || place.time > wanted.end || (holds && holds[row] != 1) ||
             !passes(&recall->filter, parsed, row))
             continue;
-        place.line += slice_count(slice_between(passage.text.data, record.data), '\n');
+        place.line =
+            numbers ? numbers[row]
+                    : place.line + slice_count(slice_between(passage.text.data, record.data), '\n');
         passage.text.data = record.data;
         while (record.size > 0 && is_one_of(record.data[record.size - 1], "\r\n"))
             record.size--;
@@ -108,7 +112,7 @@ static void search_passage(struct recall *recall, struct feed *feed, struct pass
     while (passage.text.size > 0) {
         reader_parse(feed->reader, pool_parser(feed->pool), passage, &recall->parsed);
         settle_times(recall, &feed->reader->schema);
-        collect(recall, passage);
+        collect(recall, passage, NULL);
         struct slice rest = slice_from(passage.text, recall->parsed.consumed);
         slice_cut(&rest, '\n'); /* a line that would teach the reader something is passed over */
         passage.start.line += slice_count(slice_between(passage.text.data, rest.data), '\n');
@@ -159,6 +163,12 @@ static bool follow(struct recall *recall, struct feed *feed, const struct lead *
     struct period wanted = wanted_times(recall);
     if (lead->stretch.latest < wanted.start || lead->stretch.earliest > wanted.end)
         return true;
+    if (feed->mirror) {
+        mirror_recall_block(feed, (int64_t)lead->stop, &recall->parsed, &recall->chunk.bytes);
+        collect(recall, (struct passage){.start = lead->stretch.start},
+                feed->mirror->numbers.items);
+        return true;
+    }
     if (!recall->reading.has_begun) {
         recall->reading.next = lead->stretch.start;
         recall->reading.time =
@@ -191,6 +201,25 @@ static int compare_leads(const void *a, const void *b) {
                : COMPARE(x->stretch.start.offset, y->stretch.start.offset);
 }
 
+static void add_stored_leads(struct recall *recall, const struct feed *feed, uint64_t searched_id,
+                             timestamp searched_until) {
+    struct row_blocks blocks = {0};
+    bool has_let_in = recall->plan.limit > searched_until;
+    store_list_blocks(feed->mirror->store, feed->settings->name,
+                      has_let_in ? 0 : (int64_t)searched_id, &blocks);
+    recall->plan.ring_serial = searched_id;
+    ARRAY_EACH (block, &blocks) {
+        recall->plan.ring_serial = MAX(recall->plan.ring_serial, (uint64_t)block->id);
+        if ((uint64_t)block->id > searched_id || block->latest > searched_until)
+            add_lead(
+                recall,
+                (struct lead){{{.file = (uint32_t)block->edition}, block->earliest, block->latest},
+                              (uint64_t)block->id},
+                true);
+    }
+    ARRAY_FREE(&blocks);
+}
+
 /* Lists what has not been searched yet: everything, or else what has come or been let in since. */
 static void make_plan(struct recall *recall, const struct feed *feed, timestamp limit) {
     const struct inputs *inputs = &feed->inputs;
@@ -218,6 +247,8 @@ static void make_plan(struct recall *recall, const struct feed *feed, timestamp 
                                    true},
                      true);
     }
+    if (feed->mirror)
+        add_stored_leads(recall, feed, searched_serial, searched_until);
     ARRAY_SORT(&recall->leads, compare_leads);
 }
 

@@ -21,7 +21,8 @@ struct recalled_row {
 /* A stretch of a file, or a chunk of the ring. */
 struct lead {
     struct stretch stretch;
-    uint64_t stop; /* the offset at which a stretch ends, or the serial of a chunk */
+    uint64_t
+        stop; /* the offset at which a stretch ends, a chunk's serial, or a stored block's id */
     bool is_live;
     timestamp distance;
 };

@@ -27,7 +27,7 @@ void rejects_add(struct rejects *rejects, const char *source, bool is_line_relat
         slice_duplicate(buffer_slice(&line)), slice_duplicate(slice_of(reject->cause)),
         slice_duplicate(utf8_first(text, KEPT_TEXT_SIZE))};
     buffer_printf(&line, ": %s: ", reject->cause);
-    if (++rejects->count <= WARNED && warns) {
+    if (++rejects->count - rejects->inherited <= WARNED && warns) {
         buffer_add_string(&rejects->warnings.pending, "feedtop: rejected ");
         utf8_add_visible(&rejects->warnings.pending, buffer_slice(&line));
         utf8_add_visible(&rejects->warnings.pending, utf8_first(text, WARNED_TEXT_SIZE));
@@ -43,13 +43,24 @@ void rejects_add(struct rejects *rejects, const char *source, bool is_line_relat
 }
 
 void rejects_conclude(struct rejects *rejects, const char *feed) {
-    if (rejects->count <= WARNED)
+    if (rejects->count - rejects->inherited <= WARNED)
         return;
     buffer_add_string(&rejects->warnings.pending, "feedtop: ");
     utf8_add_visible(&rejects->warnings.pending, slice_of(feed));
     buffer_printf(&rejects->warnings.pending,
                   ": %s rows were rejected in all; --rejects FILE saves them\n",
                   count_label(rejects->count).text);
+}
+
+void rejects_transfer(struct rejects *rejects, struct codec *codec) {
+    CODEC_VALUE(codec, rejects->count);
+    CODEC_COUNT(codec, &rejects->latest);
+    ARRAY_EACH (kept, &rejects->latest) {
+        codec_string(codec, &kept->place);
+        codec_string(codec, &kept->cause);
+        codec_string(codec, &kept->text);
+    }
+    rejects->inherited = codec_is_loading(codec) ? rejects->count : rejects->inherited;
 }
 
 void rejects_free(struct rejects *rejects) {

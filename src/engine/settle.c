@@ -68,7 +68,7 @@ bool feed_infer(struct feed *feed, struct error *error) {
         feed->news_since = now;
     bool is_idle = feed_idle_time(feed, now) >= SETTLING_PAUSE ||
                    (feed->news_since && now - feed->news_since >= SETTLING_PATIENCE);
-    bool is_last = status != INPUTS_WAITING;
+    bool is_last = status != INPUTS_WAITING || feed->inputs.is_draining;
     if ((is_last || is_inference_due(feed, is_idle)) &&
         (!feed->pipeline || inputs_can_rewind(&feed->inputs)))
         return infer(feed, status == INPUTS_ENDED, is_last, error);

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -241,6 +242,17 @@ const char *shelf_trouble(const struct shelf *shelf, struct arena *arena) {
         if (shelved->trouble.size > 0)
             return slice_copy(arena, buffer_slice(&shelved->trouble)).data;
     return NULL;
+}
+
+void shelf_await_loads(struct shelf *shelf) {
+    timestamp deadline = steady_clock() + 2 * SECOND;
+    ARRAY_EACH (shelved, &shelf->tables) {
+        while (shelved->load && !table_load_is_done(shelved->load) && steady_clock() < deadline)
+            poll(NULL, 0, 5);
+        if (shelved->load && table_load_is_done(shelved->load) &&
+            !finish_load(shelved, &(struct error){0}))
+            start_load(shelved); /* so that its failure is told in the usual way */
+    }
 }
 
 void shelf_close(struct shelf *shelf) {

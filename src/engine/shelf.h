@@ -43,4 +43,7 @@ bool shelf_tend(struct shelf *shelf, bool is_live, timestamp horizon, struct buf
                 struct error *error);
 /* What is wrong with some table, or NULL. */
 const char *shelf_trouble(const struct shelf *shelf, struct arena *arena);
+/* Waits a moment for the tables that are being read, since saved state may depend on their columns.
+ */
+void shelf_await_loads(struct shelf *shelf);
 void shelf_close(struct shelf *shelf);

@@ -2,11 +2,11 @@
  * A feed under new settings takes over the sources of the old one, and reads what they still have:
  * a file from its top, and a stream from its ring. What was delivered is not delivered again.
  */
-#include "feed.h"
+#include "checkpoint.h"
 
 bool feed_can_succeed(const struct feed *feed, const struct feed *old) {
     const struct feed_settings *own = feed->settings, *former = old->settings;
-    bool is_same = !old->junction && own->is_table == former->is_table &&
+    bool is_same = !old->junction && !old->mirror && own->is_table == former->is_table &&
                    own->sources.count == former->sources.count &&
                    strcmp(own->encoding.text ? own->encoding.text : "",
                           former->encoding.text ? former->encoding.text : "") == 0;
@@ -80,12 +80,16 @@ static void mend_inputs(struct feed *feed) {
 
 bool feed_rehearse(struct feed *feed, struct feed *old, struct error *error) {
     struct error ignored;
-    bool is_whole, is_strict = old->pipeline && old->intake.rows > 0 &&
-                               family_check(&old->family, true, false, &ignored);
+    bool is_whole = false, is_strict = old->pipeline && old->intake.rows > 0 &&
+                                       family_check(&old->family, true, false, &ignored);
     intake_pause(&old->intake);
     mend_inputs(old);
+    feed->has_copied_reader =
+        feed->plan->store && (feed->reader = feed_copy_reader(old, feed->settings));
     enum inference outcome =
-        inputs_infer(&old->inputs, feed->settings, false, &feed->reader, &is_whole, error);
+        feed->has_copied_reader
+            ? INFERENCE_DONE
+            : inputs_infer(&old->inputs, feed->settings, false, &feed->reader, &is_whole, error);
     if (outcome != INFERENCE_DONE) {
         reader_free(feed->reader);
         feed->reader = NULL;
@@ -113,6 +117,26 @@ static void mark_heard(struct feed *feed, const struct feed *old) {
         feed->pacer.passed = feed->pacer.passed_before_restart = 0;
     feed->replayed_rows =
         old->is_committed ? MAX(feed->pacer.passed, old->replayed_rows) : old->replayed_rows;
+}
+
+void feed_take_over(struct feed *feed, struct feed *old) {
+    if (feed->junction)
+        return;
+    feed->goes_on = feed->reader && feed_can_be_saved(old);
+    if (!feed->goes_on) {
+        feed->excerpt.bounds = old->excerpt.bounds;
+        feed->family.resumed_at = old->family.resumed_at;
+        feed_succeed(feed, old);
+        return;
+    }
+    /* The start of a record that is still open goes back to where its end will come. */
+    for (size_t i = 0; i < old->intake.unfinished.count; i++)
+        chunker_put_back(&old->inputs.all.items[i].live,
+                         buffer_slice(&old->intake.unfinished.items[i].text));
+    intake_end(&old->intake);
+    feed->inputs = old->inputs;
+    feed->opened_at = old->opened_at;
+    old->inputs = (struct inputs){0};
 }
 
 void feed_succeed(struct feed *feed, struct feed *old) {

@@ -1,5 +1,7 @@
 #include "viewer.h"
 
+#include "mirror.h"
+
 /* News is shown at once, a read's progress often, and a busy feed's figures once a second. */
 #define NEWS_INTERVAL (40 * MILLISECOND)
 #define PROGRESS_INTERVAL (200 * MILLISECOND)
@@ -87,7 +89,8 @@ static void steer_replay(const struct viewer *viewer, struct watched_feed *watch
             ldexp(pacer->replay.speed, (int)turns_of(viewer, request, TURN_SPEED)), 1e-3, 1e9);
 }
 
-static void obey_alert_commands(struct watched_feed *watched, const struct view_request *request,
+static void obey_alert_commands(struct viewer *viewer, struct watched_feed *watched,
+                                const struct view_request *request,
                                 const struct view_request *previous) {
     for (uint64_t i = first_fresh_command(request, previous);
          watched->member->pipeline && i < request->command_count; i++) {
@@ -95,7 +98,9 @@ static void obey_alert_commands(struct watched_feed *watched, const struct view_
         if (command->kind != COMMAND_ACKNOWLEDGE && command->kind != COMMAND_MUTE)
             continue;
         pipeline_obey(watched->member->pipeline, command);
-        if (watched->frozen)
+        if (watched->feed->mirror && !mirror_send_wishes(watched->feed, &viewer->refusal))
+            viewer->refusal_serial = request->serial;
+        else if (watched->frozen)
             pipeline_obey(watched->frozen, command);
         family_catch_up(&watched->feed->family); /* with what a mute had kept back */
     }
@@ -176,9 +181,11 @@ static void answer_for(struct watched_feed *watched, struct asking asking, struc
     struct subject subject = has_rows ? pipeline_subject(pipeline) : (struct subject){0};
     asking.horizon = horizon_of(watched);
     asking.only_moves = (screen == SCREEN_DEVICE || screen == SCREEN_INCIDENT) &&
-                        close_up_is_possible(watched->member->settings);
+                        !watched->feed->mirror && close_up_is_possible(watched->member->settings);
     if (has_rows)
         query_answer(watched->query, &subject, asking, view);
+    if (watched->feed->mirror)
+        mirror_look_at(watched->feed, query_moment(watched->query));
     bool wants_close_up = asking.only_moves && view->is_looking_back && view->selected;
     if (screen == SCREEN_ROWS || screen == SCREEN_INCIDENT || wants_close_up)
         answer_rows(watched, asking, view);
@@ -231,7 +238,7 @@ struct view *viewer_answer(struct viewer *viewer, struct asking asking) {
     asking.wall = steady_clock();
     struct watched_feed *shown = &viewer->watched[viewer->current];
     if (shown->restarts == shown->feed->restarts)
-        obey_alert_commands(shown, request, &viewer->answered);
+        obey_alert_commands(viewer, shown, request, &viewer->answered);
     int64_t turned = (int64_t)viewer->current + turns_of(viewer, request, TURN_FEED);
     view->serial = request->serial;
     view->screen = request->screen;
@@ -253,7 +260,12 @@ struct view *viewer_answer(struct viewer *viewer, struct asking asking) {
     feed_describe_inference(shown->feed, shown->member, view);
     answer_for(shown, asking, view);
     if (request->screen == SCREEN_FEEDS)
-        feed_describe_facts(shown->feed, shown->member, view);
+        shown->feed->mirror ? mirror_describe_facts(shown->feed, view)
+                            : feed_describe_facts(shown->feed, shown->member, view);
+    if (viewer->refusal_serial == request->serial && viewer->refusal.status != EXIT_DONE) {
+        view->remark = arena_printf(&view->arena, "Not done: %s.", viewer->refusal.message);
+        view->remark_serial = request->serial;
+    }
     if (request->screen == SCREEN_ALL_FEEDS)
         answer_for_others(viewer, asking, view);
     viewer->answered = *request;

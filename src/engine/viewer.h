@@ -33,6 +33,8 @@ struct viewer {
     struct view_request standing, answered;
     timestamp due_at, answered_at, published_at, slice_at, cost;
     bool is_unfinished, is_refreshing;
+    struct error refusal; /* of an acknowledgement or a mute in the request with this serial */
+    uint64_t refusal_serial;
 };
 
 bool viewer_open(struct viewer *viewer, struct feed *feeds, size_t count, struct error *error);

@@ -242,7 +242,13 @@ void expr_forget(struct expr *expr, uint32_t device) {
 }
 
 void expr_transfer(struct expr *expr, struct codec *codec) {
+    size_t remembering = 0;
     follow_schema(expr);
+    ARRAY_EACH (term, &expr->terms)
+        remembering += (*term)->memory != NULL;
+    size_t saved = remembering;
+    CODEC_VALUE(codec, saved);
+    codec->truncated |= saved != remembering; /* a table that it reads has changed */
     ARRAY_EACH (term, &expr->terms)
         if ((*term)->memory)
             memory_transfer((*term)->memory, codec);

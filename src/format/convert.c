@@ -97,8 +97,8 @@ static void convert_other_times(const struct conversion *conversion, double *val
         struct written_time written;
         if (read_missing(conversion, cell, &values[row]))
             continue;
-        if (read_time(cell, reader->time_format ? reader->time_format : "epoch", reader->now,
-                      &written))
+        if (read_time(cell, reader->time_format ? reader->time_format : "epoch",
+                      conversion->parser->now, &written))
             values[row] = seconds_of(
                 written.has_offset ? written.time : zone_to_utc(reader->zone, written.time, NULL));
         else

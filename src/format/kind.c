@@ -12,7 +12,7 @@ const char *dialect_format_name(const struct dialect *dialect) {
     return dialect->kind ? dialect->kind->name : "";
 }
 
-static bool kind_named(struct word name, const struct format_kind **kind, struct error *error) {
+bool format_kind_named(struct word name, const struct format_kind **kind, struct error *error) {
     int index;
     if (!WORD_CHOOSE_KIND(name, "a format", kinds, &index, error))
         return false;
@@ -44,7 +44,7 @@ static bool is_blank_text(struct slice text) {
 bool dialect_describe(struct dialect *dialect, struct schema *schema, struct slice head,
                       const struct feed_settings *settings, struct error *error) {
     const struct format_kind *kind = NULL;
-    if (settings->format.text && !kind_named(settings->format, &kind, error))
+    if (settings->format.text && !format_kind_named(settings->format, &kind, error))
         return false;
     if (is_blank_text(head))
         return true;

@@ -51,11 +51,14 @@ struct format_kind {
     void (*learn)(struct splitter *splitter, struct dialect *dialect, struct schema *schema,
                   struct slice *text);
     void (*free_state)(void *state);
+    /* For state that depends on the input's first lines. */
+    void (*transfer_state)(void *state, struct codec *codec);
 };
 
 extern const struct format_kind format_access, format_columns, format_csv, format_json,
     format_lines, format_logfmt, format_regex, format_syslog;
 
+bool format_kind_named(struct word name, const struct format_kind **kind, struct error *error);
 /* Chooses the kind of an input by its first lines, and lays it out. */
 bool dialect_describe(struct dialect *dialect, struct schema *schema, struct slice head,
                       const struct feed_settings *settings, struct error *error);

@@ -91,6 +91,10 @@ static enum record_status lines_split(struct splitter *splitter, struct slice *t
     return RECORD_ROW;
 }
 
+static void lines_transfer(void *time_words, struct codec *codec) {
+    codec_bytes(codec, time_words, sizeof(size_t));
+}
+
 const struct format_kind format_lines = {
     .name = "lines",
     .has_no_devices = true,
@@ -99,4 +103,5 @@ const struct format_kind format_lines = {
     .describe = lines_describe,
     .split = lines_split,
     .free_state = free,
+    .transfer_state = lines_transfer,
 };

@@ -18,6 +18,7 @@ void parser_begin(struct parser *parser, const struct reader *reader, struct pas
     parser->reader = reader;
     parser->dialect = parser->splitter.dialect = &reader->dialects.items[passage.start.input];
     parser->passage = passage;
+    parser->now = MAX(reader->now, passage.arrival);
     parser->width = MAX(parser->dialect->column_of_field.count, 1);
     parser->lesson = NULL;
     parser->counted_to = passage.text.data;
@@ -72,8 +73,7 @@ static timestamp to_utc(struct parser *parser, struct written_time written, size
 static bool settles_day_order(struct parser *parser, struct slice text, bool is_read,
                               struct written_time written) {
     struct written_time rival;
-    bool is_rival_read =
-        read_time(text, parser->reader->rival_time_format, parser->reader->now, &rival);
+    bool is_rival_read = read_time(text, parser->reader->rival_time_format, parser->now, &rival);
     parser->parsed->day_order_mattered |= is_read && is_rival_read && rival.time != written.time;
     return is_read != is_rival_read;
 }
@@ -112,7 +112,7 @@ static void convert_times(struct parser *parser, timestamp *times) {
         if (!is_read && is_epoch && number_parse_padded(text, parser->dialect->decimal, &epoch))
             is_read = written.has_offset = time_of_epoch(epoch, &written.time);
         is_read = is_read || (is_iso && time_parse_iso(text, &written)) ||
-                  (text.size > 0 && read_time(text, reader->time_format, reader->now, &written));
+                  (text.size > 0 && read_time(text, reader->time_format, parser->now, &written));
         previous = is_read ? text : (struct slice){0};
         if (reader->rival_time_format && text.size > 0 &&
             settles_day_order(parser, text, is_read, written) &&

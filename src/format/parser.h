@@ -10,6 +10,7 @@ struct parser {
     const struct reader *reader;
     const struct dialect *dialect;
     struct passage passage;
+    timestamp now; /* for dates with no year */
     struct parsed *parsed;
 
     size_t rows, width;

@@ -26,6 +26,12 @@ timestamp repeated_hour_settle(struct repeated_hour *hour, struct text key, time
     return time + (pass->is_second != pass->is_descending ? later_by : 0);
 }
 
+void repeated_hour_transfer(struct repeated_hour *hour, struct codec *codec) {
+    names_transfer(&hour->keys, codec);
+    CODEC_ARRAY(codec, &hour->passes);
+    CODEC_VALUE(codec, hour->change);
+}
+
 void repeated_hour_free(struct repeated_hour *hour) {
     names_free(&hour->keys);
     ARRAY_FREE(&hour->passes);

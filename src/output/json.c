@@ -59,8 +59,8 @@ static void add_column_name(struct buffer *out, const struct column *column) {
     buffer_add_char(out, ':');
 }
 
-void json_add_top(struct buffer *out, const struct item *items, size_t count) {
-    buffer_add_string(out, ",\"top\":[");
+void json_print_items(struct buffer *out, const struct item *items, size_t count) {
+    buffer_add_char(out, '[');
     for (size_t i = 0; i < count; i++) {
         buffer_add_string(out, i ? ",[" : "[");
         print_quoted(out, items[i].text);
@@ -69,6 +69,11 @@ void json_add_top(struct buffer *out, const struct item *items, size_t count) {
         buffer_add_char(out, ']');
     }
     buffer_add_char(out, ']');
+}
+
+void json_add_top(struct buffer *out, const struct item *items, size_t count) {
+    json_add_name(out, "top");
+    json_print_items(out, items, count);
 }
 
 static void add_items(struct buffer *out, const struct figures *figures) {

@@ -9,7 +9,7 @@ enum { BATCH_ROWS = 2048, MILESTONE_TURNS = 4096, ROWS_AHEAD = 8 };
 struct join {
     const struct feed_settings *feed;
     struct scope scope;
-    struct join_store stores[SIDE_COUNT];
+    struct side_rows stores[SIDE_COUNT];
     struct join_columns columns;
     bool is_with_itself;
     struct expr *condition; /* or NULL */
@@ -33,7 +33,7 @@ struct join *join_new(const struct settings *settings, const struct feed_setting
                           .passed = TIME_NONE,
                           .forced = TIME_NONE};
     TABLE_EACH (store, join->stores)
-        store_open(store);
+        side_open(store);
     return join;
 }
 
@@ -86,7 +86,7 @@ bool join_check(struct join *join, bool is_lenient, struct error *error) {
 }
 
 void join_take(struct join *join, enum join_side side, const struct batch *batch, bool in_order) {
-    store_add(&join->stores[side], batch, in_order);
+    side_add(&join->stores[side], batch, in_order);
 }
 
 void join_advance_side(struct join *join, enum join_side side, timestamp clock) {
@@ -94,20 +94,19 @@ void join_advance_side(struct join *join, enum join_side side, timestamp clock) 
 }
 
 struct join_side_status join_side_status(const struct join *join, enum join_side side) {
-    const struct join_store *store = &join->stores[side];
+    const struct side_rows *store = &join->stores[side];
     return (struct join_side_status){
-        store->clock,
-        store->end > store->first ? store_row(store, store->end - 1)->turn : TIME_NONE,
+        store->clock, store->end > store->first ? side_row(store, store->end - 1)->turn : TIME_NONE,
         store->end - store->next};
 }
 
 static bool have_same_key(const struct join *join, const uint64_t *serials) {
-    const struct join_store *left = &join->stores[SIDE_LEFT], *right = &join->stores[SIDE_RIGHT];
+    const struct side_rows *left = &join->stores[SIDE_LEFT], *right = &join->stores[SIDE_RIGHT];
     for (size_t part = 0; part < left->by.count; part++)
-        if (!cells_match(batch_values(&store_segment(left, serials[SIDE_LEFT])->batch, left->schema,
+        if (!cells_match(batch_values(&side_segment(left, serials[SIDE_LEFT])->batch, left->schema,
                                       left->by.items[part]),
                          serials[SIDE_LEFT] % SEGMENT_ROWS,
-                         batch_values(&store_segment(right, serials[SIDE_RIGHT])->batch,
+                         batch_values(&side_segment(right, serials[SIDE_RIGHT])->batch,
                                       right->schema, right->by.items[part]),
                          serials[SIDE_RIGHT] % SEGMENT_ROWS))
             return false;
@@ -118,14 +117,14 @@ static bool have_same_key(const struct join *join, const uint64_t *serials) {
  */
 static timestamp earliest_of_use(const struct join *join, enum join_side side,
                                  const struct stored_row *row) {
-    const struct join_store *right = &join->stores[SIDE_RIGHT];
+    const struct side_rows *right = &join->stores[SIDE_RIGHT];
     timestamp earliest = row->time - join->feed->within.length;
     if (side == SIDE_LEFT || join->feed->match == MATCH_ALL)
         return earliest;
     if (join->feed->match == MATCH_LATEST)
         return row->time;
-    uint64_t serial = *store_bucket(right, row->hash);
-    const struct stored_row *before = serial >= right->first ? store_row(right, serial) : NULL;
+    uint64_t serial = *side_bucket(right, row->hash);
+    const struct stored_row *before = serial >= right->first ? side_row(right, serial) : NULL;
     return !join->condition && before && before->hash == row->hash && before->time <= row->time &&
                    !(join->is_with_itself && before->time == row->time)
                ? MAX(earliest, before->time)
@@ -134,15 +133,15 @@ static timestamp earliest_of_use(const struct join *join, enum join_side side,
 
 /* Lists the other side's rows that have the same key and a time near enough, the latest first. */
 static void find_candidates(struct join *join, enum join_side side, const struct stored_row *row) {
-    const struct join_store *other = &join->stores[!side];
+    const struct side_rows *other = &join->stores[!side];
     enum join_match match = join->feed->match;
     timestamp earliest = earliest_of_use(join, side, row);
     timestamp latest =
         row->time + (match == MATCH_LATEST && side == SIDE_LEFT ? 0 : join->feed->within.length);
     struct pair pair = {.turn = row->turn};
     pair.serials[side] = join->stores[side].next;
-    for (uint64_t serial = *store_bucket(other, row->hash); serial >= other->first;) {
-        const struct stored_row *found = store_row(other, pair.serials[!side] = serial);
+    for (uint64_t serial = *side_bucket(other, row->hash); serial >= other->first;) {
+        const struct stored_row *found = side_row(other, pair.serials[!side] = serial);
         if (found->turn + other->slack < earliest)
             return;
         serial = found->earlier;
@@ -171,12 +170,12 @@ static void wait_until(struct join *join, uint64_t serial, timestamp time, times
 }
 
 static void take_turn(struct join *join, enum join_side side) {
-    struct join_store *own = &join->stores[side];
-    const struct stored_row *row = store_next(own);
+    struct side_rows *own = &join->stores[side];
+    const struct stored_row *row = side_next(own);
     size_t first = join->candidates.count;
     if (own->next + ROWS_AHEAD < own->hashed) {
-        __builtin_prefetch(store_bucket(own, row[ROWS_AHEAD].hash));
-        __builtin_prefetch(store_bucket(&join->stores[!side], row[ROWS_AHEAD].hash));
+        __builtin_prefetch(side_bucket(own, row[ROWS_AHEAD].hash));
+        __builtin_prefetch(side_bucket(&join->stores[!side], row[ROWS_AHEAD].hash));
     }
     if (row->hash != 0)
         find_candidates(join, side, row);
@@ -184,23 +183,23 @@ static void take_turn(struct join *join, enum join_side side) {
         reverse(join->candidates.items + first, join->candidates.count - first);
     if (side == SIDE_LEFT && join->feed->result != RESULT_MATCHED)
         wait_until(join, own->next, row->time + join->feed->within.length, row->turn);
-    store_admit(own);
+    side_admit(own);
 }
 
 /* Of two that are equally near, the earlier time wins. Of two at one time, it is the last one
  * before the left row, or the first after it. */
 static bool is_better(const struct join *join, const struct stored_row *left, uint64_t serial) {
-    const struct join_store *right = &join->stores[SIDE_RIGHT];
+    const struct side_rows *right = &join->stores[SIDE_RIGHT];
     if (left->partner < right->first)
         return true;
-    timestamp own = store_row(right, serial)->time, rival = store_row(right, left->partner)->time;
+    timestamp own = side_row(right, serial)->time, rival = side_row(right, left->partner)->time;
     if (llabs(own - left->time) != llabs(rival - left->time))
         return llabs(own - left->time) < llabs(rival - left->time);
     return own != rival ? own < rival : (serial > left->partner) == (own <= left->time);
 }
 
 static void take_match(struct join *join, struct pair pair) {
-    struct stored_row *left = store_row(&join->stores[SIDE_LEFT], pair.serials[SIDE_LEFT]);
+    struct stored_row *left = side_row(&join->stores[SIDE_LEFT], pair.serials[SIDE_LEFT]);
     if (join->feed->match == MATCH_ALL || join->feed->result == RESULT_UNMATCHED) {
         left->is_decided = true;
         if (join->feed->result != RESULT_UNMATCHED)
@@ -208,19 +207,18 @@ static void take_match(struct join *join, struct pair pair) {
     } else if (!left->is_decided && is_better(join, left, pair.serials[SIDE_RIGHT])) {
         left->partner = pair.serials[SIDE_RIGHT];
         timestamp distance =
-            llabs(store_row(&join->stores[SIDE_RIGHT], left->partner)->time - left->time);
+            llabs(side_row(&join->stores[SIDE_RIGHT], left->partner)->time - left->time);
         wait_until(join, pair.serials[SIDE_LEFT],
                    left->time + (join->feed->match == MATCH_NEAREST ? distance : 0), pair.turn);
     }
 }
 
 static void end_waits(struct join *join, timestamp before, size_t most_rows) {
-    const struct join_store *stores = join->stores;
+    const struct side_rows *stores = join->stores;
     while (heap_first_time(&join->waits) < before && join->made.count < most_rows) {
         struct heap_entry wait = heap_pop(&join->waits);
-        struct stored_row *left = wait.value >= stores[SIDE_LEFT].first
-                                      ? store_row(&stores[SIDE_LEFT], wait.value)
-                                      : NULL;
+        struct stored_row *left =
+            wait.value >= stores[SIDE_LEFT].first ? side_row(&stores[SIDE_LEFT], wait.value) : NULL;
         if (!left || left->is_decided)
             continue;
         left->is_decided = true;
@@ -229,7 +227,7 @@ static void end_waits(struct join *join, timestamp before, size_t most_rows) {
             continue;
         timestamp time = left->partner == NO_ROW
                              ? left->time + join->feed->within.length
-                             : MAX(left->time, store_row(&stores[SIDE_RIGHT], left->partner)->time);
+                             : MAX(left->time, side_row(&stores[SIDE_RIGHT], left->partner)->time);
         *ARRAY_PUSH(&join->made) = (struct pair){{wait.value, left->partner}, time, wait.time};
     }
 }
@@ -263,17 +261,17 @@ static timestamp keeping_time(const struct join *join, enum join_side side) {
 
 static uint64_t forget_rows(struct join *join, timestamp grace) {
     for (enum join_side side = 0; side < SIDE_COUNT; side++)
-        store_forget(&join->stores[side], join->passed - keeping_time(join, side) - grace);
+        side_forget(&join->stores[side], join->passed - keeping_time(join, side) - grace);
     return join->stores[SIDE_LEFT].memory + join->stores[SIDE_RIGHT].memory;
 }
 
 /* Lets the oldest rows go without waiting for the other side, or for `within` to pass. */
 static void shed_rows(struct join *join) {
-    struct join_store *larger =
+    struct side_rows *larger =
         &join->stores[join->stores[SIDE_RIGHT].memory > join->stores[SIDE_LEFT].memory];
     timestamp oldest = larger->segments.items[0]->rows[SEGMENT_ROWS - 1].turn + 1;
     join->forced = MAX(join->forced, oldest);
-    store_forget(larger, oldest);
+    side_forget(larger, oldest);
 }
 
 struct join_progress join_work(struct join *join, struct join_limits limits) {
@@ -289,8 +287,8 @@ struct join_progress join_work(struct join *join, struct join_limits limits) {
     join->made.count = 0;
     while (!is_held && !progress.is_at_milestone && join->candidates.count < BATCH_ROWS) {
         enum join_side side =
-            store_next_turn(&join->stores[SIDE_RIGHT]) < store_next_turn(&join->stores[SIDE_LEFT]);
-        turn = store_next_turn(&join->stores[side]);
+            side_next_turn(&join->stores[SIDE_RIGHT]) < side_next_turn(&join->stores[SIDE_LEFT]);
+        turn = side_next_turn(&join->stores[side]);
         is_held = turn >= MAX(limits.turns[side], join->forced);
         if (!is_held)
             take_turn(join, side);
@@ -311,9 +309,28 @@ struct join_progress join_work(struct join *join, struct join_limits limits) {
     return progress;
 }
 
+void join_transfer(struct join *join, struct codec *codec) {
+    if (!codec_is_loading(codec))
+        join_columns_adapt(&join->columns);
+    TABLE_EACH (side, join->stores)
+        codec->truncated |= codec_present(codec, side->schema) != (side->schema != NULL);
+    if (codec->truncated)
+        return;
+    TABLE_EACH (side, join->stores)
+        side_transfer(side, codec);
+    schema_transfer(&join->columns.schema, codec);
+    CODEC_ARRAY(codec, &join->columns.origins);
+    CODEC_ARRAY(codec, &join->waits.entries);
+    CODEC_VALUE(codec, join->turns);
+    CODEC_VALUE(codec, join->passed);
+    CODEC_VALUE(codec, join->forced);
+    if (codec_is_loading(codec) && join->passed == TIME_NEVER) /* its input had ended */
+        join->passed = MAX(join->stores[SIDE_LEFT].clock, join->stores[SIDE_RIGHT].clock);
+}
+
 void join_free(struct join *join) {
     TABLE_EACH (store, join->stores)
-        store_close(store);
+        side_close(store);
     join_columns_free(&join->columns);
     expr_free(join->condition);
     batch_free(&join->trial);

@@ -26,7 +26,7 @@ static uint32_t add_column(struct join_columns *columns, const char *prefix, str
 }
 
 static void add_by_columns(struct join_columns *columns) {
-    const struct join_store *left = &columns->stores[SIDE_LEFT];
+    const struct side_rows *left = &columns->stores[SIDE_LEFT];
     for (size_t part = 0; part < left->by.count; part++) {
         uint32_t origin = left->by.items[part];
         if (origin == NO_ID)
@@ -42,7 +42,7 @@ static void add_by_columns(struct join_columns *columns) {
 }
 
 static void add_side_columns(struct join_columns *columns, enum join_side side) {
-    const struct join_store *store = &columns->stores[side];
+    const struct side_rows *store = &columns->stores[side];
     const char *prefix = columns->feed->join.items[side].text;
     add_column(columns, prefix, (struct column){"time", COLUMN_TIME},
                (struct joined_column){side, NO_ID});
@@ -82,8 +82,8 @@ void join_columns_adapt(struct join_columns *columns) {
     columns->sides_version = version;
     columns->schema.is_open = false;
     for (enum join_side side = 0; side < SIDE_COUNT; side++) {
-        struct join_store *store = &columns->stores[side];
-        store_adapt(store);
+        struct side_rows *store = &columns->stores[side];
+        side_adapt(store);
         ARRAY_RESIZE(&store->by, columns->feed->by.count);
         for (size_t part = 0; part < store->by.count; part++)
             store->by.items[part] =
@@ -104,11 +104,11 @@ void join_columns_adapt(struct join_columns *columns) {
 static void gather_column(const struct join_columns *columns, uint32_t column,
                           const struct pair *pairs, struct batch *into) {
     struct joined_column origin = columns->origins.items[column];
-    const struct join_store *store = &columns->stores[origin.side];
+    const struct side_rows *store = &columns->stores[origin.side];
     struct vector to = batch_values(into, &columns->schema, column);
     for (size_t i = 0; i < into->rows && (to.texts || to.numbers); i++) {
         uint64_t serial = pairs[i].serials[origin.side];
-        const struct batch *from = serial == NO_ROW ? NULL : &store_segment(store, serial)->batch;
+        const struct batch *from = serial == NO_ROW ? NULL : &side_segment(store, serial)->batch;
         if (to.texts)
             to.texts[i] = from ? from->columns.items[origin.column].texts[serial % SEGMENT_ROWS]
                                : (struct text){0};

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "feedtop/data/lineage.h"
-#include "join_store.h"
+#include "side_rows.h"
 
 /* A left row that had no match has NO_ROW on its right. */
 struct pair {
@@ -25,7 +25,7 @@ struct joined_column {
 struct join_columns {
     const struct settings *settings;
     const struct feed_settings *feed;
-    struct join_store *stores;
+    struct side_rows *stores;
     struct schema schema;
     ARRAY(struct joined_column) origins;
     uint64_t sides_version;

@@ -302,7 +302,6 @@ static void sequence_transfer(struct step *step, struct codec *codec) {
         CODEC_VALUE(codec, device->lag);
         search_transfer(&sequence->matcher, &device->search, codec);
     }
-    step->layout.is_adapted &= !codec_is_loading(codec);
 }
 
 static void sequence_free(struct step *step) {

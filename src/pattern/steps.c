@@ -249,6 +249,10 @@ void steps_transfer(struct steps *steps, struct codec *codec) {
         CODEC_ARRAY(codec, &step->origins);
         CODEC_ARRAY(codec, &step->places);
         CODEC_VALUE(codec, step->layout);
+        if (codec_is_loading(codec)) {
+            step->schema.missing_marks = step->input.schema->missing_marks;
+            step->layout.is_adapted = false; /* a table may have other columns by now */
+        }
         CODEC_VALUE(codec, step->filtered);
         CODEC_VALUE(codec, step->absorbed);
         if (step->expr)

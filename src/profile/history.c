@@ -22,6 +22,36 @@ struct window *history_insert(struct history *history, size_t index, struct wind
     return &history->items[index];
 }
 
+void history_splice(struct history *history, struct period period, struct window *windows,
+                    size_t count) {
+    struct history spliced = {0};
+    timestamp first_start = count > 0 ? windows[0].period.start : TIME_NEVER;
+    size_t next = 0;
+    for (; next < history->count && history->items[next].period.start < period.end; next++) {
+        struct window *old = &history->items[next];
+        if (old->period.start < MIN(period.start, first_start) && old->period.end <= first_start)
+            *ARRAY_PUSH(&spliced) = *old;
+        else
+            summary_free(&old->summary);
+    }
+    for (size_t i = 0; i < count; i++) {
+        windows[i].is_open = false;
+        if (next == history->count ||
+            windows[i].summary.times.end < history->items[next].period.start) {
+            *ARRAY_PUSH(&spliced) = windows[i];
+            ARRAY_LAST(&spliced).period.end =
+                MIN(windows[i].period.end,
+                    next < history->count ? history->items[next].period.start : TIME_NEVER);
+        } else {
+            summary_free(&windows[i].summary);
+        }
+    }
+    for (; next < history->count; next++)
+        *ARRAY_PUSH(&spliced) = history->items[next];
+    ARRAY_FREE(history);
+    *history = spliced;
+}
+
 /* Merges neighbours into buckets no longer than their age over `fineness`. */
 static void roll_up(struct history *history, timestamp pane, int64_t fineness) {
     timestamp newest = ARRAY_LAST(history).period.end;

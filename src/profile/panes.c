@@ -36,6 +36,14 @@ void panes_fill_counted(struct history *panes, struct window *window, uint64_t s
     drop_first(panes, passed);
 }
 
+void panes_fill_so_far(const struct history *panes, struct window *copy, bool is_timed) {
+    struct period own = copy->period;
+    copy->summary = (struct summary){0};
+    copy->period = is_timed ? own : (struct period){TIME_NONE, TIME_NEVER};
+    panes_fill_timed(panes, copy);
+    copy->period = is_timed ? own : copy->summary.times;
+}
+
 void panes_age(struct history *panes, timestamp needed_from, timestamp whole_from) {
     drop_first(panes, history_search(panes, needed_from));
     for (size_t i = history_search(panes, whole_from);

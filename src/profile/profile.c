@@ -315,6 +315,8 @@ void profile_finish(struct profile *profile, const struct names *keys) {
 }
 
 void profile_forget(struct profile *profile, uint32_t id) {
+    if (id >= profile->devices.count)
+        return;
     struct device *device = &profile->devices.items[id];
     ARRAY_EACH (window, &device->history) {
         if (window->is_open)
@@ -331,6 +333,59 @@ void profile_keep_at_most(struct profile *profile, size_t windows) {
     profile->policy.kept_windows = MIN(windows, profile->policy.kept_windows);
     for (size_t id = 0; shrinks && id < profile->devices.count; id++)
         age(profile, &profile->devices.items[id]);
+}
+
+void profile_keep(struct profile *profile, size_t windows) {
+    profile->policy.kept_windows = windows;
+}
+
+void profile_begin_after(struct profile *profile, timestamp time) {
+    profile->retired_until = time + 1;
+}
+
+uint64_t profile_rows(const struct profile *profile) {
+    return profile->rows;
+}
+
+void profile_number_rows_after(struct profile *profile, uint64_t rows) {
+    profile->rows = rows;
+}
+
+void profile_visit_open(const struct profile *profile,
+                        void (*visit)(void *context, uint32_t device, const struct window *window),
+                        void *context) {
+    for (uint32_t id = 0; id < profile->devices.count; id++) {
+        const struct device *device = &profile->devices.items[id];
+        ARRAY_EACH (window, &device->history) {
+            struct window filled = *window;
+            if (window->is_open && profile->grid.spec.step > 0)
+                panes_fill_so_far(&device->panes, &filled, profile->span > 0);
+            if (window->is_open && filled.summary.rows > 0)
+                visit(context, id, &filled);
+            if (window->is_open && profile->grid.spec.step > 0)
+                summary_free(&filled.summary);
+        }
+    }
+}
+
+void profile_splice(struct profile *profile, uint32_t id, struct period period,
+                    struct window *windows, size_t count) {
+    if (id >= profile->devices.count || !profile->devices.items[id].state.is_known)
+        meet_device(profile, id);
+    struct device *device = &profile->devices.items[id];
+    history_splice(&device->history, period, windows, count);
+    device->current = NULL;
+    device->state.open_count = 0;
+    device->state.first_end = TIME_NEVER;
+    ARRAY_EACH (window, &device->history) {
+        device->state.open_count += window->is_open;
+        device->state.first_end = window->is_open && profile->span
+                                      ? MIN(device->state.first_end, window->period.end)
+                                      : device->state.first_end;
+    }
+    if (device->history.count > 0 &&
+        ARRAY_LAST(&device->history).summary.times.end > device->state.clock)
+        device->state.clock = device->state.heard = ARRAY_LAST(&device->history).summary.times.end;
 }
 
 void profile_transfer(struct profile *profile, struct codec *codec) {
@@ -371,6 +426,11 @@ struct timeline profile_timeline(const struct profile *profile, uint32_t id) {
 }
 
 const struct shape *profile_shape(const struct profile *profile) {
+    return &profile->shape;
+}
+
+const struct shape *profile_shape_for(struct profile *profile, const struct schema *schema) {
+    shape_update(&profile->shape, schema);
     return &profile->shape;
 }
 

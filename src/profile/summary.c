@@ -361,6 +361,20 @@ struct tallied summary_tally(const struct summary *summary, const struct shape *
     return with_folded(summary, slot, raw);
 }
 
+void summary_set_tally(struct summary *summary, const struct shape *shape,
+                       const struct schema *schema, uint32_t column, struct tallied tallied) {
+    uint32_t slot = shape->slot_of_column.items[column];
+    if (slot == NO_ID)
+        return;
+    widen(summary, shape->numbers.count, shape->texts.count);
+    if (column_is_text(&schema->columns.items[column])) {
+        summary->texts[slot].count = (uint64_t)tallied.moments.count;
+        return;
+    }
+    prepare_folded(summary);
+    summary->folded[slot] = tallied;
+}
+
 void summary_count_values(const struct summary *summary, const struct shape *shape,
                           uint64_t *counts) {
     for (size_t slot = 0; slot < summary->number_count; slot++) {

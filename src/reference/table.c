@@ -203,6 +203,16 @@ uint64_t table_memory(const struct table *table) {
            arena_size(&table->rows.arena);
 }
 
+void table_transfer(struct table *table, const struct schema *schema, struct codec *codec) {
+    struct batch loaded = {0};
+    if (!codec_is_loading(codec))
+        table_add(table, &loaded, schema);
+    batch_transfer_cells(codec_is_loading(codec) ? &loaded : &table->rows, schema, codec);
+    table_add(table, &loaded, schema);
+    table_settle(table);
+    batch_free(&loaded);
+}
+
 void table_clear(struct table *table) {
     ARRAY_EACH (versions, &table->versions)
         ARRAY_FREE(versions);

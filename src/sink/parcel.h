@@ -5,6 +5,9 @@
 #include "feedtop/base/file.h"
 #include "feedtop/base/timestamp.h"
 
+/* Parcels are stored, so this changes whenever their head or any sink's fields do. */
+#define PARCEL_FORMAT "1"
+
 struct parcel_head {
     uint32_t size; /* with this head */
     bool is_alert, is_firing, is_single, is_timed;
@@ -17,6 +20,7 @@ struct parcel {
     struct slice feed, rule, key; /* the first three fields */
     struct slice contents;        /* the rest, which are the sink's own */
     timestamp taken_at;           /* on the steady clock */
+    uint64_t serial;              /* counts its sink's parcels, from 0 */
     char bytes[];
 };
 

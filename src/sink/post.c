@@ -240,6 +240,7 @@ static bool sink_free(struct sink *sink) {
     if (sink->settings.kind->close)
         sink->settings.kind->close(sink);
     backlog_free(&sink->queue);
+    backlog_free(&sink->outbox.unsaved);
     free(sink->state);
     free(sink);
     return true;

@@ -65,6 +65,14 @@ struct sink {
     /* These belong to its thread. */
     void *state;
     struct net_client client;
+    uint64_t taken; /* from the queue, ever */
+
+    /* These belong to the engine's. */
+    struct {
+        bool is_kept;
+        struct backlog unsaved; /* a copy of the latest that were queued */
+        uint64_t queued, dropped_before;
+    } outbox;
 
     pthread_t thread;
     bool has_thread;
@@ -74,6 +82,7 @@ struct sink {
     struct sink_status status;
     bool is_closing, has_stopped;
     timestamp progressed_at;
+    uint64_t done_before; /* the serial of the oldest parcel that it is not done with */
 };
 
 extern const struct sink_kind sink_file, sink_sqlite, sink_smtp, sink_webhook, sink_slack,
@@ -97,6 +106,7 @@ struct sink *post_sink_named(const struct post *post, struct word name, struct e
 
 /* From the engine's thread. */
 void sink_enqueue(struct sink *sink, struct slice parcel, uint64_t limit);
+void sink_note_queued(struct sink *sink, struct slice parcel);
 void sink_count_lost(struct sink *sink, uint64_t count, const char *cause);
 
 /* Returns the parcel, which is good until the next call. */

@@ -37,6 +37,7 @@ static void take_from_queue(struct sink *sink, struct hand *hand) {
          !hand_is_full(hand, &sink->settings) && (bytes = backlog_take(&sink->queue)).size > 0;) {
         struct parcel *parcel = parcel_unpack(bytes);
         parcel->taken_at = steady_clock();
+        parcel->serial = sink->taken++;
         sink->status.waiting -= hand_add(hand, &sink->settings, parcel);
     }
 }
@@ -104,6 +105,9 @@ static void *work(void *context) {
         pause_for(sink, ready_at - steady_clock(), 0);
         deliver(sink, bundle);
         ready_at = steady_clock() + kind->least_interval;
+        if (!atomic_load(&sink->is_cancelled) && !sink->settings.latest)
+            sink->done_before =
+                hand.parcels.count > 0 ? hand.parcels.items[0]->serial : sink->taken;
         for (; bundle.count > 0; bundle.count--)
             free(ARRAY_LAST(&bundle));
     }
@@ -133,4 +137,6 @@ void sink_enqueue(struct sink *sink, struct slice parcel, uint64_t limit) {
     pthread_mutex_unlock(&sink->lock);
     if (!is_queued)
         sink_count_lost(sink, 1, error.message);
+    else if (sink->outbox.is_kept)
+        sink_note_queued(sink, parcel);
 }

@@ -222,6 +222,16 @@ void chunker_seek(struct chunker *chunker, struct position position) {
     chunker->has_begun = chunker->is_vetted = true;
 }
 
+void chunker_put_back(struct chunker *chunker, struct slice lines) {
+    struct buffer joined = {0};
+    buffer_add(&joined, lines);
+    buffer_add(&joined, buffer_slice(&chunker->unfinished));
+    buffer_free(&chunker->unfinished);
+    chunker->unfinished = joined;
+    chunker->next.offset -= lines.size;
+    chunker->next.line -= slice_count(lines, '\n');
+}
+
 void chunker_free(struct chunker *chunker) {
     decoder_free(chunker->decoder);
     chunker->decoder = NULL;

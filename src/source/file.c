@@ -4,6 +4,7 @@
  */
 #include "feedtop/base/file.h"
 
+#include "bookmark.h"
 #include "kinds.h"
 
 #include <errno.h>
@@ -23,7 +24,8 @@ struct file {
     struct buffer witness; /* the bytes just before `offset` */
     struct buffer scratch;
     timestamp last_growth, looked_at;
-    bool is_member;
+    bool is_member, is_resumed, is_caught_up;
+    struct descriptors rotated; /* that are still to be read, before the one at `path` */
 };
 
 static void read_witness(const struct file *file, struct buffer *into) {
@@ -76,12 +78,18 @@ static bool has_successor(const struct file *file, const struct stat *own) {
            named.st_size > 0 && (named.st_ino != own->st_ino || named.st_dev != own->st_dev);
 }
 
+static int take_rotated(struct file *file) {
+    int descriptor = file->rotated.items[0];
+    ARRAY_REMOVE(&file->rotated, 0, 1);
+    return descriptor;
+}
+
 static enum source_status file_read(struct source *source, size_t most, struct buffer *into,
                                     struct error *error) {
     struct file *file = source->state;
-    if (!source->follows || (file->is_member && file->descriptor < 0))
+    if ((!source->follows && !file->is_resumed) || (file->is_member && file->descriptor < 0))
         return SOURCE_ENDED;
-    if (file->is_member && source_is_still(source) &&
+    if (file->is_member && source->follows && file->is_caught_up && source_is_still(source) &&
         steady_clock() - file->looked_at < STILL_MEMBER_INTERVAL)
         return SOURCE_WAITING;
     file->looked_at = steady_clock();
@@ -92,16 +100,61 @@ static enum source_status file_read(struct source *source, size_t most, struct b
     bool is_superseded = has_successor(file, &own);
     enum source_status status =
         file->descriptor >= 0 ? read_growth(source, most, into, error) : SOURCE_WAITING;
+    file->is_caught_up = status == SOURCE_WAITING;
     if (status != SOURCE_WAITING)
         return status;
-    int successor = is_superseded ? open(file->path, O_RDONLY | O_CLOEXEC) : -1;
+    int successor = file->rotated.count > 0 ? take_rotated(file)
+                    : is_superseded         ? open(file->path, O_RDONLY | O_CLOEXEC)
+                                            : -1;
     bool is_abandoned = (file->path || file->is_member) && file->descriptor >= 0 &&
                         own.st_nlink == 0 &&
                         steady_clock() - file->last_growth > DELETED_FILE_GRACE;
     if (successor < 0 && !is_abandoned)
-        return SOURCE_WAITING;
+        return source->follows ? SOURCE_WAITING : SOURCE_ENDED;
     start_over(source, successor);
     return SOURCE_ROTATED;
+}
+
+/* If the file has been cut since it was last read, all that it has now is new. */
+static void file_tell(const struct source *source, uint64_t unused, struct buffer *place) {
+    const struct file *file = source->state;
+    struct buffer found = {0};
+    read_witness(file, &found);
+    bool is_same = slice_equal(buffer_slice(&found), buffer_slice(&file->witness));
+    bookmark_print(
+        bookmark_at(file->descriptor, is_same ? file->offset - MIN(unused, file->offset) : 0),
+        place);
+    buffer_free(&found);
+}
+
+static void file_resume(struct source *source, struct slice place) {
+    struct file *file = source->state;
+    struct bookmark bookmark = bookmark_parse(place);
+    uint64_t size = file->offset;
+    bool is_found = bookmark_is_in(bookmark, file->descriptor);
+    if (!is_found && file->path &&
+        (is_found = bookmark_open_rotated(bookmark, file->path, &file->rotated)))
+        start_over(source, take_rotated(file));
+    if (!is_found && bookmark.offset > 0)
+        buffer_add_string(
+            &source->remark,
+            "the place that the store has is in no file now, so this one is read from its top");
+    file->offset = is_found ? bookmark.offset : 0;
+    file->is_resumed = true;
+    read_witness(file, &file->witness);
+    source->rest_descriptor = file->descriptor;
+    source->rest_start = MIN(source->rest_start, file->offset);
+    source->rest_size = file->offset - source->rest_start;
+    source->was_still &= file->offset == size;
+}
+
+bool source_has_place(const struct source *source, struct slice place, bool needs_inode) {
+    struct bookmark bookmark = bookmark_parse(place);
+    struct stat status;
+    return source->kind->tell == file_tell && fstat(source->rest_descriptor, &status) == 0 &&
+           (needs_inode ? status.st_ino == bookmark.inode
+                        : (uint64_t)status.st_size >= bookmark.offset) &&
+           bookmark_is_in(bookmark, source->rest_descriptor);
 }
 
 void file_source_make_member(struct source *source) {
@@ -115,6 +168,9 @@ bool file_source_is_open(const struct source *source) {
 static void file_close(struct source *source) {
     struct file *file = source->state;
     start_over(source, -1);
+    while (file->rotated.count > 0)
+        close(take_rotated(file));
+    ARRAY_FREE(&file->rotated);
     buffer_free(&file->witness);
     buffer_free(&file->scratch);
     free(file);
@@ -122,7 +178,11 @@ static void file_close(struct source *source) {
 
 void file_source_adopt(struct source *source, const char *path, int descriptor,
                        const struct stat *status) {
-    static const struct source_kind kind = {.scheme = "", .read = file_read, .close = file_close};
+    static const struct source_kind kind = {.scheme = "",
+                                            .read = file_read,
+                                            .tell = file_tell,
+                                            .resume = file_resume,
+                                            .close = file_close};
     struct file *file = NEW(struct file);
     *file = (struct file){.path = path,
                           .descriptor = descriptor,

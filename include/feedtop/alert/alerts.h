@@ -29,6 +29,14 @@ bool alert_is_for_feed(const struct alert_settings *alert, const struct feed_set
 
 struct alerts *alerts_new(const struct settings *settings, const struct feed_settings *feed,
                           struct scope scope);
+/* What rules that run elsewhere are waiting for, and compare with. */
+struct relayed_rules {
+    struct pending_alerts pending;
+    struct limits limits;
+};
+
+/* Alerts that only list those, as they stand at the time. */
+struct alerts *alerts_relay(const struct relayed_rules *rules);
 /* Runs `work` for each index below `count`: on any of `threads`, or on the caller's if that is
  * NULL. */
 struct sharing {
@@ -46,5 +54,9 @@ timestamp alerts_next_due(const struct alerts *alerts);
 void alerts_list_pending(const struct alerts *alerts, struct pending_alerts *pending);
 void alerts_list_limits(const struct alerts *alerts, struct limits *limits);
 void alerts_forget(struct alerts *alerts, uint32_t device);
-void alerts_transfer(struct alerts *alerts, struct codec *codec);
+/* Each rule and watch is saved by itself. */
+size_t alerts_checker_count(const struct alerts *alerts);
+struct checker *alerts_checker(const struct alerts *alerts, size_t index);
+const struct alert_settings *checker_settings(const struct checker *checker);
+void checker_transfer(struct checker *checker, struct codec *codec);
 void alerts_free(struct alerts *alerts);

@@ -13,6 +13,7 @@ struct booked_alert {
     enum severity severity;
     timestamp since, until; /* `until` is TIME_NEVER while it fires */
     bool is_acknowledged;
+    size_t stored_as; /* for whoever restored it */
 };
 
 struct booked_alerts {
@@ -30,6 +31,9 @@ struct book {
 };
 
 void book_enter(struct book *book, const struct alert_event *event, struct slice key);
+/* Enters one that fired long ago, and lasted `until`. */
+struct booked_alert *book_restore(struct book *book, const struct alert_event *event,
+                                  struct slice key, timestamp until);
 /* `device` may be NO_ID. */
 struct booked_alerts book_firing(const struct book *book, uint32_t device);
 /* The book as it stood. It borrows every text, and is freed by book_free_copy. */

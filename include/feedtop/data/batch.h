@@ -73,6 +73,8 @@ size_t batch_copy_row(struct batch *into, const struct batch *from, const struct
                       size_t row);
 /* For a batch that owns its text. */
 void batch_transfer(struct batch *batch, const struct schema *schema, struct codec *codec);
+/* The same for one that batch_append made, which has only times and cells. */
+void batch_transfer_cells(struct batch *batch, const struct schema *schema, struct codec *codec);
 struct text batch_own_text(struct batch *batch, struct text text);
 void batch_free(struct batch *batch);
 

@@ -90,6 +90,7 @@ void schema_print_names(const struct schema *schema, const struct column_list *c
 bool schema_same(const struct schema *a, const struct schema *b);
 /* Brings a copy up to date. It starts out zeroed. */
 void schema_follow(struct schema *copy, const struct schema *original);
-/* Loads over a schema that has no columns yet. */
+/* Loads over a schema that has no columns yet. The marks for missing values are the caller's to
+ * set. */
 void schema_transfer(struct schema *schema, struct codec *codec);
 void schema_free(struct schema *schema);

@@ -6,6 +6,7 @@
 #include "feedtop/expr/expr.h"
 #include "feedtop/format/reader.h"
 #include "feedtop/output/output.h"
+#include "feedtop/store/store.h"
 #include "feedtop/view/view.h"
 
 /* Which rows are wanted. */
@@ -25,6 +26,16 @@ struct delivery {
     bool serves_all; /* even in a replay, or from a source that replaces the config's */
 };
 
+/* A store that is shown in place of any source. Zeroed is none. */
+struct attachment {
+    const char *path;
+    int64_t generation; /* when its settings were read */
+};
+
+/* Gives empty settings the store's feeds. */
+bool attachment_read_settings(struct attachment *attachment, struct settings *settings,
+                              struct error *error);
+
 struct engine_plan {
     const struct settings *settings;
     struct output *output; /* or NULL */
@@ -37,6 +48,9 @@ struct engine_plan {
     struct bounds bounds;
     struct delivery delivery;
     uint64_t memory;
+    const char *store; /* the path of one to keep, or NULL */
+    struct store_limits store_limits;
+    struct attachment attached;
     const char *rejects_path;
     int parser_threads;
     /* Optional. Called now and then during a long read, and with NULL when that is over. */
@@ -47,7 +61,8 @@ struct engine_outcome {
     enum severity worst_alert;
     uint64_t rejected;
     const char *reject_place, *reject_cause; /* of one of those */
-    bool was_cut_short;                      /* stopped before a file at rest was read */
+    bool is_suspended;
+    bool was_cut_short; /* stopped before a file at rest was read */
 };
 
 /* Opens the sources. Returns NULL with an error. */
@@ -65,7 +80,8 @@ void engine_suspend(struct engine *engine);
  * one can then work on.
  */
 struct engine *engine_succeed(struct engine *old, struct engine_plan plan, struct error *error);
-/* From any thread, or a signal handler. It counts as the end of a live input. */
+/* From any thread, or a signal handler. It counts as the end of a live input, unless there is a
+ * store to go on from. */
 void engine_stop(struct engine *engine);
 struct engine_outcome engine_outcome(const struct engine *engine);
 /* What was inferred about a feed. NULL if it has no source. */
@@ -79,6 +95,8 @@ void engine_free(struct engine *engine);
 void engine_request_view(struct engine *engine, const struct view_request *request);
 /* Readable when there is a view to take, or when the engine has stopped. */
 int engine_view_descriptor(const struct engine *engine);
+/* Whether the monitor that it is attached to has other settings by now. */
+bool engine_is_outdated(const struct engine *engine);
 /* The newest view, which the caller frees, or NULL. */
 struct view *engine_take_view(struct engine *engine, bool *has_stopped);
 /* Answers at once, when the engine is not running. */

@@ -24,6 +24,7 @@ struct pipeline_plan {
     bool takes_windows; /* its rows are its parent's closed windows */
     bool has_window_heirs;
     const struct references *references;
+    struct store *store; /* that keeps its history, or NULL */
 };
 
 struct pipeline;
@@ -91,8 +92,28 @@ void pipeline_obey(struct pipeline *pipeline, const struct view_command *command
 /* Takes over the mutes and acknowledgements of the one that it replaces. */
 void pipeline_inherit(struct pipeline *pipeline, const struct pipeline *old);
 
+/* These are for one that has a store. As recorder_publish, recorder_save and recorder_undo: */
+void pipeline_publish(struct pipeline *pipeline);
+void pipeline_save_history(struct pipeline *pipeline, bool is_replayed);
+void pipeline_undo_history(struct pipeline *pipeline);
+/* Its windows lack the rows up to `clock`, which an earlier run had. */
+void pipeline_begin_after(struct pipeline *pipeline, timestamp clock);
+/* Takes on the alerts that the store has as firing, and its mutes. */
+void pipeline_adopt_alerts(struct pipeline *pipeline);
+void pipeline_read_mutes(struct pipeline *pipeline);
+/* Resolves those of them that have had time to fire again, and have not. */
+void pipeline_end_orphans(struct pipeline *pipeline);
+
 /* Loads into a new pipeline of the same plan. */
 void pipeline_transfer(struct pipeline *pipeline, struct codec *codec);
+struct cabinet;
+
+struct filed_pieces {
+    bool has_rows, has_windows;
+};
+
+/* Saves it, or loads those of its pieces that are there into a new one. */
+struct filed_pieces pipeline_file(struct pipeline *pipeline, struct cabinet *cabinet);
 /* A copy that stands still, for a paused screen. */
 struct pipeline *pipeline_freeze(struct pipeline *pipeline);
 void pipeline_free(struct pipeline *pipeline);

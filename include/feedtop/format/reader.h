@@ -81,6 +81,10 @@ const char *dialect_format_name(const struct dialect *dialect);
 void reader_print_names(const struct reader *reader, uint32_t input, struct buffer *out);
 /* The window that a result of pace_window stands for. */
 struct window_spec window_of_pace(timestamp span);
+/* Loads into one that is zeroed but for its settings. Its inputs then have no names. */
+void reader_transfer(struct reader *reader, struct codec *codec);
+/* Gives each of `count` inputs the layout of a former one, or none yet for NO_ID. */
+void reader_reorder_inputs(struct reader *reader, const uint32_t *formers, size_t count);
 void reader_free(struct reader *reader);
 
 /* Whole lines of an input, with READ_PADDING after them. */

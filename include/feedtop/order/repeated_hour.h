@@ -16,4 +16,5 @@ struct repeated_hour {
  */
 timestamp repeated_hour_settle(struct repeated_hour *hour, struct text key, timestamp time,
                                timestamp later_by, timestamp before);
+void repeated_hour_transfer(struct repeated_hour *hour, struct codec *codec);
 void repeated_hour_free(struct repeated_hour *hour);

@@ -31,4 +31,5 @@ static inline void json_add_count(struct buffer *out, const char *name, uint64_t
 /* Text with no data is null. */
 void json_add_text(struct buffer *out, const char *name, struct slice text);
 void json_add_time(struct buffer *out, const char *name, timestamp time, bool is_known);
+void json_print_items(struct buffer *out, const struct item *items, size_t count);
 void json_add_top(struct buffer *out, const struct item *items, size_t count);

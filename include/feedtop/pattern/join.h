@@ -46,4 +46,6 @@ struct join_progress {
 
 /* Makes a batch's worth of rows at most. */
 struct join_progress join_work(struct join *join, struct join_limits limits);
+/* Loads into a new one, of which the same sides have begun. */
+void join_transfer(struct join *join, struct codec *codec);
 void join_free(struct join *join);

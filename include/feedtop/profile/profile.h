@@ -38,6 +38,20 @@ void profile_finish(struct profile *profile, const struct names *keys);
 /* Closes a device's windows, and drops all that is known of it. */
 void profile_forget(struct profile *profile, uint32_t id);
 void profile_keep_at_most(struct profile *profile, size_t windows);
+/* From now on so many closed windows are kept, for late rows to revise. */
+void profile_keep(struct profile *profile, size_t windows);
+/* Rows up to this time went to another profile, so a window that would have had them is partial. */
+void profile_begin_after(struct profile *profile, timestamp time);
+uint64_t profile_rows(const struct profile *profile);
+void profile_number_rows_after(struct profile *profile, uint64_t rows);
+/* Each open window, with the rows that it has so far. */
+void profile_visit_open(const struct profile *profile,
+                        void (*visit)(void *context, uint32_t device, const struct window *window),
+                        void *context);
+/* Puts closed windows in place of a device's that start in `period`, and takes their summaries. One
+ * that reaches into those that follow is left out. */
+void profile_splice(struct profile *profile, uint32_t id, struct period period,
+                    struct window *windows, size_t count);
 void profile_transfer(struct profile *profile, struct codec *codec);
 void profile_free(struct profile *profile);
 
@@ -50,4 +64,6 @@ struct timeline {
 
 struct timeline profile_timeline(const struct profile *profile, uint32_t id);
 const struct shape *profile_shape(const struct profile *profile);
+/* The same, with a slot for each column that the schema now has. */
+const struct shape *profile_shape_for(struct profile *profile, const struct schema *schema);
 struct window_grid profile_grid(const struct profile *profile);

@@ -16,6 +16,7 @@ struct shape {
 };
 
 void shape_update(struct shape *shape, const struct schema *schema);
+
 void shape_transfer(struct shape *shape, struct codec *codec);
 void shape_free(struct shape *shape);
 
@@ -140,6 +141,9 @@ void summary_quantiles(const struct summary *summary, size_t slot, const double 
 /* The counts and moments of one column, which is much quicker. Text has only a count. */
 struct tallied summary_tally(const struct summary *summary, const struct shape *shape,
                              const struct schema *schema, uint32_t column);
+/* The reverse, for a summary that has no raw rows and has lost its estimates. */
+void summary_set_tally(struct summary *summary, const struct shape *shape,
+                       const struct schema *schema, uint32_t column, struct tallied tallied);
 /* Adds to `counts`, by column, the values that are present. */
 void summary_count_values(const struct summary *summary, const struct shape *shape,
                           uint64_t *counts);

@@ -27,6 +27,8 @@ void table_settle(struct table *table);
 void table_thin(struct table *table, timestamp horizon);
 /* Roughly. */
 uint64_t table_memory(const struct table *table);
+/* Loads into an empty one, whose rows come in `schema`. */
+void table_transfer(struct table *table, const struct schema *schema, struct codec *codec);
 void table_clear(struct table *table);
 
 /* NO_ID if there is none. */

@@ -34,6 +34,9 @@ void courier_take_row(struct courier *courier, struct slice key, const struct ba
 /* Tells the audience of the alerts that are still firing and that it has not heard of. */
 void courier_catch_up(struct courier *courier);
 
+/* Takes on an alert that an earlier run told of. Only a sink that forgets hears of it again. */
+void courier_adopt(struct courier *courier, struct slice key, const struct alert_event *event);
+
 struct told_alert {
     const char *feed, *sink, *rule, *identity;
     enum severity severity;

@@ -33,4 +33,18 @@ bool post_test(struct post *post, size_t index, struct error *error);
  * anything was not delivered.
  */
 bool post_finish(struct post *post, const atomic_bool *is_hurried, struct error *error);
+/* Where the messages that are still to be delivered are kept, each by its sink and a rising serial.
+ */
+struct outbox {
+    void (*add)(void *context, const char *sink, const char *format, uint64_t serial,
+                struct slice bytes);
+    void (*drop_before)(void *context, const char *sink, uint64_t serial);
+    void *context;
+};
+
+/* From now on each sink notes what the outbox has to be told. */
+void post_keep_parcels(struct post *post);
+void post_update_outbox(struct post *post, struct outbox outbox);
+/* Queues one from an outbox. Fails if there is no such sink. */
+bool post_restore(struct post *post, const char *sink, const char *format, struct slice bytes);
 void post_free(struct post *post);

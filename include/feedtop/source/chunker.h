@@ -44,6 +44,8 @@ enum source_status chunker_next(struct chunker *chunker, struct chunk *chunk, st
 bool chunker_is_verbatim(const struct chunker *chunker);
 /* Goes on at a line's start in a verbatim part at rest. */
 void chunker_seek(struct chunker *chunker, struct position position);
+/* Its last whole lines will come again. */
+void chunker_put_back(struct chunker *chunker, struct slice lines);
 void chunker_free(struct chunker *chunker);
 
 bool encoding_check(struct word encoding, struct error *error);

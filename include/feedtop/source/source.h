@@ -62,6 +62,8 @@ enum source_status source_read_rest(const struct source *source, uint64_t offset
 /* A last line with no newline is taken to be whole once its file has not been written for a minute.
  */
 bool source_is_still(const struct source *source);
+/* Whether it is a file that has what `tell` once gave, in the same inode or in any. */
+bool source_has_place(const struct source *source, struct slice place, bool needs_inode);
 void source_close(struct source *source);
 
 /* A regular file, a FIFO, a device, or "-" for standard input. */

@@ -24,7 +24,7 @@ struct segment {
     uint64_t memory; /* once it is full */
 };
 
-struct join_store {
+struct side_rows {
     const struct schema *schema; /* NULL until it has begun */
     uint32_t schema_version;
     struct column_list by;
@@ -37,30 +37,32 @@ struct join_store {
     uint64_t memory;
 };
 
-void store_open(struct join_store *store);
+void side_open(struct side_rows *side);
 /* Gives the rows that are there any columns that are new. */
-void store_adapt(struct join_store *store);
-void store_add(struct join_store *store, const struct batch *batch, bool in_order);
+void side_adapt(struct side_rows *side);
+void side_add(struct side_rows *side, const struct batch *batch, bool in_order);
 /* The next row to take its turn, with its hash. There is one. */
-struct stored_row *store_next(struct join_store *store);
+struct stored_row *side_next(struct side_rows *side);
 /* That row has had its turn, and can be found from now on. */
-void store_admit(struct join_store *store);
+void side_admit(struct side_rows *side);
 /* Lets go of the full segments whose turns were all before `time`. */
-void store_forget(struct join_store *store, timestamp time);
-void store_close(struct join_store *store);
+void side_forget(struct side_rows *side, timestamp time);
+/* Loads into one that has just been opened, and has its schema. */
+void side_transfer(struct side_rows *side, struct codec *codec);
+void side_close(struct side_rows *side);
 
-static inline struct segment *store_segment(const struct join_store *store, uint64_t serial) {
-    return store->segments.items[(serial - store->first) / SEGMENT_ROWS];
+static inline struct segment *side_segment(const struct side_rows *side, uint64_t serial) {
+    return side->segments.items[(serial - side->first) / SEGMENT_ROWS];
 }
 
-static inline struct stored_row *store_row(const struct join_store *store, uint64_t serial) {
-    return &store_segment(store, serial)->rows[serial % SEGMENT_ROWS];
+static inline struct stored_row *side_row(const struct side_rows *side, uint64_t serial) {
+    return &side_segment(side, serial)->rows[serial % SEGMENT_ROWS];
 }
 
-static inline uint64_t *store_bucket(const struct join_store *store, uint64_t hash) {
-    return &store->buckets.items[hash & (store->buckets.count - 1)];
+static inline uint64_t *side_bucket(const struct side_rows *side, uint64_t hash) {
+    return &side->buckets.items[hash & (side->buckets.count - 1)];
 }
 
-static inline timestamp store_next_turn(const struct join_store *store) {
-    return store->next < store->end ? store_row(store, store->next)->turn : TIME_NEVER;
+static inline timestamp side_next_turn(const struct side_rows *side) {
+    return side->next < side->end ? side_row(side, side->next)->turn : TIME_NEVER;
 }
