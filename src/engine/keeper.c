@@ -59,6 +59,7 @@ static bool commit(struct keeper *keeper, bool is_running, struct error *error) 
             return false;
     post_update_outbox(keeper->engine.post,
                        (struct outbox){add_parcel, drop_parcels, keeper->store});
+    store_share_permissions(keeper->store);
     store_beat(keeper->store, is_running);
     return store_commit(keeper->store, error);
 }
@@ -139,7 +140,7 @@ static bool save_feeds(struct keeper *keeper, struct error *error) {
 
 static void tidy(struct keeper *keeper) {
     keeper->tidy_at = steady_clock() + TIDYING_INTERVAL;
-    hatch_match_permissions(keeper->path);
+
     if (store_tidy(keeper->store, keeper->engine.plan->store_limits) || keeper->has_warned_of_size)
         return;
     feed_notify(

@@ -3,6 +3,8 @@
 
 /* A file that is being written settles its own day order: it is the one that gives about now. */
 #define NEAR_NOW (2 * DAY)
+/* Only a settled feed can be saved, and what it settles on is kept for good. */
+enum { ROWS_WORTH_SAVING = 1000 };
 
 static bool adopt(struct feed *feed, struct reader *reader, struct error *error) {
     if (feed->pipeline && reader_same(reader, feed->reader)) {
@@ -60,8 +62,10 @@ bool feed_infer(struct feed *feed, struct error *error) {
     feed->has_gathered = true;
     feed->commits_after_chunks = feed->inputs.ring.count;
     timestamp now = steady_clock();
+    bool is_worth_saving = feed->family.store && now - feed->opened_at > MINUTE &&
+                           feed->intake.rows >= ROWS_WORTH_SAVING;
     bool has_news =
-        family_has_news(&feed->family) ||
+        family_has_news(&feed->family) || is_worth_saving ||
         (feed->plan->output && (feed->plan->only_infers ||
                                 !spool_is_empty(&feed->rejects.warnings) || feed_is_replay(feed)));
     if (has_news && feed->pipeline && !feed->news_since)

@@ -15,6 +15,9 @@ struct join {
     struct expr *condition; /* or NULL */
 
     struct heap waits; /* left rows, by when each can be decided */
+    /* A left row whose nearest is an earlier one is decided only after its own time. Those that are
+     * decided meanwhile wait behind it. */
+    struct heap undecided, decided;
     uint64_t turns;
     timestamp passed; /* all that was due before this has been done */
     timestamp forced; /* taken for settled, for want of memory */
@@ -210,25 +213,49 @@ static void take_match(struct join *join, struct pair pair) {
             llabs(side_row(&join->stores[SIDE_RIGHT], left->partner)->time - left->time);
         wait_until(join, pair.serials[SIDE_LEFT],
                    left->time + (join->feed->match == MATCH_NEAREST ? distance : 0), pair.turn);
+        if (join->feed->match == MATCH_NEAREST && pair.time == left->time && distance > 0)
+            heap_push(&join->undecided, left->time, pair.serials[SIDE_LEFT]);
+    }
+}
+
+/* NULL if it, or its partner, had to be let go. */
+static struct stored_row *left_row(const struct join *join, uint64_t serial) {
+    struct stored_row *left =
+        serial >= join->stores[SIDE_LEFT].first ? side_row(&join->stores[SIDE_LEFT], serial) : NULL;
+    return left && (left->partner == NO_ROW || left->partner >= join->stores[SIDE_RIGHT].first)
+               ? left
+               : NULL;
+}
+
+static void release_decided(struct join *join, timestamp turn) {
+    for (const struct stored_row *left;
+         join->undecided.entries.count > 0 &&
+         (!(left = left_row(join, join->undecided.entries.items[0].value)) || left->is_decided);)
+        heap_pop(&join->undecided);
+    while (join->decided.entries.count > 0 &&
+           heap_first_time(&join->decided) <= heap_first_time(&join->undecided)) {
+        struct heap_entry entry = heap_pop(&join->decided);
+        const struct stored_row *left = left_row(join, entry.value);
+        if (left)
+            *ARRAY_PUSH(&join->made) =
+                (struct pair){{entry.value, left->partner}, entry.time, turn};
     }
 }
 
 static void end_waits(struct join *join, timestamp before, size_t most_rows) {
-    const struct side_rows *stores = join->stores;
     while (heap_first_time(&join->waits) < before && join->made.count < most_rows) {
         struct heap_entry wait = heap_pop(&join->waits);
-        struct stored_row *left =
-            wait.value >= stores[SIDE_LEFT].first ? side_row(&stores[SIDE_LEFT], wait.value) : NULL;
-        if (!left || left->is_decided)
-            continue;
-        left->is_decided = true;
-        if (left->partner != NO_ROW &&
-            left->partner < stores[SIDE_RIGHT].first) /* it had to be let go */
-            continue;
-        timestamp time = left->partner == NO_ROW
-                             ? left->time + join->feed->within.length
-                             : MAX(left->time, side_row(&stores[SIDE_RIGHT], left->partner)->time);
-        *ARRAY_PUSH(&join->made) = (struct pair){{wait.value, left->partner}, time, wait.time};
+        struct stored_row *left = left_row(join, wait.value);
+        if (left && !left->is_decided) {
+            left->is_decided = true;
+            heap_push(
+                &join->decided,
+                left->partner == NO_ROW
+                    ? left->time + join->feed->within.length
+                    : MAX(left->time, side_row(&join->stores[SIDE_RIGHT], left->partner)->time),
+                wait.value);
+        }
+        release_decided(join, wait.time);
     }
 }
 
@@ -251,17 +278,15 @@ static void judge_candidates(struct join *join, timestamp settled) {
     join->candidates.count = 0;
 }
 
-/* How long after its turn a row may still be needed. The nearest is known only as long again after
- * the left row. */
-static timestamp keeping_time(const struct join *join, enum join_side side) {
+/* How long after its turn a row may still be needed. A nearest pair may wait as long again. */
+static timestamp keeping_time(const struct join *join) {
     timestamp slack = MAX(join->stores[SIDE_LEFT].slack, join->stores[SIDE_RIGHT].slack);
-    return slack + join->feed->within.length *
-                       (side == SIDE_RIGHT && join->feed->match == MATCH_NEAREST ? 2 : 1);
+    return slack + join->feed->within.length * (join->feed->match == MATCH_NEAREST ? 2 : 1);
 }
 
 static uint64_t forget_rows(struct join *join, timestamp grace) {
     for (enum join_side side = 0; side < SIDE_COUNT; side++)
-        side_forget(&join->stores[side], join->passed - keeping_time(join, side) - grace);
+        side_forget(&join->stores[side], join->passed - keeping_time(join) - grace);
     return join->stores[SIDE_LEFT].memory + join->stores[SIDE_RIGHT].memory;
 }
 
@@ -321,6 +346,8 @@ void join_transfer(struct join *join, struct codec *codec) {
     schema_transfer(&join->columns.schema, codec);
     CODEC_ARRAY(codec, &join->columns.origins);
     CODEC_ARRAY(codec, &join->waits.entries);
+    CODEC_ARRAY(codec, &join->undecided.entries);
+    CODEC_ARRAY(codec, &join->decided.entries);
     CODEC_VALUE(codec, join->turns);
     CODEC_VALUE(codec, join->passed);
     CODEC_VALUE(codec, join->forced);
@@ -336,6 +363,8 @@ void join_free(struct join *join) {
     batch_free(&join->trial);
     batch_free(&join->rows);
     ARRAY_FREE(&join->waits.entries);
+    ARRAY_FREE(&join->undecided.entries);
+    ARRAY_FREE(&join->decided.entries);
     ARRAY_FREE(&join->candidates);
     ARRAY_FREE(&join->made);
     free(join);

@@ -50,18 +50,6 @@ static void release(struct hatch_address address, int descriptor) {
         close(descriptor);
 }
 
-void hatch_match_permissions(const char *store) {
-    struct hatch_address address = address_of(store);
-    struct stat wanted, own;
-    if (stat(store, &wanted) == 0 && lstat(address.socket.sun_path, &own) == 0 &&
-        S_ISSOCK(own.st_mode) &&
-        (own.st_gid != wanted.st_gid || (own.st_mode ^ wanted.st_mode) & 0666)) {
-        bool has_group = lchown(address.socket.sun_path, (uid_t)-1, wanted.st_gid) == 0;
-        chmod(address.socket.sun_path, wanted.st_mode & (has_group ? 0666 : 0606));
-    }
-    release(address, -1);
-}
-
 int hatch_open(const char *store, struct error *error) {
     struct hatch_address address = address_of(store);
     int descriptor = socket(AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
@@ -73,7 +61,7 @@ int hatch_open(const char *store, struct error *error) {
          bind(descriptor, (struct sockaddr *)&address.socket, sizeof address.socket) == 0) ||
         error_set(error, "%s.sock: %s", store, strerror(errno));
     release(address, is_open ? -1 : descriptor);
-    hatch_match_permissions(store);
+
     return is_open ? descriptor : -1;
 }
 

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* "fdtp" */
@@ -116,6 +117,24 @@ void store_close(struct store *store) {
         close(locked->lock);
     buffer_free(&store->scratch);
     free(locked);
+}
+
+void store_share_permissions(const struct store *store) {
+    static const char *const endings[] = {"-wal", "-shm", ".sock"};
+    struct buffer name = {0};
+    struct stat wanted, own;
+    char *path = realpath(store->path, NULL);
+    for (size_t i = 0; i < COUNT_OF(endings) && path && stat(path, &wanted) == 0; i++) {
+        name.size = 0;
+        buffer_printf(&name, "%s%s", path, endings[i]);
+        if (lstat(buffer_string(&name), &own) != 0 || S_ISLNK(own.st_mode) ||
+            (own.st_gid == wanted.st_gid && ((own.st_mode ^ wanted.st_mode) & 0777) == 0))
+            continue;
+        bool has_group = lchown(buffer_string(&name), (uid_t)-1, wanted.st_gid) == 0;
+        fchmodat(AT_FDCWD, buffer_string(&name), wanted.st_mode & (has_group ? 0777 : 0707), 0);
+    }
+    buffer_free(&name);
+    free(path);
 }
 
 struct store_pulse store_read_pulse(struct store *store) {

@@ -116,6 +116,17 @@ void tiers_roll_up(struct store *store, struct edition *edition, timestamp now) 
             roll_up_period(store, edition, tier, start);
 }
 
+bool tiers_expire(struct store *store, const struct edition *edition, timestamp time) {
+    struct tiers tiers = tiers_of(store, edition);
+    bool has_dropped = false;
+    for (size_t i = 0; i < tiers.count; i++) {
+        struct window_range range = {edition->id, tiers.items[i].span, {TIME_NONE, time}};
+        has_dropped |= store_first_start(store, range) != TIME_NEVER;
+        drop_range(store, range);
+    }
+    return has_dropped;
+}
+
 bool tiers_drop_before(struct store *store, const struct edition *edition, size_t index,
                        timestamp time) {
     struct tiers tiers = tiers_of(store, edition);
@@ -132,6 +143,7 @@ bool tiers_drop_before(struct store *store, const struct edition *edition, size_
 }
 
 struct planning {
+    struct store *store;
     int64_t edition;
     const struct tier *lowest;
     struct history_wish wish;
@@ -151,6 +163,15 @@ static void plan_tier(const struct planning *planning, const struct tier *tier, 
         add_range(planning, tier, from, until);
         return;
     }
+    /* Its first period may have expired, while the end of that is still in the tier below. */
+    timestamp begun =
+        round_down(store_first_start(planning->store,
+                                     (struct window_range){
+                                         planning->edition, tier->span, {TIME_NONE, TIME_NEVER}}),
+                   tier->span);
+    begun = CLAMP(begun, from, until);
+    plan_tier(planning, tier - 1, from, begun);
+    from = begun;
     struct history_wish wish = planning->wish;
     timestamp reach = wish.reach * tier[-1].length,
               finer_from = CLAMP(tier[-1].kept_from, from, until);
@@ -169,6 +190,6 @@ static void plan_tier(const struct planning *planning, const struct tier *tier, 
 void store_plan_history(struct store *store, const struct edition *edition,
                         struct history_wish wish, struct window_ranges *ranges) {
     struct tiers tiers = tiers_of(store, edition);
-    plan_tier(&(struct planning){edition->id, tiers.items, wish, ranges},
+    plan_tier(&(struct planning){store, edition->id, tiers.items, wish, ranges},
               &tiers.items[tiers.count - 1], TIME_NONE, wish.until);
 }

@@ -18,6 +18,8 @@ struct tiers {
 struct tiers tiers_of(struct store *store, const struct edition *edition);
 /* Makes the windows of the higher tiers that are due by the feed's clock. */
 void tiers_roll_up(struct store *store, struct edition *edition, timestamp now);
+/* Lets go of the windows of every tier that start before `time`. Returns whether there were any. */
+bool tiers_expire(struct store *store, const struct edition *edition, timestamp time);
 /* Lets go of one tier's windows that start before `time`, where the next has them. Returns whether
  * there were any. */
 bool tiers_drop_before(struct store *store, const struct edition *edition, size_t index,

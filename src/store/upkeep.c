@@ -20,16 +20,14 @@ struct aged_editions {
 static void drop_expired(struct store *store, const struct edition *edition, const char *feed,
                          bool is_current, timestamp before) {
     struct tiers tiers = tiers_of(store, edition);
-    bool has_dropped = false, has_windows = false;
-    for (size_t i = 0; i < tiers.count; i++) {
-        has_dropped |= tiers_drop_before(store, edition, i, before - tiers.items[i].length);
+    bool has_windows = false;
+    if (!tiers_expire(store, edition, before - edition->grain))
+        return;
+    for (size_t i = 0; i < tiers.count; i++)
         has_windows |=
             store_first_start(store, (struct window_range){edition->id,
                                                            tiers.items[i].span,
                                                            {TIME_NONE, TIME_NEVER}}) != TIME_NEVER;
-    }
-    if (!has_dropped)
-        return;
     SQL_RUN(store, "delete from blocks where edition = ? and is_kept >= ? and latest < ?",
             INTEGER(edition->id), INTEGER(is_current), INTEGER(before));
     SQL_RUN(store, "delete from alert_log where feed = ?1 and fired < ?2 and resolved < ?2",

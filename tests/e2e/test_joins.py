@@ -47,6 +47,7 @@ def joined(right="b", sources=("a.csv", "b.csv"), more=None, **keys):
 
 
 def pairs(rows):
+    assert [row["time"] for row in rows] == sorted(row["time"] for row in rows)
     return sorted((row["time"], row["values"]["a.id"], row["values"].get("b.id") or 0)
                   for row in rows)
 
@@ -150,8 +151,8 @@ def test_a_late_row_still_finds_its_partner():
     left = [(t, "u1", t, 0) for t in range(1, 40)]
     save(table([(2, "u1", 100, 0)], HEADER), "b.csv")
     config = joined(sources=("-", "b.csv"))
-    assert pairs(rows_of("both", config, stdin=table(left[3:] + left[:3], HEADER))) == every_pair(
-        left, [(2, "u1", 100, 0)])
+    rows = rows_of("both", config, stdin=table(left[3:] + left[:3], HEADER))
+    assert pairs(sorted(rows, key=lambda row: row["time"])) == every_pair(left, [(2, "u1", 100, 0)])
 
 
 def test_new_settings_deliver_no_match_twice():

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from driver import append, configure, feedtop, iso, run, save, table, until
-from monitors import Monitor, printed, query, saved_rows, stored_rows
+from monitors import Monitor, printed, query, saved_rows
 from servers import Receiver, free_port
 
 HEADER = "time,device,temp,state"
@@ -56,7 +56,7 @@ def history(store):
 
 
 def distinct(lines):
-    return sorted({json.dumps(line, sort_keys=True) for line in lines})
+    return set(map(json.dumps, lines))
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -81,7 +81,7 @@ def test_kills_at_any_moment_change_no_window_and_no_alert(seed):
                 monitor.has_read(text[:end].count("\n") - 1, "pumps")
     last = run("-c", config, "--store", "store.db")
     assert len(last) < len(expected) > 1000
-    assert distinct(printed() + last) == distinct(expected)
+    assert distinct(printed() + last) ^ distinct(expected) == set()
     assert history("store.db") == history("unbroken.db")
 
 
@@ -235,9 +235,10 @@ def test_a_hangup_reloads_the_config_and_a_broken_one_leaves_the_old_running(sou
         monitor.has_read(end)
 
     save("")
-    with Monitor("-c", pumps({}, source=source)) as monitor:
+    with Monitor("-c", pumps({"first": {"when": "temp == 5", "each": True}},
+                             source=source)) as monitor:
         send(0, 30)
-        monitor.waits_until(lambda: source == "-" or stored_rows())
+        monitor.waits_until(saved_rows)
         pumps({"hot": {"when": "tmp > 35"}}, source=source)
         monitor.process.send_signal(signal.SIGHUP)
         monitor.says('the old config runs on: config.yaml:1:')
@@ -247,5 +248,5 @@ def test_a_hangup_reloads_the_config_and_a_broken_one_leaves_the_old_running(sou
         monitor.says("has been reloaded")
         send(40, 3700)
         monitor.stop()
-    alert, window = printed()
+    _, alert, window = printed()
     assert (alert["time"], window["rows"]) == (iso(40), 3600)

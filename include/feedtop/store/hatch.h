@@ -12,10 +12,9 @@ struct wish {
     struct slice feed, mute, user;
 };
 
-/* Whoever may write to the store may write to it. Returns its descriptor, or -1. */
+/* It is its owner's alone until store_share_permissions. Returns its descriptor, or -1. */
 int hatch_open(const char *store, struct error *error);
-/* For when the store's have changed. */
-void hatch_match_permissions(const char *store);
+
 /* Hands over the wishes that are waiting. Returns whether there were any. */
 bool hatch_take(int descriptor, void (*take)(void *context, struct wish wish), void *context);
 void hatch_close(int descriptor, const char *store);

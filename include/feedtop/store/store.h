@@ -19,6 +19,9 @@ bool store_commit(struct store *store, struct error *error);
 /* Takes back what was not committed. */
 void store_close(struct store *store);
 
+/* Gives the files beside it the group and the mode that it now has. */
+void store_share_permissions(const struct store *store);
+
 /* What a reader looks at to see whether anything is new. */
 struct store_pulse {
     int64_t tick; /* counts the writer's commits */
