@@ -18,7 +18,7 @@ CONNECTORS ?= $(foreach package,libcurl sqlite3 libpq libmosquitto rdkafka,$(she
 PACKAGES += $(CONNECTORS)
 LEFT_OUT := $(if $(filter libcurl,$(CONNECTORS)),,src/net/curl.c src/net/request.c src/net/fetch.c src/source/http.c \
 		$(patsubst %,src/sink/%.c,smtp webhook slack alertmanager)) \
-	$(if $(filter sqlite3,$(CONNECTORS)),,src/sink/sqlite.c src/database/sqlite.c) \
+	$(if $(filter sqlite3,$(CONNECTORS)),,src/sink/sqlite.c src/database/sqlite.c src/store/sqlite.c) \
 	$(if $(filter libmosquitto,$(CONNECTORS)),,$(wildcard src/*/mqtt*.c)) \
 	$(if $(filter rdkafka,$(CONNECTORS)),,$(wildcard src/*/*kafka*.c)) \
 	$(if $(filter libpq,$(CONNECTORS)),,src/database/postgres.c)
@@ -35,7 +35,8 @@ SANITIZED := BUILD=$(BUILD)/sanitized \
 
 SOURCES := $(filter-out $(LEFT_OUT),$(wildcard src/*/*.c))
 DEMOS := $(sort $(wildcard config/demos/*))
-OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/src/sim/demo_files.o $(BUILD)/src/report/style.o
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/src/sim/demo_files.o $(BUILD)/src/report/style.o \
+	$(BUILD)/src/store/layout.o $(BUILD)/src/engine/fingerprint.o
 LIBRARY := $(filter-out $(BUILD)/src/cli/%,$(OBJECTS))
 TEST_SOURCES := $(wildcard tests/unit/*/*.c tests/screen/*.c)
 TEST_OBJECTS := $(TEST_SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/tests/support.o
@@ -112,5 +113,15 @@ $(BUILD)/src/sim/demo_files.o: $(DEMOS) config/demos
 $(BUILD)/src/report/style.o: src/report/style.css
 	@mkdir -p $(@D)
 	@{ echo 'const char report_style[] ='; $(call AS_STRING,$<); echo ';'; } | $(COMPILE_INPUT)
+
+$(BUILD)/src/store/layout.o: src/store/layout.sql
+	@mkdir -p $(@D)
+	@{ echo 'const char store_layout[] ='; $(call AS_STRING,$<); echo ';'; } | $(COMPILE_INPUT)
+
+# Of the sources that have a say in saved state, and of the machine that lays it out.
+STATEFUL := $(sort $(wildcard $(foreach folder,base data stat format order expr pattern profile alert reference engine,src/$(folder)/* include/feedtop/$(folder)/*)))
+$(BUILD)/src/engine/fingerprint.o: $(STATEFUL)
+	@mkdir -p $(@D)
+	@echo "const char build_fingerprint[] = \"$$(cat $^ | cksum) $$($(CC) -dumpmachine)\";" | $(COMPILE_INPUT)
 
 -include $(OBJECTS:.o=.d) $(TEST_OBJECTS:.o=.d)

@@ -2,6 +2,7 @@
 #include "describe.h"
 
 #include "junction.h"
+#include "mirror.h"
 
 /* A live feed counts as idle after this long without a row. */
 #define IDLE_AFTER (5 * SECOND)
@@ -29,6 +30,8 @@ const char *describe_trouble(const struct feed *feed, const struct source *sourc
 
 enum feed_state feed_state(const struct feed *feed) {
     bool is_stream = inputs_rest_size(&feed->inputs) == 0;
+    if (feed->mirror)
+        return mirror_state(feed->mirror);
     if (feed->junction) {
         enum feed_state left = feed_state(feed->junction->inputs[SIDE_LEFT].root),
                         right = feed_state(feed->junction->inputs[SIDE_RIGHT].root);
@@ -66,6 +69,8 @@ struct feed_view feed_describe(const struct feed *feed, const struct member *mem
     for (const struct member *link = member; link != feed->family.members.items;
          link = &feed->family.members.items[link->parent])
         view.depth++;
+    if (feed->mirror)
+        view.depth = feed->mirror->standing.depth;
     const struct feed *first = feed_first_source(feed);
     view.progress = first->phase == PHASE_MERGING ? sorter_progress(first->sorter)
                                                   : inputs_progress(&first->inputs);
@@ -85,7 +90,10 @@ struct feed_view feed_describe(const struct feed *feed, const struct member *mem
         view.lag = view.state == FEED_LIVE || view.state == FEED_IDLE ? wall_clock() - subject.now
                                                                       : TIME_NONE;
     }
-    if (view.state == FEED_AT_REST) {
+    if (feed->mirror) {
+        view.counts.rows = feed->mirror->standing.rows;
+        view.age = feed->mirror->standing.age;
+    } else if (view.state == FEED_AT_REST) {
         bool is_timed = subject.schema->time_basis == TIME_FROM_ROWS && totals.rows > 0;
         view.age =
             wall_clock() - (is_timed ? subject.now : first->inputs.all.items[0].source->modified);
@@ -156,9 +164,10 @@ static const char *describe_missing_code(const struct pipeline *pipeline, struct
         isnan(code)
             ? NULL
             : arena_printf(
-                  arena, "%.15g may be a code for missing; if so, type :missing %.15g (%s%s)", code,
-                  code, pipeline_scope(pipeline).schema->columns.items[columns.items[0]].name,
-                  columns.count > 1 ? arena_printf(arena, " and %zu more", columns.count - 1) : "");
+                  arena, "%.15g may mean missing, in %s%s; if so, type :missing %.15g", code,
+                  pipeline_scope(pipeline).schema->columns.items[columns.items[0]].name,
+                  columns.count > 1 ? arena_printf(arena, " and %zu more", columns.count - 1) : "",
+                  code);
     ARRAY_FREE(&columns);
     return text;
 }
@@ -166,6 +175,10 @@ static const char *describe_missing_code(const struct pipeline *pipeline, struct
 void feed_describe_inference(const struct feed *feed, const struct member *member,
                              struct view *view) {
     struct arena *arena = &view->arena;
+    if (feed->mirror) {
+        mirror_describe_inference(feed, view);
+        return;
+    }
     const struct source *down = source_in_trouble(feed);
     view->notice =
         down ? arena_printf(arena, "%s (%s)", describe_trouble(feed, down, arena), down->name)

@@ -1,5 +1,6 @@
 /* The raw rows on screen: what is looked for, and the cursor among those that were found. */
 #include "feedtop/data/lineage.h"
+#include "mirror.h"
 #include "recall.h"
 
 #include <inttypes.h>
@@ -25,6 +26,22 @@ void recall_rename_columns(struct schema *renamed, const struct feed *feed) {
     renamed->version = schema->version;
 }
 
+static struct scope scope_of(const struct schema *renamed, const struct feed *feed) {
+    return (struct scope){renamed, feed->reader->zone, .references = feed->family.references};
+}
+
+bool recall_can_filter_by(const struct feed *feed, const char *condition) {
+    struct schema renamed = {0};
+    struct error ignored;
+    if (!feed->reader || strlen(condition) >= TYPED_SIZE)
+        return false;
+    recall_rename_columns(&renamed, feed);
+    bool is_fine = expr_check((struct word){.text = condition, .place = {"", 1, 1}}, EXPR_CONDITION,
+                              scope_of(&renamed, feed), &ignored);
+    schema_free(&renamed);
+    return is_fine;
+}
+
 static void set_filter(struct recall *recall, const struct feed *feed,
                        struct rows_question question) {
     struct row_filter *filter = &recall->filter;
@@ -43,8 +60,7 @@ static void set_filter(struct recall *recall, const struct feed *feed,
         (feed_has_source(question.member->settings) || !question.member->settings->key.given);
     recall_rename_columns(&filter->renamed, feed);
     struct word source = {.text = filter->text, .place = {"", 1, 1}};
-    struct scope scope = {&filter->renamed, feed->reader->zone,
-                          .references = feed->family.references};
+    struct scope scope = scope_of(&filter->renamed, feed);
     if (filter_is_expression(text) && expr_check(source, EXPR_CONDITION, scope, &filter->fault) &&
         expr_check(source, EXPR_ROW_VALUE, scope, &filter->fault)) {
         filter->condition = expr_new(source, EXPR_CONDITION, scope);
@@ -97,16 +113,20 @@ static void list_rows(struct recall *recall, const struct feed *feed, size_t roo
     VIEW_RESERVE(view, raw_rows, room);
     for (size_t i = first; i < MIN(first + room, count); i++) {
         const struct recalled_row *row = &recall->rows.items[i];
-        bool is_relative = feed->inputs.all.items[row->place.file >> 32].lacks_line_numbers;
+        bool is_relative =
+            !feed->mirror && feed->inputs.all.items[row->place.file >> 32].lacks_line_numbers;
         VIEW_ADD(view, raw_rows) = (struct line_view){
             arena_printf(&view->arena, "%s%" PRIu64, is_relative ? "+" : "", row->place.line),
             arena_printf(&view->arena, "%s", row->text), NULL};
     }
     view->raw_cursor = cursor - first;
     struct buffer header = {0};
-    reader_print_names(feed->reader,
-                       count > 0 ? (uint32_t)(recall->rows.items[cursor].place.file >> 32) : 0,
-                       &header);
+    if (feed->mirror)
+        mirror_print_names(feed, &header);
+    else
+        reader_print_names(feed->reader,
+                           count > 0 ? (uint32_t)(recall->rows.items[cursor].place.file >> 32) : 0,
+                           &header);
     view->raw_header = buffer_finish(&header, &view->arena);
 }
 
@@ -124,11 +144,23 @@ static void list_rejects(const struct feed *feed, const char *filter, struct vie
     }
 }
 
+static double search(struct recall *recall, struct feed *feed, struct rows_question question) {
+    struct row_filter *filter = &recall->filter;
+    double progress = recall_search(recall, feed, question.limit, question.deadline);
+    if (progress < 1 || recall->rows.count > 0 || !filter->has_key || filter->is_key_exact ||
+        filter->is_key_absent || *filter->text)
+        return progress;
+    filter->is_key_absent = true;
+    recall_move(recall, recall->is_anchored, recall->anchor);
+    return recall_search(recall, feed, question.limit, question.deadline);
+}
+
 timestamp recall_answer(struct recall *recall, struct feed *feed, struct rows_question question,
                         struct view *view) {
     size_t room = (size_t)MAX(question.request->room.raw_rows, 1);
     list_rejects(feed, question.request->filters[FILTER_ROWS], view);
     view->raw_progress = 1;
+    view->raw_feed = feed_has_source(question.member->settings) ? NULL : feed->settings->name;
     if (!feed->pipeline)
         return question.moment;
     set_filter(recall, feed, question);
@@ -139,7 +171,8 @@ timestamp recall_answer(struct recall *recall, struct feed *feed, struct rows_qu
     recall->room = room;
     if (question.scroll != 0)
         scroll(recall, question.scroll, room, pipeline_subject(feed->pipeline).first_time);
-    view->raw_progress = recall_search(recall, feed, question.limit, question.deadline);
+    view->raw_progress = search(recall, feed, question);
+    view->raw_lacks_device = recall->filter.is_key_absent;
     view->is_unfinished |= view->raw_progress < 1;
     if (question.request->screen == SCREEN_ROWS)
         view->filter_fault =

@@ -21,7 +21,8 @@ struct recalled_row {
 /* A stretch of a file, or a chunk of the ring. */
 struct lead {
     struct stretch stretch;
-    uint64_t stop; /* the offset at which a stretch ends, or the serial of a chunk */
+    uint64_t
+        stop; /* the offset at which a stretch ends, a chunk's serial, or a stored block's id */
     bool is_live;
     timestamp distance;
 };
@@ -30,6 +31,7 @@ struct row_filter {
     char text[TYPED_SIZE];
     struct buffer key;
     bool has_key, is_key_exact;
+    bool is_key_absent; /* a step made it and no raw row has it, so all rows pass */
     struct schema renamed;
     struct expr *condition; /* or NULL */
     struct error fault;
@@ -82,6 +84,9 @@ void recall_free(struct recall *recall);
 
 /* The source's columns, under the names that `rename` gives them. */
 void recall_rename_columns(struct schema *renamed, const struct feed *feed);
+
+/* Whether the source has the columns that the condition needs. */
+bool recall_can_filter_by(const struct feed *feed, const char *condition);
 
 struct rows_question {
     const struct view_request *request;

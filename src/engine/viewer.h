@@ -10,8 +10,8 @@ struct watched_feed {
     struct feed *feed;
     struct member *member;
     struct query *query;
-    struct pipeline *frozen; /* while paused */
-    timestamp horizon;       /* instead of that, where a copy would take too long; or TIME_NEVER */
+    timestamp paused_at;     /* on its clock, or TIME_NEVER */
+    struct pipeline *frozen; /* a copy from then, unless it was too large or has started over */
     struct recall recall;
     struct close_up close_up;
     unsigned restarts;
@@ -33,6 +33,8 @@ struct viewer {
     struct view_request standing, answered;
     timestamp due_at, answered_at, published_at, slice_at, cost;
     bool is_unfinished, is_refreshing;
+    struct error refusal; /* of an acknowledgement or a mute in the request with this serial */
+    uint64_t refusal_serial;
 };
 
 bool viewer_open(struct viewer *viewer, struct feed *feeds, size_t count, struct error *error);

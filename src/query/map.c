@@ -7,31 +7,6 @@
 /* The first so many devices have a track, and so many more a position. */
 enum { MOST_TRACKS = 400, MOST_POSITIONS = 4000, MOST_TRACK_POINTS = 30000, MOST_PER_PANE = 16 };
 
-struct coordinates {
-    uint32_t latitude, longitude;
-};
-
-static bool names_one_of(const char *name, const char *words) {
-    for (struct slice rest = slice_of(name); rest.size > 0;) {
-        size_t size = 0;
-        while (size < rest.size && is_letter(rest.data[size]) &&
-               !(size > 0 && rest.data[size - 1] >= 'a' && rest.data[size] < 'a'))
-            size++;
-        if (slice_among(slice_first(rest, size), words))
-            return true;
-        rest = slice_from(rest, MAX(size, 1));
-    }
-    return false;
-}
-
-static uint32_t find_column(const struct schema *schema, const char *words) {
-    ARRAY_EACH (column, &schema->columns)
-        if (column->role == ROLE_VALUE && column->type == COLUMN_NUMBER &&
-            (names_one_of(column->name, words) || slice_among(slice_of(column->name), words)))
-            return (uint32_t)(column - schema->columns.items);
-    return NO_ID;
-}
-
 struct fix {
     struct position_view position;
     double time;
@@ -44,9 +19,8 @@ static bool is_on_the_globe(struct position_view position) {
 }
 
 /* `back` counts from the pane's last row. */
-static struct fix fix_in(const struct subject *subject, const struct window *pane,
+static struct fix fix_in(const struct subject *subject, const struct summary *summary,
                          struct coordinates columns, size_t back) {
-    const struct summary *summary = &pane->summary;
     const uint32_t *slots = profile_shape(subject->panes)->slot_of_column.items;
     if (back < summary->raw_rows &&
         MAX(slots[columns.latitude], slots[columns.longitude]) < summary->number_count) {
@@ -55,8 +29,8 @@ static struct fix fix_in(const struct subject *subject, const struct window *pan
                              summary_raw_value(summary, row, slots[columns.longitude])},
                             summary_raw_seconds(summary, row)};
     }
-    struct moments latitude = raw_moments(subject, pane, columns.latitude),
-                   longitude = raw_moments(subject, pane, columns.longitude);
+    struct moments latitude = raw_moments(subject, summary, columns.latitude),
+                   longitude = raw_moments(subject, summary, columns.longitude);
     return (struct fix){
         {latitude.count > 0 ? latitude.last : NAN, longitude.count > 0 ? longitude.last : NAN},
         latitude.last_time};
@@ -70,13 +44,12 @@ static void add_track(const struct answer *answer, uint32_t device, struct coord
                          *start = end;
     struct fix newest = {0};
     for (size_t i = recent.timeline.count; i-- > 0 && (size_t)(end - start) < most;) {
-        const struct window *pane = &recent.timeline.windows[i];
+        const struct summary *pane = recent_pane(&recent, i);
         for (size_t back = 0;
-             back < CLAMP(pane->summary.raw_rows, 1, MOST_PER_PANE) && (size_t)(end - start) < most;
+             back < CLAMP(pane->raw_rows, 1, MOST_PER_PANE) && (size_t)(end - start) < most;
              back++) {
             struct fix fix = fix_in(answer->subject, pane, columns, back);
-            if (!is_on_the_globe(fix.position) ||
-                (answer->subject->lookback && fix.time > seconds_of(recent.now)))
+            if (!is_on_the_globe(fix.position))
                 continue;
             newest = start == end ? fix : newest;
             if (device == answer->device && end - start == 1 && newest.time > fix.time)
@@ -126,10 +99,8 @@ static void add_outlines(const struct references *references, struct view *view)
 void answer_map(const struct answer *answer) {
     const struct ranking *order = &answer->query->order;
     struct view *view = answer->view;
-    struct coordinates columns = {find_column(answer->subject->schema, "lat latitude"),
-                                  find_column(answer->subject->schema, "lon lng long longitude")};
-    view->map = (struct map_view){columns.latitude != NO_ID && columns.longitude != NO_ID,
-                                  answer->query->map_zoom, .speed = NAN};
+    struct coordinates columns = coordinates_of(answer->subject->schema);
+    view->map = (struct map_view){columns.latitude != NO_ID, answer->query->map_zoom, .speed = NAN};
     if (!view->map.has_columns)
         return;
     answer_devices(answer);
