@@ -97,7 +97,7 @@ struct alerts *alerts_new(const struct settings *settings, const struct feed_set
             if (!alert->when.text && strcmp(alert->name, tuning->name) == 0 &&
                 alert_is_for_feed(alert, feed))
                 tuning = alert;
-        bool is_by_default = feed_has_source(feed) || tuning->feed.text;
+        bool is_by_default = (feed_has_source(feed) && !feed->publish.text) || tuning->feed.text;
         if (feed->watches.given ? words_find(feed->watches, tuning->name) != NULL : is_by_default)
             add_checker(alerts, watches[i], tuning, feed, scope);
     }

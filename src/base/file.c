@@ -35,7 +35,7 @@ bool file_read_at(int descriptor, uint64_t offset, size_t size, struct buffer *i
 }
 
 /* /var/tmp is on a disk, while /tmp is often memory. */
-static const char *scratch_folder(void) {
+const char *scratch_folder(void) {
     const char *chosen = getenv("TMPDIR");
     return chosen && *chosen ? chosen : "/var/tmp";
 }

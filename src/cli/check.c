@@ -187,6 +187,8 @@ static void add_feed(struct buffer *out, const struct feed_settings *feed,
     check_add_list(out, "show", feed->show);
     check_add_entry(out, "sort", feed->sort.text);
     check_add_list(out, "sinks", feed->sinks);
+    if (feed->publish.text)
+        buffer_printf(out, "    publish: \"%s\"\n", word_shown(feed->publish));
     if (reader)
         add_types(out, &reader->schema, feed->types);
 }

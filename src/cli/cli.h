@@ -59,6 +59,7 @@ command command_watch, command_run, command_check, command_report, command_demo,
 
 /* These take settled settings. */
 command show_dashboard, print_snapshot, print_results;
+struct output output_of(const struct invocation *invocation);
 struct engine_plan plan_of_run(const struct invocation *invocation, struct output *output);
 int run_as_service(struct invocation *invocation, struct output *output, struct error *error);
 /* Whether that feed key can be set under `attach`. */

@@ -5,7 +5,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <unistd.h>
 
 /* After a key, the engine's answer is awaited this long, to paint once and not twice. */
@@ -181,8 +180,7 @@ int show_dashboard(struct invocation *invocation, struct error *error) {
     canvas_free(&dashboard->canvas);
     int status = session_end(&dashboard->session, is_shown ? error : &(struct error){0});
     free(dashboard);
-    if (terminal_ending_signal())
-        raise(terminal_ending_signal());
+
     return is_shown ? status : -1;
 }
 

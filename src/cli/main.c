@@ -1,5 +1,6 @@
 #include "cli.h"
 #include "feedtop/base/utf8.h"
+#include "feedtop/term/terminal.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -16,7 +17,7 @@ static const struct {
     {"check", "[OPTIONS] SOURCE...", "prints all that was inferred, as a config", command_check},
     {"report", "[OPTIONS] SOURCE... -o PATH", "writes the deep profile, as HTML or JSON",
      command_report},
-    {"attach", "STORE", "the dashboard on a monitor that runs, or ran, with --store",
+    {"attach", "STORE", "the dashboard on a monitor's --store, or on a group's kafka:// summaries",
      command_attach},
     {"demo", "[NAME]", "simulated feeds in which things go wrong; demo list names them",
      command_demo},
@@ -100,6 +101,8 @@ int main(int count, char **arguments) {
     memory_keep_freed();
     descriptors_raise_limit();
     int status = dispatch(arguments + (count > 0), &invocation, &error);
+    if (terminal_ending_signal())
+        raise(terminal_ending_signal());
     if (status < 0) {
         print_remark(&invocation.settings, error.message);
         status = (int)error.status;

@@ -70,16 +70,20 @@ struct engine_plan plan_of_run(const struct invocation *invocation, struct outpu
     return plan;
 }
 
-int print_results(struct invocation *invocation, struct error *error) {
+struct output output_of(const struct invocation *invocation) {
     const struct cli_options *options = &invocation->options;
-    struct output output = {
+    return (struct output){
         .style = options->style          ? options->style
                  : isatty(STDOUT_FILENO) ? &output_table
                                          : &output_json,
         .emitted = options->emitted ? options->emitted : EMIT_WINDOWS | EMIT_ALERTS,
         .descriptor = STDOUT_FILENO,
     };
-    if (options->store.text)
+}
+
+int print_results(struct invocation *invocation, struct error *error) {
+    struct output output = output_of(invocation);
+    if (invocation->options.store.text)
         return run_as_service(invocation, &output, error);
     struct engine *engine = engine_new(plan_of_run(invocation, &output), error);
     if (!engine)

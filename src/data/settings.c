@@ -299,6 +299,7 @@ static const struct option feed_rows[] = {
      "the certificates that a server's is verified against", 0},
     {"group", OPTION_SCALAR, FEED(connection.group), option_read_word, "NAME",
      "the Kafka consumer group to join", 0},
+    {"publish", OPTION_SCALAR, FEED(publish), option_read_word, "TOPIC", "in a group: publishes summaries there, for attach", 0},
     {"properties", OPTION_DEFINITIONS, FEED(connection.properties), option_read_pairs, "NAME=VALUE",
      "for librdkafka, such as security.protocol=ssl", 0},
     {"user", OPTION_SCALAR, FEED(connection.user), option_read_word, NULL, NULL, 0},

@@ -5,6 +5,7 @@
 #include "junction.h"
 #include "keeper.h"
 #include "mirror.h"
+#include "publisher.h"
 #include "traffic.h"
 #include "viewer.h"
 
@@ -95,7 +96,8 @@ static bool prepare_feeds(struct engine *engine, struct error *error) {
 static struct engine *make_engine(struct engine_plan plan, struct error *error) {
     struct doorbell bell;
     ARRAY_EACH (feed, &plan.settings->feeds)
-        if (!steps_check_settings(plan.settings, feed, error))
+        if (!publisher_check(&plan, feed, error) ||
+            !steps_check_settings(plan.settings, feed, error))
             return NULL;
     ARRAY_EACH (table, &plan.settings->tables)
         if (!steps_check_settings(plan.settings, &table->feed, error))
@@ -352,7 +354,9 @@ static enum feed_step step_feeds(struct engine *engine, bool *is_over, struct er
             report_progress(engine, feed, now);
         if (step == STEP_WAITS && feed->is_waiting != was_waiting && engine->feeds.count > 1)
             outcome = STEP_WORKED; /* others may have been held for it */
-        if (step == STEP_FAILED || !feed_flush(feed, step == STEP_WAITS || is_flush_due, error))
+        if (step == STEP_FAILED ||
+            (feed->publisher && !publisher_tend(feed->publisher, &engine->wake_at, error)) ||
+            !feed_flush(feed, step == STEP_WAITS || is_flush_due, error))
             return STEP_FAILED;
         outcome = step == STEP_WORKED ? step : outcome;
         *is_over &= (feed->phase == PHASE_OVER && !feed->family.is_deferred) ||
@@ -374,7 +378,9 @@ static bool stop_feeds(struct engine *engine, struct error *error) {
                                            : feed->settings->is_table ||
                                                  (feed->junction && engine->was_cut_short) ||
                                                  feed_stop(feed, error));
-        if (!has_stopped)
+        if (!has_stopped ||
+            (feed->publisher &&
+             !publisher_finish(feed->publisher, atomic_load(&engine->is_stopping), error)))
             return false;
     }
     return true;

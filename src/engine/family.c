@@ -104,6 +104,8 @@ static void renew_members(struct family *family, struct pipeline_plan root) {
         bool is_wanted = !member->settings->is_hidden;
         plan.printer = engine->output && is_wanted ? &member->printer : NULL;
         plan.observer = engine->observer.begin && is_wanted ? &engine->observer : NULL;
+        plan.has_only_a_share = family->publisher.begin;
+        plan.observer = plan.has_only_a_share ? &family->publisher : plan.observer;
         plan.is_shown = engine->is_shown && is_wanted;
         plan.checks_alerts = engine->checks_alerts && is_wanted;
         plan.has_window_heirs = has_window_heirs(family, member);

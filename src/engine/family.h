@@ -25,6 +25,7 @@ struct family {
     struct post *post;
     const struct references *references;
     ARRAY(struct member) members; /* the first has the source, and each comes after its parent */
+    struct observer publisher;    /* zeroed unless it has only a worker's share of the rows */
     struct store *store;          /* or NULL */
     struct cabinet *cabinet;      /* that new pipelines are loaded from, or NULL */
     timestamp resumed_at;         /* the clock of the run that it goes on from, or TIME_NONE */

@@ -2,6 +2,7 @@
 
 #include "junction.h"
 #include "mirror.h"
+#include "publisher.h"
 
 #include <unistd.h>
 
@@ -17,6 +18,8 @@ void feed_prepare(struct feed *feed) {
     feed->pacer.replay = feed->settings->is_table ? (struct replay){0} : feed->plan->replay;
     feed->has_replaced_source = feed->settings->has_replaced_source;
     family_open(&feed->family, feed->settings);
+    if ((feed->publisher = publisher_new(feed)))
+        feed->family.publisher = publisher_observer(feed->publisher);
     feed->rejects.warnings.is_held = feed->rejects.saved.is_held = true;
     feed->excerpt.bounds = feed->settings->is_table ? (struct bounds){0} : feed->plan->bounds;
     feed->follows = feed->plan->follows && bounds_reach_the_future(feed->plan->bounds);
@@ -236,6 +239,8 @@ static bool take_batch(struct feed *feed, struct batch *batch, struct chunk *chu
         feed_restart(feed);
         return true;
     }
+    if (feed->publisher)
+        publisher_follow(feed->publisher, chunk->start.file);
     if (!excerpt_cut(&feed->excerpt, &feed->inputs, &feed->reader->schema, batch, chunk->is_live)) {
         feed_restart(feed);
         return true;
@@ -463,6 +468,7 @@ void feed_close(struct feed *feed) {
     family_close(&feed->family);
     junction_free(feed->junction);
     mirror_free(feed->mirror);
+    publisher_free(feed->publisher);
     overlap_free(&feed->overlap);
     ARRAY_FREE(&feed->tables);
     reader_free(feed->reader);

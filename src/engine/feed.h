@@ -29,6 +29,7 @@ struct feed {
     struct junction *junction; /* a join has this in place of inputs and a reader */
     struct mirror *mirror;     /* or this, under `attach` */
     struct inputs inputs;
+    struct publisher *publisher; /* or NULL */
     struct overlap overlap;
     bool follows, has_replaced_source;
     struct excerpt excerpt;

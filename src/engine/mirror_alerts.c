@@ -79,8 +79,11 @@ bool mirror_send_wishes(struct feed *feed, struct error *error) {
         wish->feed = slice_of(feed->settings->name);
         wish->user = slice_of(user ? user->pw_name : "");
     }
-    bool is_sent = wishes.count == 0 ||
-                   hatch_send(feed->plan->attached.path, wishes.items, wishes.count, error);
+    bool is_sent =
+        wishes.count == 0 || feed->plan->attached.is_of_group
+            ? wishes.count == 0 ||
+                  error_set(error, "the workers of a group take no acknowledgement or mute")
+            : hatch_send(feed->plan->attached.path, wishes.items, wishes.count, error);
     ARRAY_FREE(&wishes);
     names_free(&mirror->mutes);
     ARRAY_EACH (mute, &book->mutes.by_id)

@@ -58,9 +58,10 @@ void mirror_describe_facts(const struct feed *feed, struct view *view) {
     const struct mirror *mirror = feed->mirror;
     VIEW_RESERVE(view, facts, mirror->notes.count + 3);
     VIEW_ADD(view, facts) = (struct line_view){"Attached"};
-    VIEW_ADD(view, facts) =
-        (struct line_view){"store", copy_of(feed->plan->attached.path, &view->arena),
-                           describe_monitor(mirror, &view->arena)};
+    if (!feed->plan->attached.is_of_group)
+        VIEW_ADD(view, facts) =
+            (struct line_view){"store", copy_of(feed->plan->attached.path, &view->arena),
+                               describe_monitor(mirror, &view->arena)};
     if (mirror->standing.first_time != TIME_NONE && feed->reader->schema.time_basis != TIME_ABSENT)
         VIEW_ADD(view, facts) = (struct line_view){
             "history", copy_of(timestamp_label(

@@ -59,7 +59,8 @@ struct pipeline {
 };
 
 static inline bool pipeline_emits(const struct pipeline *pipeline, enum emitted what) {
-    return pipeline->plan.printer && (pipeline->plan.printer->output->emitted & what);
+    return pipeline->plan.printer && !(what == EMIT_WINDOWS && pipeline->plan.has_only_a_share) &&
+           (pipeline->plan.printer->output->emitted & what);
 }
 
 void pipeline_on_window(void *context, uint32_t device, struct window *window, bool is_kept);

@@ -66,6 +66,7 @@ bool feed_infer(struct feed *feed, struct error *error) {
                            feed->intake.rows >= ROWS_WORTH_SAVING;
     bool has_news =
         family_has_news(&feed->family) || is_worth_saving ||
+        (feed->publisher && feed->intake.rows > 0) ||
         (feed->plan->output && (feed->plan->only_infers ||
                                 !spool_is_empty(&feed->rejects.warnings) || feed_is_replay(feed)));
     if (has_news && feed->pipeline && !feed->news_since)

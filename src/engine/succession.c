@@ -6,8 +6,9 @@
 
 bool feed_can_succeed(const struct feed *feed, const struct feed *old) {
     const struct feed_settings *own = feed->settings, *former = old->settings;
-    bool is_same = !old->junction && !old->mirror && own->is_table == former->is_table &&
-                   source_keys_same(own, former) && own->sources.count == former->sources.count &&
+    bool is_same = !old->junction && !old->mirror && !old->publisher && !feed->publisher &&
+                   own->is_table == former->is_table && source_keys_same(own, former) &&
+                   own->sources.count == former->sources.count &&
                    strcmp(own->encoding.text ? own->encoding.text : "",
                           former->encoding.text ? former->encoding.text : "") == 0;
     for (size_t i = 0; is_same && i < own->sources.count; i++)

@@ -194,12 +194,14 @@ bool kafka_consumer_has_doubts(const struct kafka_consumer *consumer) {
     return consumer->has_doubts;
 }
 
-void kafka_consumer_commit(struct kafka_consumer *consumer, const struct kafka_places *places,
+bool kafka_consumer_commit(struct kafka_consumer *consumer, const struct kafka_places *places,
                            bool waits) {
     rd_kafka_topic_partition_list_t *list = list_of(consumer, places);
-    if (places->count > 0)
-        rdkafka.commit(consumer->client.handle, list, !waits);
+    bool is_done = places->count == 0 || !rdkafka.commit(consumer->client.handle, list, !waits);
+    for (int i = 0; i < list->cnt; i++)
+        is_done &= !list->elems[i].err;
     rdkafka.topic_partition_list_destroy(list);
+    return is_done;
 }
 
 void kafka_consumer_free(struct kafka_consumer *consumer) {

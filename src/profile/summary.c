@@ -204,6 +204,36 @@ bool summary_cut(const struct summary *summary, struct period period, struct sum
     return true;
 }
 
+void summary_rearrange(struct summary *summary, const struct shape *moves,
+                       const struct shape *shape) {
+    struct summary moved = {.rows = summary->rows,
+                            .times = summary->times,
+                            .has_lost_estimates = summary->has_lost_estimates};
+    widen(&moved, shape->numbers.count, shape->texts.count);
+    if (summary->folded)
+        prepare_folded(&moved);
+    resize_raw(&moved, moved.raw_rows = summary->raw_rows);
+    for (size_t i = 0; i < moved.raw_rows * raw_stride(&moved); i++)
+        moved.raw[i] = i % raw_stride(&moved) == 0
+                           ? summary_raw_seconds(summary, i / raw_stride(&moved))
+                           : NAN;
+    for (size_t slot = 0; slot < MIN(summary->number_count, moves->numbers.count); slot++) {
+        size_t to = moves->numbers.items[slot];
+        for (size_t row = 0; row < moved.raw_rows; row++)
+            moved.raw[row * raw_stride(&moved) + 1 + to] = summary_raw_value(summary, row, slot);
+        if (summary->folded)
+            moved.folded[to] = summary->folded[slot];
+        if (summary->quantiles && moved.quantiles)
+            quantiles_merge(&moved.quantiles[to], &summary->quantiles[slot]);
+    }
+    for (size_t slot = 0; slot < MIN(summary->text_count, moves->texts.count); slot++) {
+        moved.texts[moves->texts.items[slot]] = summary->texts[slot];
+        summary->texts[slot] = (struct text_summary){0};
+    }
+    summary_free(summary);
+    *summary = moved;
+}
+
 void summary_compact(struct summary *summary) {
     drop_estimates(summary);
     /* A few rows take less room as they are than as moments. */

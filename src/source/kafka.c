@@ -45,6 +45,7 @@ static void begin_partition(struct topic *topic, int32_t index) {
     ARRAY_RESIZE(&topic->fetchings, topic->partitions.all.count);
     topic->fetchings.items[index] =
         (struct fetching){.reached = -1,
+                          .untallied = -1,
                           .skips_below = topic->is_resumed ? 0 : partition->next,
                           .heard_at = steady_clock()};
 }
@@ -87,8 +88,11 @@ static void on_assigned(void *context, struct kafka_places *places) {
 
 static void on_revoked(void *context, struct kafka_places *places) {
     struct topic *topic = context;
-    relay_drain(topic->relay, PATIENCE / 2);
-    if (!kafka_consumer_has_doubts(topic->consumer))
+    if (topic->publishing.producer)
+        topic_lose_ownership(topic);
+    else
+        relay_drain(topic->relay, PATIENCE / 2);
+    if (!topic->publishing.producer && !kafka_consumer_has_doubts(topic->consumer))
         commit(topic, true);
     ARRAY_EACH (place, places) {
         struct partition *partition = partitions_at(&topic->partitions, place->partition);
@@ -149,8 +153,11 @@ static void take_news(struct topic *topic, enum kafka_news news,
         return;
     struct fetching *fetching = &topic->fetchings.items[message->place.partition];
     if (news == KAFKA_MESSAGE) {
-        if (message->place.offset >= fetching->skips_below)
+        if (topic->plan.takes_tallies)
+            topic_enter_tally(topic, message);
+        else if (message->place.offset >= fetching->skips_below)
             topic_hold(topic, message);
+        fetching->untallied = fetching->untallied < 0 ? message->place.offset : fetching->untallied;
         fetching->reached = message->place.offset + 1;
         fetching->is_given_up = false;
         return;
@@ -252,11 +259,16 @@ static void topic_run(struct relay *relay, void *state) {
             relay_sleep(relay, RETRY_PAUSE); /* the library backs off for itself */
         fetch(topic);
         has_ended = pass_on(topic);
-        if (topic->is_member && steady_clock() >= topic->commit_at)
+        if (topic->publishing.producer)
+            topic_publish(topic);
+        else if (topic->is_member && steady_clock() >= topic->commit_at)
             commit(topic, false);
     }
+    ledger_finish(&topic->ledger);
     /* Leaving a group may block, which the reader must not. The last commit is made on the way. */
     relay_end(relay);
+    while (topic->publishing.producer && relay_poll(relay, &(struct pollfd){0}, 1, FETCH_WAIT))
+        topic_publish(topic);
     if (topic->is_member)
         relay_drain(relay, TIME_NEVER);
     kafka_consumer_free(topic->consumer);
@@ -266,6 +278,10 @@ static void topic_run(struct relay *relay, void *state) {
 static void topic_free(void *state) {
     struct topic *topic = state;
     kafka_consumer_free(topic->consumer);
+    if (topic->publishing.producer)
+        kafka_producer_free(topic->publishing.producer);
+    ARRAY_FREE(&topic->publishing.head.ranges);
+    ledger_free(&topic->ledger);
     partitions_free(&topic->partitions);
     letters_free(&topic->letters);
     ARRAY_FREE(&topic->fetchings);
@@ -295,7 +311,8 @@ static bool kafka_open(struct source *source, const char *rest, struct error *er
     struct kafka_member member = {topic, on_assigned, on_revoked};
     topic->consumer = kafka_consumer_new(source->address, &settings->connection,
                                          topic->is_member ? &member : NULL, error);
-    if (!topic->consumer) {
+    if (!topic->consumer || (topic->is_member && settings->publish.text &&
+                             !topic_prepare_to_publish(topic, source->address, error))) {
         topic_free(topic);
         return false;
     }

@@ -14,6 +14,7 @@ enum { PIECE_SIZE = 64 * 1024, QUEUE_SIZE = 8 * 1024 * 1024 };
 
 struct piece {
     struct buffer bytes, place;
+    bool is_rotation;
 };
 
 struct relay {
@@ -32,6 +33,8 @@ struct relay {
     bool has_rung, wants_room, has_ended;
     struct buffer place, trouble, remarks, fault;
     timestamp newest;
+    struct dispatch dispatch;
+    bool has_dispatch;
 };
 
 static void set_text(struct buffer *buffer, struct slice text) {
@@ -116,15 +119,19 @@ enum source_status relay_read(struct source *source, size_t most, struct buffer 
     if (!start(relay, error))
         return SOURCE_FAILED;
     pthread_mutex_lock(&relay->lock);
-    while (relay->pieces.count > 0 && into->size == before)
+    bool is_rotated = false;
+    while (relay->pieces.count > 0 && into->size == before && !is_rotated) {
+        is_rotated = relay->pieces.items->is_rotation;
         take_piece(relay, most, into);
+    }
     if (relay->wants_room && relay->queued < QUEUE_SIZE / 2) {
         doorbell_ring(&relay->room);
         relay->wants_room = false;
     }
-    enum source_status status = into->size > before ? SOURCE_BYTES
-                                : relay->has_ended  ? SOURCE_ENDED
-                                                    : SOURCE_WAITING;
+    enum source_status status = is_rotated            ? SOURCE_ROTATED
+                                : into->size > before ? SOURCE_BYTES
+                                : relay->has_ended    ? SOURCE_ENDED
+                                                      : SOURCE_WAITING;
     if (status == SOURCE_WAITING && relay->has_rung) {
         doorbell_answer(&relay->news);
         relay->has_rung = false;
@@ -160,7 +167,8 @@ void relay_close(struct source *source) {
     ARRAY_EACH (piece, &relay->pieces)
         piece_free(piece);
     ARRAY_FREE(&relay->pieces);
-    struct buffer *texts[] = {&relay->place, &relay->trouble, &relay->remarks, &relay->fault};
+    struct buffer *texts[] = {&relay->dispatch.tally, &relay->dispatch.place, &relay->place,
+                              &relay->trouble,        &relay->remarks,        &relay->fault};
     TABLE_EACH (text, texts)
         buffer_free(*text);
     doorbell_close(&relay->news);
@@ -208,7 +216,7 @@ static void lock_when_below(struct relay *relay, size_t size, timestamp deadline
 
 void relay_send_up_to(struct relay *relay, struct buffer *lines, struct slice place) {
     lock_when_below(relay, QUEUE_SIZE, TIME_NEVER);
-    bool joins_last = relay->pieces.count > 0 &&
+    bool joins_last = relay->pieces.count > 0 && !ARRAY_LAST(&relay->pieces).is_rotation &&
                       ARRAY_LAST(&relay->pieces).bytes.size + lines->size <= PIECE_SIZE;
     struct piece *piece = joins_last ? &ARRAY_LAST(&relay->pieces) : ARRAY_PUSH(&relay->pieces);
     buffer_add(&piece->bytes, buffer_slice(lines));
@@ -221,6 +229,42 @@ void relay_send_up_to(struct relay *relay, struct buffer *lines, struct slice pl
 void relay_send(struct relay *relay, struct buffer *bytes) {
     if (bytes->size > 0)
         relay_send_up_to(relay, bytes, slice_of(""));
+}
+
+void relay_begin_anew(struct relay *relay) {
+    pthread_mutex_lock(&relay->lock);
+    ARRAY_PUSH(&relay->pieces)->is_rotation = true;
+    unlock_and_ring(relay);
+}
+
+void source_publish(struct source *source, uint32_t assignment, struct buffer *tally) {
+    struct relay *relay = source->state;
+    pthread_mutex_lock(&relay->lock);
+    buffer_free(&relay->dispatch.tally);
+    relay->dispatch.assignment = assignment;
+    relay->dispatch.tally = *tally;
+    set_text(&relay->dispatch.place, buffer_slice(&relay->place));
+    relay->has_dispatch = true;
+    *tally = (struct buffer){0};
+    pthread_mutex_unlock(&relay->lock);
+    doorbell_ring(&relay->room);
+}
+
+const struct dispatch *relay_dispatch(struct relay *relay) {
+    pthread_mutex_lock(&relay->lock);
+    const struct dispatch *dispatch = relay->has_dispatch ? &relay->dispatch : NULL;
+    pthread_mutex_unlock(&relay->lock);
+    return dispatch;
+}
+
+bool source_is_publishing(const struct source *source) {
+    return relay_dispatch(source->state);
+}
+
+void relay_finish_dispatch(struct relay *relay) {
+    pthread_mutex_lock(&relay->lock);
+    relay->has_dispatch = false;
+    pthread_mutex_unlock(&relay->lock);
 }
 
 void relay_drain(struct relay *relay, timestamp longest) {

@@ -43,6 +43,19 @@ void relay_drain(struct relay *relay, timestamp longest);
 void relay_place(struct relay *relay, struct buffer *place);
 void relay_set_newest(struct relay *relay, timestamp time);
 
+/* The reader will find the source rotated here. */
+void relay_begin_anew(struct relay *relay);
+
+/* What source_publish was given, and the place that had been reached then. */
+struct dispatch {
+    uint32_t assignment;
+    struct buffer tally, place;
+};
+
+/* The one that waits, or NULL. */
+const struct dispatch *relay_dispatch(struct relay *relay);
+void relay_finish_dispatch(struct relay *relay);
+
 /* For a thread that still has to tidy up after its last bytes. */
 void relay_end(struct relay *relay);
 

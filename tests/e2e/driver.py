@@ -104,6 +104,11 @@ class Follower:
     def has_printed(self):
         return bool(select.select([self.process.stdout], [], [], 0)[0])
 
+    def discard_printed(self):
+        while self.has_printed():
+            assert os.read(self.process.stdout.fileno(), 1 << 16)
+        return True
+
     def temps(self, count):
         return [self.next()["values"]["temp"] for _ in range(count)]
 

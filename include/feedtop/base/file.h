@@ -14,6 +14,9 @@ void file_make_folders(const char *path);
 /* Makes the file, and its folders, or replaces it. */
 bool file_save(const char *path, struct slice text, struct error *error);
 
+/* Where temporary files go. */
+const char *scratch_folder(void);
+
 /* A private file with no name, made at the first append. Zeroed is empty. */
 struct scratch_file {
     int descriptor;

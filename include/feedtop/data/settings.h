@@ -67,6 +67,7 @@ struct feed_settings {
     struct words trending, show;
     struct word sort;
     struct words sinks;
+    struct word publish; /* the topic for its summaries, as one worker of a group */
 };
 
 struct table_settings {

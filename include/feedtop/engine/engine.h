@@ -29,6 +29,7 @@ struct delivery {
 /* A store that is shown in place of any source. Zeroed is none. */
 struct attachment {
     const char *path;
+    bool is_of_group;   /* it is made here, from the summaries of workers */
     int64_t generation; /* when its settings were read */
 };
 

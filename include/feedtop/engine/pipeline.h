@@ -19,6 +19,7 @@ struct pipeline_plan {
     bool checks_alerts;
     bool expects_live_rows; /* keeps closed windows, for late rows to revise */
     bool measures_pace;
+    bool has_only_a_share; /* of the rows, so its windows are not printed */
     uint64_t memory;
     struct pool *pool;  /* or NULL */
     bool takes_windows; /* its rows are its parent's closed windows */

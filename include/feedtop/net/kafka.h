@@ -70,7 +70,8 @@ enum kafka_news kafka_consumer_next(struct kafka_consumer *consumer, timestamp p
 int64_t kafka_consumer_known_end(const struct kafka_consumer *consumer, int32_t partition);
 /* Whether a connection has failed since the last survey. */
 bool kafka_consumer_has_doubts(const struct kafka_consumer *consumer);
-void kafka_consumer_commit(struct kafka_consumer *consumer, const struct kafka_places *places,
+/* Only one that waits knows whether it has failed. */
+bool kafka_consumer_commit(struct kafka_consumer *consumer, const struct kafka_places *places,
                            bool waits);
 /* It leaves its group, which takes long if the cluster is down. */
 void kafka_consumer_free(struct kafka_consumer *consumer);

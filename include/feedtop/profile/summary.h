@@ -100,6 +100,9 @@ void summary_merge(struct summary *into, const struct summary *later);
  * none, or if they were folded or are out of order. Its items stay those of the whole.
  */
 bool summary_cut(const struct summary *summary, struct period period, struct summary *part);
+/* Moves each slot to the one that `moves` has in its place, among those of `shape`. */
+void summary_rearrange(struct summary *summary, const struct shape *moves,
+                       const struct shape *shape);
 /* Keeps only counts and moments. */
 void summary_compact(struct summary *summary);
 void summary_transfer(struct summary *summary, struct codec *codec);

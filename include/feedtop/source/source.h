@@ -24,6 +24,14 @@ struct source_plan {
     struct moment since;
     bool leaves_no_trace;  /* it joins no consumer group, and takes over no session */
     timestamp listens_for; /* to a source that has no end; 0 for as long as it runs */
+    bool takes_tallies; /* that workers have published; each read is whole ones, after their labels
+                         */
+};
+
+struct tally_label {
+    uint64_t owner;  /* one worker, under one assignment of partitions */
+    uint64_t former; /* from whom it has just taken one over, or 0 */
+    size_t size;
 };
 
 struct source_kind {
@@ -83,6 +91,13 @@ enum source_status source_read_rest(const struct source *source, uint64_t offset
 bool source_is_still(const struct source *source);
 /* Whether it is a file that has what `tell` once gave, in the same inode or in any. */
 bool source_has_place(const struct source *source, struct slice place, bool needs_inode);
+/*
+ * For the source of a feed with `publish`. It is rotated whenever its partitions are taken away,
+ * and `assignment` counts those times. It takes the tally, which is of all that has been read since
+ * the last.
+ */
+void source_publish(struct source *source, uint32_t assignment, struct buffer *tally);
+bool source_is_publishing(const struct source *source);
 void source_close(struct source *source);
 
 /* A regular file, a FIFO, a device, or "-" for standard input. */
