@@ -62,7 +62,7 @@ test:
 	FEEDTOP=$(BUILD)/feedtop $(PYTHON) -m pytest -q -p no:cacheprovider tests/e2e
 
 test-services: all
-	@.ci/packages test services
+	@.ci/packages test services brokers
 	FEEDTOP=$(BUILD)/feedtop $(PYTHON) -m pytest -q -p no:cacheprovider tests/services
 
 unit: $(TESTS)
@@ -81,6 +81,7 @@ format:
 	clang-format -i $(C_FILES)
 
 bench: all
+	@.ci/packages brokers
 	@$(SUBMAKE) $(BUILD)/generate
 	$(BENCH_PYTHON) tests/bench/bench.py $(BUILD) $(PARTS)
 

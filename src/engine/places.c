@@ -101,8 +101,8 @@ void places_find(struct inputs *inputs, const struct stored_places *places, uint
         const char *place = found[i] == NO_ID ? NULL : places->items[found[i]].place;
         inputs->all.items[i].has_ended =
             found[i] != NO_ID && !place && places->items[found[i]].has_ended;
-        if (source->kind->resume &&
-            (place || (is_member && !is_compressed_copy(source->name, places))))
+        if (source->kind->resume && (place || (found[i] != NO_ID && !source->kind->tell) ||
+                                     (is_member && !is_compressed_copy(source->name, places))))
             source->kind->resume(source, slice_of(place ? place : ""));
     }
 }

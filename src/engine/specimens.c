@@ -115,6 +115,8 @@ enum inference inputs_infer(struct inputs *inputs, const struct feed_settings *s
     bool is_taken = *is_whole = true;
     for (size_t i = 0; i < inputs->all.count && is_taken; i++) {
         const struct source *source = inputs->all.items[i].source;
+        if (source->kind->begin)
+            source->kind->begin(inputs->all.items[i].source);
         specimens[i].is_recorded = has_ended || source_is_still(source);
         is_taken = take_specimen(inputs, i, &specimens[i], is_whole, &arena, error);
     }

@@ -86,7 +86,7 @@ static enum column_look text_look(const struct sample *sample, uint32_t column) 
 void decide_looks(struct reader *reader, const struct sample *sample, const uint32_t *time_order) {
     for (uint32_t index = 0; index < reader->schema.columns.count; index++) {
         struct column *column = &reader->schema.columns.items[index];
-        if (column->role != ROLE_VALUE ||
+        if (column->role != ROLE_VALUE || column->is_typed_by_format ||
             (column->type == COLUMN_NUMBER && reader->tallies.items[index].is_declared))
             continue;
         if (column->type == COLUMN_NUMBER)

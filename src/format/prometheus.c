@@ -38,6 +38,25 @@ static void put(struct named_record *record, struct slice name, struct slice val
     ARRAY_LAST(&schema->columns) = declared;
 }
 
+/* An exporter's account of itself comes after what it is there to export. */
+static struct column metric_column(struct slice name, bool is_counter) {
+    static const char *const own[] = {"go_", "process_", "promhttp_", "python_", "node_scrape_"};
+    struct column column = {.type = COLUMN_NUMBER,
+                            .look = is_counter ? LOOK_COUNTER : LOOK_MEASUREMENT,
+                            .is_counter = is_counter};
+    TABLE_EACH (prefix, own)
+        if (slice_starts_with(name, *prefix))
+            column.rank = RANK_LAST;
+    if (slice_ends_with(name, "_info") || slice_ends_with(name, "_created"))
+        column.rank = RANK_LAST;
+    if (slice_among(name, "node_load1 node_memory_MemAvailable_bytes node_filesystem_avail_bytes "
+                          "node_network_receive_bytes_total node_network_transmit_bytes_total"))
+        column.rank = RANK_EARLY;
+    if (slice_among(name, "node_cpu_seconds_total windows_cpu_time_total"))
+        column.rank = RANK_FIRST;
+    return column;
+}
+
 /* The value with its escapes undone. */
 static struct slice unescape(struct slice value, struct arena *arena) {
     if (!memchr(value.data, '\\', value.size))
@@ -65,7 +84,8 @@ static void put_labels(struct named_record *record, struct slice *line) {
                                       slice_of(quote)};
         TABLE_EACH (part, parts)
             buffer_add(&key, *part);
-        put(record, name, unescape(value, arena), (struct column){.type = COLUMN_TEXT});
+        put(record, name, unescape(value, arena),
+            (struct column){.type = COLUMN_TEXT, .look = LOOK_CONSTANT, .rank = RANK_LAST});
     }
     put(record, slice_of(LABELS_COLUMN),
         key.size > 0 ? buffer_slice(&key) : slice_copy(arena, slice_of("(no labels)")),
@@ -90,10 +110,9 @@ static enum record_status prometheus_split(struct splitter *splitter, struct sli
         bool is_counter = slice_ends_with(name, "+");
         if (value.size == 0)
             return splitter_reject(splitter, cause);
-        put(&record, slice_first(name, name.size - is_counter), value,
-            (struct column){.type = COLUMN_NUMBER,
-                            .look = is_counter ? LOOK_COUNTER : LOOK_MEASUREMENT,
-                            .is_counter = is_counter});
+        name.size -= is_counter;
+        put(&record, name, value,
+            splitter->learning.schema ? metric_column(name, is_counter) : (struct column){0});
     }
     return named_end(&record, start, text);
 }

@@ -37,6 +37,8 @@ static void transfer_dialect(struct reader *reader, struct dialect *dialect, str
     CODEC_ARRAY(codec, &dialect->column_of_field);
     CODEC_ARRAY(codec, &dialect->field_of_column);
     CODEC_ARRAY(codec, &dialect->first_fields);
+    CODEC_VALUE(codec, dialect->envelopes);
+    CODEC_ARRAY(codec, &dialect->labels);
     CODEC_VALUE(codec, dialect->marks_seen);
     CODEC_VALUE(codec, dialect->is_decimal_proven);
     if (codec_is_loading(codec) && dialect->kind && dialect->kind->free_state)

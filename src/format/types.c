@@ -153,9 +153,9 @@ void decide_type(struct reader *reader, uint32_t index) {
     tally->keeps_point = tally->kinds[CELL_POINT] > tally->kinds[CELL_COMMA];
     if (column->type == COLUMN_NUMBER)
         memcpy(column->unit, tally->unit, sizeof column->unit);
-    if (column->type != COLUMN_NUMBER)
+    if (column->type != COLUMN_NUMBER && !column->is_typed_by_format)
         column->look = column->type == COLUMN_BOOL ? LOOK_FLAG : LOOK_CATEGORY;
-    else if (column->look != LOOK_COUNTER)
+    else if (column->type == COLUMN_NUMBER && column->look != LOOK_COUNTER)
         column->look = LOOK_MEASUREMENT;
     reader->schema.version++;
 }

@@ -42,6 +42,20 @@ static void add_columns(struct column_list *columns, const struct schema *schema
     }
 }
 
+static int rank_of(const struct schema *schema, uint32_t column) {
+    return column == ROW_RATE ? RANK_USUAL : schema->columns.items[column].rank;
+}
+
+static void order_by_rank(struct column_list *columns, const struct schema *schema) {
+    struct column_list ordered = {0};
+    for (int rank = RANK_FIRST; rank <= RANK_LAST; rank++)
+        ARRAY_EACH (column, columns)
+            if (rank_of(schema, *column) == rank)
+                *ARRAY_PUSH(&ordered) = *column;
+    ARRAY_FREE(columns);
+    *columns = ordered;
+}
+
 static void list_columns(struct query *query, const struct subject *subject) {
     const struct schema *schema = subject->schema;
     struct coordinates position = coordinates_of(schema);
@@ -53,6 +67,7 @@ static void list_columns(struct query *query, const struct subject *subject) {
             *ARRAY_PUSH(&query->columns) = ROW_RATE;
         add_columns(&query->columns, schema, look, position);
     }
+    order_by_rank(&query->columns, schema);
     if (query->columns.count == 0)
         *ARRAY_PUSH(&query->columns) = ROW_RATE;
 }
@@ -70,7 +85,7 @@ static bool has_values(const struct subject *subject, uint32_t column) {
 /* It passes over empty ones, such as those of a join's other side where nothing matched. */
 static uint32_t first_charted_column(const struct answer *answer) {
     ARRAY_EACH (column, &answer->query->columns)
-        if (*column == ROW_RATE ||
+        if (*column == ROW_RATE || rank_of(answer->present->schema, *column) == RANK_FIRST ||
             (!is_text_column(answer->present, *column) && has_values(answer->present, *column)))
             return *column;
     return answer->query->columns.items[0];

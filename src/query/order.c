@@ -25,12 +25,17 @@ static bool needs_attention(const struct subject *subject, uint32_t device) {
 }
 
 /* Alerts, and then missing values in coarse steps, so that healthy devices keep their places. */
-static double badness(struct reckoning *reckoning) {
+static double badness(struct reckoning *reckoning, uint32_t focus) {
+    /* Where devices differ in their columns, those with figures to show go first among equals. */
+    bool has_figures = reckoning->subject->schema->is_open &&
+                       focus < reckoning->subject->schema->columns.count &&
+                       has_sent(reckoning->subject, &reckoning->recent, focus);
     double missing = recent_missing(reckoning->subject, &reckoning->recent, ROW_RATE);
     size_t alerts = book_firing(reckoning->subject->book, reckoning->device).count;
     double severity = worst_severity(reckoning->subject, reckoning->device);
     return 1e5 * needs_attention(reckoning->subject, reckoning->device) + 1e4 * severity +
-           100 * (double)MIN(alerts, 99) + (isnan(missing) ? -1 : floor(missing * 10));
+           100 * (double)MIN(alerts, 99) + (isnan(missing) ? -1 : floor(missing * 10)) +
+           0.5 * has_figures;
 }
 
 static void rank_device(struct query *query, const struct subject *subject, size_t place) {
@@ -41,7 +46,7 @@ static void rank_device(struct query *query, const struct subject *subject, size
     double rank =
         query->sort == SORT_BY_NAME ? (double)place
         : query->sort == SORT_WORST_FIRST
-            ? -badness(&reckoning)
+            ? -badness(&reckoning, query->focus)
             : figure_value(query->figures.items[query->sort - SORT_BY_FIGURE], &reckoning);
     if (reckoning.recent.timeline.count > 0 || reckoning.recent.stops_short ||
         subject->lookback == 0)
@@ -161,7 +166,8 @@ static void rank(const struct answer *answer) {
     query->has_moved &= !is_resorted;
     query->guest = is_resorted || is_refiltered ? NO_ID : query->guest;
     bool is_asked_for = !query->has_begun || is_resorted || moment != query->pass.moment ||
-                        (turns_of(answer, TURN_COLUMN) && query->sort >= SORT_BY_FIGURE);
+                        (turns_of(answer, TURN_COLUMN) &&
+                         (query->sort >= SORT_BY_FIGURE || subject->schema->is_open));
     bool is_held = query->moved_at && answer->asking.wall - query->moved_at < ORDER_HOLD &&
                    query->roster.version == subject->devices_version;
     if (is_asked_for || (answer->asking.is_refresh && !query->pass.is_running &&

@@ -301,11 +301,9 @@ static bool kafka_open(struct source *source, const char *rest, struct error *er
     }
     source->is_endless = source->follows;
     source->looks_back = true;
-    return relay_open(source,
-                      (struct relay_work){topic_run, topic_free,
-                                          source->follows ? TIME_NEVER : PATIENCE,
-                                          .waits_for_read = true},
-                      topic, error);
+    return relay_open(
+        source, (struct relay_work){topic_run, topic_free, source->follows ? TIME_NEVER : PATIENCE},
+        topic, error);
 }
 
 const struct source_kind source_kafka = {
@@ -313,6 +311,7 @@ const struct source_kind source_kafka = {
     .keys = "group properties client_id user password ca cert cert_key",
     .is_pushed = true,
     .open = kafka_open,
+    .begin = relay_begin,
     .read = relay_read,
     .tell = relay_tell,
     .resume = relay_resume,

@@ -22,8 +22,8 @@ struct subscription {
     ARRAY(const char *) level_names; /* NULL for a level that has none */
     struct letters letters;
 
-    bool skips_retained;
-    bool skips_unknown; /* retained messages of the topics that there was no room to remember */
+    bool skips_retained; /* on the first connection */
+    bool has_dropped;
     struct names topics;
     ARRAY(struct last_payloads) payloads; /* by topic */
     struct arena arena;
@@ -37,7 +37,7 @@ static bool is_news(struct subscription *subscription, struct mqtt_message messa
                       ? names_add(&subscription->topics, topic)
                       : names_find(&subscription->topics, topic);
     if (id == NO_ID)
-        return !message.is_retained || !subscription->skips_unknown;
+        return !message.is_retained || !subscription->has_dropped;
     if (id == subscription->payloads.count)
         ARRAY_RESIZE(&subscription->payloads, (size_t)id + 1);
     struct last_payloads *last = &subscription->payloads.items[id];
@@ -50,7 +50,8 @@ static bool is_news(struct subscription *subscription, struct mqtt_message messa
 static void take_message(void *context, struct mqtt_message message) {
     struct subscription *subscription = context;
     struct letters *letters = &subscription->letters;
-    if (!is_news(subscription, message) || (message.is_retained && subscription->skips_retained))
+    if (!is_news(subscription, message) ||
+        (message.is_retained && subscription->skips_retained && !subscription->has_dropped))
         return;
     letters_begin(letters, ENVELOPE_PUBLISHED, wall_clock());
     envelope_add_label(&letters->envelope, TOPIC_COLUMN, message.topic);
@@ -75,7 +76,7 @@ static void receive(struct relay *relay, struct subscription *subscription, stru
             sent_at = steady_clock();
         }
     }
-    subscription->skips_unknown = true;
+    subscription->has_dropped = true;
 }
 
 static void subscription_run(struct relay *relay, void *state) {
@@ -163,10 +164,16 @@ static bool mqtt_open(struct source *source, const char *rest, struct error *err
                       subscription, error);
 }
 
+/* What is retained was counted in an earlier run. */
+static void mqtt_resume(struct source *source, struct slice place) {
+    ((struct subscription *)relay_state(source))->skips_retained = true;
+}
+
 #define MQTT_KIND(its_scheme)                                                                      \
     {                                                                                              \
         .scheme = (its_scheme), .keys = "user password ca cert cert_key client_id",                \
-        .is_pushed = true, .open = mqtt_open, .read = relay_read, .close = relay_close             \
+        .is_pushed = true, .open = mqtt_open, .begin = relay_begin, .read = relay_read,            \
+        .resume = mqtt_resume, .close = relay_close                                                \
     }
 
 const struct source_kind source_mqtt = MQTT_KIND("mqtt://"), source_mqtts = MQTT_KIND("mqtts://");

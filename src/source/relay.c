@@ -58,9 +58,13 @@ static void run(void *context) {
     relay_end(relay);
 }
 
-static bool start(struct relay *relay, struct error *error) {
-    return relay->errand || (relay->errand = errand_start(run, relay)) ||
-           error_set(error, "cannot start a thread");
+void relay_begin(struct source *source) {
+    struct relay *relay = source->state;
+    relay->errand = relay->errand ? relay->errand : errand_start(run, relay);
+}
+
+void *relay_state(const struct source *source) {
+    return ((struct relay *)source->state)->state;
 }
 
 bool relay_open(struct source *source, struct relay_work work, void *state, struct error *error) {
@@ -77,8 +81,7 @@ bool relay_open(struct source *source, struct relay_work work, void *state, stru
                             .down_since = TIME_NEVER,
                             .newest = TIME_NONE};
     pthread_mutex_init(&relay->lock, NULL);
-    if (!doorbell_open(&relay->news, error) || !doorbell_open(&relay->room, error) ||
-        (!work.waits_for_read && !start(relay, error))) {
+    if (!doorbell_open(&relay->news, error) || !doorbell_open(&relay->room, error)) {
         relay_close(source);
         return false;
     }
@@ -113,8 +116,11 @@ enum source_status relay_read(struct source *source, size_t most, struct buffer 
                               struct error *error) {
     struct relay *relay = source->state;
     size_t before = into->size;
-    if (!start(relay, error))
+    relay_begin(source);
+    if (!relay->errand) {
+        error_set(error, "cannot start a thread");
         return SOURCE_FAILED;
+    }
     pthread_mutex_lock(&relay->lock);
     while (relay->pieces.count > 0 && into->size == before)
         take_piece(relay, most, into);

@@ -14,13 +14,15 @@ struct relay;
 struct relay_work {
     void (*run)(struct relay *relay, void *state); /* its return is the source's end */
     void (*free)(void *state);
-    timestamp patience;  /* how long it may be down before that is a failure, or TIME_NEVER */
-    bool waits_for_read; /* before it begins, so that it can be resumed first */
+    timestamp patience; /* how long it may be down before that is a failure, or TIME_NEVER */
 };
 
-/* It owns `state` from here on, even if it fails. */
+/* It owns `state` from here on, even if it fails. The thread starts when the source begins. */
 bool relay_open(struct source *source, struct relay_work work, void *state, struct error *error);
+/* Until it has begun. */
+void *relay_state(const struct source *source);
 /* These serve as the members of a `source_kind`. */
+void relay_begin(struct source *source);
 enum source_status relay_read(struct source *source, size_t most, struct buffer *into,
                               struct error *error);
 void relay_tell(const struct source *source, uint64_t unused, struct buffer *place);

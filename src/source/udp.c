@@ -52,6 +52,7 @@ const struct source_kind source_udp = {
     .scheme = "udp://",
     .is_pushed = true,
     .open = udp_open,
+    .begin = relay_begin,
     .read = relay_read,
     .close = relay_close,
 };

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from formats import time_formats
+from messages import time_brokers
 from patterns import time_patterns
 from rules import time_rules
 from runs import PLAIN, RUNS, generate, time_feedtop
@@ -63,7 +64,8 @@ def time_the_screen(build: Path) -> None:
 
 def main() -> None:
     parts = {"peers": time_beside_peers, "formats": time_formats, "rules": time_rules,
-             "patterns": time_patterns, "screen": time_the_screen, "triage": time_triage}
+             "patterns": time_patterns, "screen": time_the_screen, "triage": time_triage,
+             "brokers": time_brokers}
     for name in sys.argv[2:] or parts:
         parts[name](Path(sys.argv[1]))
 

@@ -7,6 +7,7 @@ import pytest
 
 from brokers import Kafka
 from driver import Follower, Terminal, configure, feedtop, iso, run, save, table, until
+from monitors import Monitor, query
 from servers import free_port
 
 # The mock cluster makes a group wait for almost this long at each rebalance.
@@ -210,3 +211,17 @@ def test_a_table_follows_a_topic(kafka):
     config = configure(feeds={"pumps": {"source": save(table([(0, "a", 1)])), "enrich": "sites"}},
                        tables={"sites": {"source": address, "key": "device"}})
     assert [row["values"]["site"] for row in run("-c", config, "--emit", "rows")] == ["new"]
+
+
+def test_a_monitor_that_is_killed_goes_on_from_its_store(kafka):
+    address = kafka.topic("kept", 2)
+    kafka.produce("kept", ["time,device,temp"])
+    for start in range(0, 3000, 1000):
+        for partition in (0, 1):
+            rows = [(at, "ab"[partition], at) for at in range(start + partition, start + 1000, 2)]
+            kafka.produce("kept", table(rows, None).splitlines(), partition=partition)
+        with Monitor(address, "--window", "100s") as monitor:
+            monitor.has_read(start + 1000)
+            if start != 1000:
+                monitor.stop()
+    assert query("select rows, late, rejected from feeds") == [(3000, 0, 0)]

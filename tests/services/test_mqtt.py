@@ -8,6 +8,7 @@ import pytest
 
 from brokers import Mosquitto
 from driver import (PATIENCE, Follower, Terminal, configure, feedtop, iso, save, table, until)
+from monitors import Monitor, printed
 from servers import certificate, free_port
 
 ROWS = ["--emit", "rows"]
@@ -205,3 +206,15 @@ def test_a_sink_waits_for_a_broker_that_is_down(stopped):
         until(lambda: "sink out is failing" in Path("errors").read_text())
         with stopped.running(), subscriber(stopped, 1) as listener:
             assert listener.stdout.read() == "a 7\n"
+
+
+def test_a_monitor_counts_nothing_retained_again_and_stores_no_password(broker):
+    address = broker.address.replace("//", "//me:hunter22@") + "/t/#"
+    for count in (1, 2):
+        with Monitor(address, *ROWS) as monitor:
+            until(lambda: broker.subscriptions() == count)
+            broker.publish(f"t/{count}", str(count), "-r")
+            monitor.has_read(count)
+            monitor.stop()
+    assert [row["values"]["value"] for row in printed()] == [1, 2]
+    assert not any(b"hunter22" in path.read_bytes() for path in Path().glob("store.db*") if path.is_file())

@@ -35,6 +35,12 @@ struct column {
     enum column_type type;
     enum column_role role;
     enum column_look look;
+    enum {
+        RANK_FIRST = -2,
+        RANK_EARLY,
+        RANK_USUAL,
+        RANK_LAST
+    } rank;           /* on the screen, before its look counts */
     bool is_optional; /* listed only for the devices that have sent it */
     bool is_counter;  /* declared so: a drop is a restart from 0 */
     bool is_code;     /* a category, even though it is written in digits */

@@ -32,6 +32,8 @@ struct source_kind {
     const char *missing_library; /* in a build without it */
     bool is_pushed;              /* its rows come unasked, so a table takes them as they come */
     bool (*open)(struct source *source, const char *address, struct error *error);
+    /* Optional: connects, once any `resume` is past. The first read does so too. */
+    void (*begin)(struct source *source);
     /* Appends up to `most` live bytes. Never blocks. */
     enum source_status (*read)(struct source *source, size_t most, struct buffer *into,
                                struct error *error);
@@ -40,7 +42,8 @@ struct source_kind {
     /* Optional, for one that can be read again. Appends where the next read would begin, as text
      * that later releases can take. Its last `unused` bytes do not count as read. */
     void (*tell)(const struct source *source, uint64_t unused, struct buffer *place);
-    /* Goes on from such a place. It is called after `open`, before the first read. */
+    /* Goes on from such a place. It is called after `open`, before the first read. A kind
+     * with no `tell` is given no place, and only learns that it was read before. */
     void (*resume)(struct source *source, struct slice place);
     void (*close)(struct source *source);
 };

@@ -25,13 +25,13 @@ enum feed_state {
     FEED_LIVE,
     FEED_IDLE,
     FEED_REPLAYING,
-    FEED_ENDED,
-    FEED_DOWN
+    FEED_DOWN,
+    FEED_ENDED
 };
 
 static inline const char *feed_state_name(enum feed_state state) {
     static const char *const names[] = {"waiting", "reading", "sorting", "at rest", "live",
-                                        "idle",    "replay",  "ended",   "down"};
+                                        "idle",    "replay",  "down",    "ended"};
     return names[state];
 }
 
