@@ -15,6 +15,9 @@ from brokers import Kafka, Mosquitto  # noqa: E402
 MQTT_ROWS = 100_000
 # The mock cluster keeps only about 5 MB of each partition.
 KAFKA_ROWS, PARTITIONS = 1_000_000, 50
+# By default kcat idles when its queue is full, and at the end. This lets it queue the whole topic.
+NO_IDLING = ["-X", "fetch.wait.max.ms=10", "-X", "queued.min.messages=10000000",
+             "-X", "queued.max.messages.kbytes=1000000"]
 
 
 def report(name: str, rows: int, own: float, peer: str, theirs: float) -> None:
@@ -66,11 +69,10 @@ def time_kafka(build: Path) -> None:
         own = time_run(build, "--window", "1h", address)
         if own.rows != KAFKA_ROWS:
             sys.exit(f"feedtop read {own.rows} rows of {KAFKA_ROWS}")
-        # By default kcat idles for a second whenever its queue is full, which would flatter feedtop.
-        theirs = min(time_command("kcat", "-q", "-C", "-e", "-b", kafka.brokers, "-t", "plant",
-                                  "-X", "fetch.wait.max.ms=10", "-X", "queued.min.messages=10000000",
-                                  "-X", "queued.max.messages.kbytes=1000000") for _ in range(RUNS))
-    report(f"Kafka, {PARTITIONS} partitions", KAFKA_ROWS, own.seconds, "kcat", theirs)
+        kcat = ["kcat", "-q", "-C", "-e", "-b", kafka.brokers, "-t", "plant"]
+        for name, flags in (("kcat", []), ("kcat, tuned", NO_IDLING)):
+            theirs = min(time_command(*kcat, *flags) for _ in range(RUNS))
+            report(f"Kafka, {PARTITIONS} partitions", KAFKA_ROWS, own.seconds, name, theirs)
 
 
 def time_brokers(build: Path) -> None:

@@ -17,7 +17,8 @@ enum { PARTITIONS = 3, MESSAGES = 20000, PATIENCE_MILLISECONDS = 30000 };
 #define MOCK_FUNCTIONS(X)                                                                          \
     X(conf_new)                                                                                    \
     X(conf_set_log_cb)                                                                             \
-    X(new) X(destroy) X(mock_cluster_new) X(mock_cluster_bootstraps) X(mock_topic_create)          \
+    X(new)                                                                                         \
+    X(destroy) X(mock_cluster_new) X(mock_cluster_bootstraps) X(mock_topic_create)                 \
         X(mock_cluster_destroy)
 
 static struct {
