@@ -2,6 +2,7 @@
 
 #include "cell.h"
 #include "named.h"
+#include "vocabulary.h"
 
 #define BARE_COLUMN "value"
 
@@ -128,4 +129,13 @@ enum record_status messages_split_bare(struct splitter *splitter, struct slice *
     const char *name = read_bare_number(splitter, &value) ? BARE_COLUMN : BARE_COLUMN WORDS_ENDING;
     named_put(&record, slice_of(name), value);
     return named_end(&record, start, text);
+}
+
+void messages_rank_column(struct column *column) {
+    struct slice name = slice_of(column->name);
+    if (name_has_word(name, "config version coordinator network update wifi heap sleep"))
+        column->rank = RANK_LAST;
+    else if (column->type == COLUMN_NUMBER &&
+             name_has_word(name, "temp temperature humidity power " BARE_COLUMN))
+        column->rank = RANK_EARLY;
 }

@@ -22,6 +22,9 @@ enum record_status messages_split_bare(struct splitter *splitter, struct slice *
 /* Puts the key that was inferred from the records right by what their messages say. */
 void messages_choose_key(struct reader *reader, const struct sample *sample);
 
+/* One subscription mixes readings with the housekeeping of devices and bridges. */
+void messages_rank_column(struct column *column);
+
 /* When the message with these cells came, or TIME_NONE. */
 static inline timestamp message_time(const struct dialect *dialect, const struct slice *cells) {
     return dialect->envelopes ? envelope_time(cells[dialect_width(dialect) - 1]) : TIME_NONE;

@@ -1,5 +1,6 @@
 #include "types.h"
 
+#include "messages.h"
 #include "vocabulary.h"
 
 #include <stdio.h>
@@ -157,5 +158,7 @@ void decide_type(struct reader *reader, uint32_t index) {
         column->look = column->type == COLUMN_BOOL ? LOOK_FLAG : LOOK_CATEGORY;
     else if (column->type == COLUMN_NUMBER && column->look != LOOK_COUNTER)
         column->look = LOOK_MEASUREMENT;
+    if (reader->dialects.items[0].envelopes == ENVELOPE_PUBLISHED && !column->is_typed_by_format)
+        messages_rank_column(column);
     reader->schema.version++;
 }

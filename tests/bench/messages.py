@@ -70,8 +70,8 @@ def time_kafka(build: Path) -> None:
         if own.rows != KAFKA_ROWS:
             sys.exit(f"feedtop read {own.rows} rows of {KAFKA_ROWS}")
         kcat = ["kcat", "-q", "-C", "-e", "-b", kafka.brokers, "-t", "plant"]
-        for name, flags in (("kcat", []), ("kcat, tuned", NO_IDLING)):
-            theirs = min(time_command(*kcat, *flags) for _ in range(RUNS))
+        for name, command in (("kcat", kcat), ("kcat, tuned", kcat + NO_IDLING)):
+            theirs = min(time_command(*command) for _ in range(RUNS))
             report(f"Kafka, {PARTITIONS} partitions", KAFKA_ROWS, own.seconds, name, theirs)
 
 

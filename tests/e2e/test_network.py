@@ -136,7 +136,8 @@ def test_a_download_that_was_cut_off_goes_on_where_it_stopped():
 
 
 def test_server_sent_events_are_messages():
-    events = ': hello\n\nevent: reading\ndata: {"temp":\ndata: 1}\n\nid: 2\r\ndata:{"temp": 2}\r\n\r\n'
+    events = ': hello\n\nevent: reading\ndata: {"temp":\ndata: 1}\n\n'
+    events += 'id: 2\r\ndata:{"temp": 2}\r\n\r\n'
     with Site(sending(events), kind="text/event-stream") as site:
         assert [row["values"] for row in run("--emit", "rows", site.url)] == [
             {"temp": 1}, {"temp": 2}]
@@ -144,7 +145,8 @@ def test_server_sent_events_are_messages():
 
 def test_a_page_that_is_down_shows_why_and_comes_back():
     port = free_port()
-    with Terminal(f"http://me:hunter22@127.0.0.1:{port}/x?token=opensesame", "--poll", "50ms") as terminal:
+    address = f"http://me:hunter22@127.0.0.1:{port}/x?token=opensesame"
+    with Terminal(address, "--poll", "50ms") as terminal:
         terminal.shows("▲ down", "Connection refused")
         terminal.press("8", "${HTTP_PASSWORD}", "down: Connection refused")
         with Site('{"temp": 1}', port=port) as site:
@@ -176,8 +178,9 @@ def test_check_prints_a_config_that_works_once_its_secrets_are_set():
         shown = printed.stdout + printed.stderr + feedtop("check", "--graph", "-c", config).stdout
         assert not any(secret in shown for secret in ("opensesame", "hunter22", "swordfish"))
         assert "window: 5m" in printed.stdout
-        again = feedtop("check", "-c", save(printed.stdout, "again.yaml"), HTTP_API_KEY="opensesame",
-                        API_PASSWORD="hunter22", API_X_TOKEN="swordfish")
+        again = feedtop("check", "-c", save(printed.stdout, "again.yaml"),
+                        HTTP_API_KEY="opensesame", API_PASSWORD="hunter22",
+                        API_X_TOKEN="swordfish")
     assert again.stdout == printed.stdout
     assert {(path, headers["X-Token"], headers["Authorization"]) for path, headers in site.requests
             } == {("/?units=metric&api_key=opensesame", "swordfish", "Basic bWU6aHVudGVyMjI=")}

@@ -72,7 +72,8 @@ def test_a_line_that_is_no_sample_is_rejected():
 
 
 def test_an_exporter_is_polled_unasked_and_may_gain_metrics():
-    with Site("up 1\n", 'up 0\nnew_total{id="007"} 5\n', kind="text/plain; version=0.0.4") as site, \
+    scrapes = "up 1\n", 'up 0\nnew_total{id="007"} 5\n'
+    with Site(*scrapes, kind="text/plain; version=0.0.4") as site, \
             Follower("--emit", "rows", f"{site.url}/metrics") as follower:
         assert [by_key([follower.next()]) for _ in range(3)] == [
             {"(no labels)": {"up": 1}}, {"(no labels)": {"up": 0}},

@@ -56,7 +56,8 @@ class Kafka:
                   stdin="".join(message + "\x1e" for message in messages).encode())
 
     def consume(self, topic: str, pattern: str = "%s") -> list[str]:
-        return self.kcat("-C", "-e", "-t", topic, "-X", "fetch.wait.max.ms=20", "-f", pattern + "\n")
+        return self.kcat("-C", "-e", "-t", topic, "-X", "fetch.wait.max.ms=20",
+                         "-f", pattern + "\n")
 
     def committed(self, group: str, topic: str, partitions: int) -> list[int]:
         """Asks the cluster, as a client that does not join the group."""
@@ -85,8 +86,9 @@ class Mosquitto:
         self.flags = ["-h", "127.0.0.1", "-p", str(port), *login]
         self.address = f"mqtt://127.0.0.1:{port}"
         self.config.write_text("\n".join([
-            f"listener {port} 127.0.0.1", "user root", "max_queued_messages 0", "log_type subscribe",
-            "log_dest stderr", *(settings or ["allow_anonymous true"]), ""]))
+            f"listener {port} 127.0.0.1", "user root", "max_queued_messages 0",
+            "log_type subscribe", "log_dest stderr",
+            *(settings or ["allow_anonymous true"]), ""]))
 
     @contextlib.contextmanager
     def running(self) -> Iterator["Mosquitto"]:

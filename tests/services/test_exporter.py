@@ -18,7 +18,8 @@ def metrics():
 
 
 def test_every_sample_of_a_scrape_is_in_a_row(metrics):
-    text = urllib.request.build_opener(urllib.request.ProxyHandler({})).open(metrics).read().decode()
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    text = opener.open(metrics).read().decode()
     values = sorted(float(line.split()[-1]) for line in text.splitlines() if line[0] != "#")
     *rows, summary = run("--emit", "rows,summary", save(text))
     assert summary["rejected"] == 0

@@ -11,7 +11,8 @@ from monitors import Monitor, query
 from servers import free_port
 
 # The mock cluster makes a group wait for almost this long at each rebalance.
-QUICK_GROUP = ["--properties", "session.timeout.ms=4000", "--properties", "heartbeat.interval.ms=200"]
+QUICK_GROUP = ["--properties", "session.timeout.ms=4000",
+               "--properties", "heartbeat.interval.ms=200"]
 
 
 @pytest.fixture
@@ -50,7 +51,8 @@ def test_rows_with_no_time_have_that_of_their_message(kafka):
 
 def test_a_message_may_hold_lines_of_csv(kafka):
     address = kafka.topic("csv", 2)
-    kafka.produce("csv", ["time,device,temp,note", f'{iso(1)},a,1,x\r\n{iso(2)},a,2,"two\nlines"\n'],
+    kafka.produce("csv", ["time,device,temp,note",
+                          f'{iso(1)},a,1,x\r\n{iso(2)},a,2,"two\nlines"\n'],
                   partition=1)
     kafka.produce("csv", [f"{iso(3)},a,3,y"], partition=0)
     assert [(row["values"]["temp"], row["values"]["note"]) for row in run("--emit", "rows", address)
@@ -73,7 +75,8 @@ def test_a_slow_partition_makes_no_row_late():
         for partition in (0, 1):
             kafka.call("partition_set_leader", "split", partition, partition + 1)
             for start in range(partition, 40000, 10000):
-                kafka.produce("split", readings(range(start, start + 10000, 2)), partition=partition)
+                kafka.produce("split", readings(range(start, start + 10000, 2)),
+                              partition=partition)
         kafka.call("broker_set_rtt", 2, 200)
         *windows, summary = run("--emit", "windows,summary", "--window", "100s", address)
     assert (summary["rows"], summary["late"]) == (40000, 0)
@@ -200,7 +203,8 @@ def test_check_hides_the_secrets_of_sources_and_sinks(kafka):
     kafka.produce(kafka.topic("t").split("/")[-1], readings([0]))
     config = configure(
         feeds={"t": {"source": f"kafka://{kafka.brokers}/t", "properties": properties}},
-        sinks={"out": {"kafka": f"kafka://me:hunter22@{kafka.brokers}/t", "properties": properties}})
+        sinks={"out": {"kafka": f"kafka://me:hunter22@{kafka.brokers}/t",
+                       "properties": properties}})
     done = feedtop("check", "-c", config)
     assert "hunter22" not in done.stdout + done.stderr and done.stdout.count("north") == 2
 

@@ -3,7 +3,6 @@ import contextlib
 import email
 import email.policy
 import ssl
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -11,7 +10,7 @@ from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 
 from driver import feedtop, save, shared, table
-from servers import free_port
+from servers import certificate, free_port
 
 LOGIN = "user: me, password: '${PASSWORD}'"
 PASSWORD = "correct horse"
@@ -41,11 +40,8 @@ class Mailbox:
 
 @contextlib.contextmanager
 def server(*refusals, tls=True):
-    subprocess.run("openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 "
-                   "-subj /CN=test -addext subjectAltName=IP:127.0.0.1 -keyout key.pem "
-                   "-out cert.pem".split(), check=True, capture_output=True)
     context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-    context.load_cert_chain("cert.pem", "key.pem")
+    context.load_cert_chain(*certificate("cert"))
     box = Mailbox(refusals)
     controller = Controller(box, "127.0.0.1", free_port(), authenticator=box.log_in,
                             tls_context=context if tls else None, require_starttls=tls,

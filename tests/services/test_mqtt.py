@@ -126,9 +126,10 @@ def test_a_client_id_keeps_what_comes_between_two_runs(broker):
 
 
 def test_an_edit_keeps_the_connection_and_the_rows(broker):
+    broker.publish("z/bridge", '{"config": {"channel": 11}, "room": "hall"}', "-r")
     broker.publish("z/lamp", '{"power": 4, "room": "hall"}', "-r")
     with Terminal(f"{broker.address}/z/#") as terminal:
-        terminal.shows("z/lamp", "key: _topic")
+        terminal.shows("z/lamp", "key: _topic", "Devices · power")
         terminal.press(":key room\r", "key: room", "hall")
         broker.publish("z/fan", '{"power": 9, "room": "attic"}')
         terminal.shows("attic", "2 devices")
@@ -170,11 +171,12 @@ def test_tls_verifies_both_sides(tmp_path, subject, is_trusted, cause):
     broker = Mosquitto(free_port(), tmp_path, "allow_anonymous true", f"certfile {server}",
                        f"keyfile {server_key}", f"cafile {own}", "require_certificate true",
                        login=["--cafile", server, "--insecure", "--cert", own, "--key", own_key])
-    feed = {"source": broker.address.replace("mqtt", "mqtts") + "/t", "cert": own, "cert_key": own_key}
+    feed = {"source": broker.address.replace("mqtt", "mqtts") + "/t",
+            "cert": own, "cert_key": own_key}
     with broker.running():
         broker.publish("t", "1", "-r")
-        done = feedtop("check", "-c", configure(feeds={"t": feed | {"ca": server} if is_trusted else feed}),
-                       status=1 if cause else 0)
+        config = configure(feeds={"t": feed | {"ca": server} if is_trusted else feed})
+        done = feedtop("check", "-c", config, status=1 if cause else 0)
     assert cause in done.stderr if cause else "value: number" in done.stdout
 
 
@@ -217,4 +219,5 @@ def test_a_monitor_counts_nothing_retained_again_and_stores_no_password(broker):
             monitor.has_read(count)
             monitor.stop()
     assert [row["values"]["value"] for row in printed()] == [1, 2]
-    assert not any(b"hunter22" in path.read_bytes() for path in Path().glob("store.db*") if path.is_file())
+    assert not any(b"hunter22" in path.read_bytes()
+                   for path in Path().glob("store.db*") if path.is_file())

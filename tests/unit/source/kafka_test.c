@@ -18,8 +18,8 @@ enum { PARTITIONS = 3, MESSAGES = 20000, PATIENCE_MILLISECONDS = 30000 };
     X(conf_new)                                                                                    \
     X(conf_set_log_cb)                                                                             \
     X(new)                                                                                         \
-    X(destroy) X(mock_cluster_new) X(mock_cluster_bootstraps) X(mock_topic_create)                 \
-        X(mock_cluster_destroy)
+    X(destroy)                                                                                     \
+    X(mock_cluster_new) X(mock_cluster_bootstraps) X(mock_topic_create) X(mock_cluster_destroy)
 
 static struct {
 #define DECLARE(name) __typeof__(rd_kafka_##name) *name; // NOLINT(bugprone-macro-parentheses)
@@ -116,7 +116,7 @@ static void read_on(struct tally *tally, struct source_plan plan, int reads) {
     buffer_free(&bytes);
 }
 
-static void a_place_covers_what_was_handed_out_and_wins_over_tail_and_since(void **state) {
+TEST(a_place_covers_what_was_handed_out_and_wins_over_tail_and_since) {
     struct feed_settings settings = {.types = {places, COUNT_OF(places)}};
     struct tally tally = {0};
     read_on(&tally, (struct source_plan){&settings}, 2);
@@ -129,7 +129,7 @@ static void a_place_covers_what_was_handed_out_and_wins_over_tail_and_since(void
     buffer_free(&tally.place);
 }
 
-static void a_group_commits_what_was_handed_out_and_a_place_wins_over_that(void **state) {
+TEST(a_group_commits_what_was_handed_out_and_a_place_wins_over_that) {
     static const struct word quick[] = {{"session.timeout.ms", "3500"},
                                         {"heartbeat.interval.ms", "200"}};
     struct feed_settings settings = {
@@ -149,8 +149,8 @@ static void a_group_commits_what_was_handed_out_and_a_place_wins_over_that(void 
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_place_covers_what_was_handed_out_and_wins_over_tail_and_since),
-        cmocka_unit_test(a_group_commits_what_was_handed_out_and_a_place_wins_over_that),
+        T(a_place_covers_what_was_handed_out_and_wins_over_tail_and_since),
+        T(a_group_commits_what_was_handed_out_and_a_place_wins_over_that),
     };
     return cmocka_run_group_tests(tests, start_cluster, stop_cluster);
 }
