@@ -516,6 +516,8 @@ struct view *engine_view_now(struct engine *engine, const struct view_request *r
 void engine_free(struct engine *engine) {
     viewer_close(&engine->viewer);
     ARRAY_EACH (feed, &engine->feeds)
+        inputs_hang_up(&feed->inputs);
+    ARRAY_EACH (feed, &engine->feeds)
         feed_close(feed);
     ARRAY_FREE(&engine->feeds);
     ARRAY_FREE(&engine->polled);

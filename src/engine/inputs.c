@@ -283,6 +283,12 @@ static void source_free(struct source *source) {
     free(source);
 }
 
+void inputs_hang_up(struct inputs *inputs) {
+    ARRAY_EACH (input, &inputs->all)
+        if (input->source->kind && input->source->kind->hang_up)
+            input->source->kind->hang_up(input->source);
+}
+
 void inputs_close(struct inputs *inputs) {
     ARRAY_EACH (input, &inputs->all) {
         chunker_free(&input->rest);

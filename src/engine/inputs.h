@@ -61,6 +61,8 @@ void inputs_rewind(struct inputs *inputs);
 bool inputs_can_rewind(const struct inputs *inputs);
 uint64_t inputs_rest_size(const struct inputs *inputs);
 double inputs_progress(const struct inputs *inputs);
+/* For the sake of speed, where many are about to be closed. */
+void inputs_hang_up(struct inputs *inputs);
 void inputs_close(struct inputs *inputs);
 
 /* A chunker at the top of an input's part at rest. */

@@ -127,6 +127,9 @@ bool kafka_client_open(struct kafka_client *client, struct word address,
 bool kafka_client_blame(struct kafka_client *client, rd_kafka_resp_err_t code,
                         struct error *error) {
     bool is_local = code < RD_KAFKA_RESP_ERR__END;
+    if (client->complaint.size == 0 &&
+        (code == RD_KAFKA_RESP_ERR__TRANSPORT || code == RD_KAFKA_RESP_ERR__TIMED_OUT))
+        return error_set(error, "no broker answers");
     return error_set(error, "%s",
                      is_local && client->complaint.size > 0 ? buffer_string(&client->complaint)
                                                             : rdkafka.err2str(code));

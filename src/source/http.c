@@ -118,7 +118,7 @@ static bool http_open(struct source *source, const char *rest, struct error *err
 #define HTTP_KIND(its_scheme)                                                                      \
     {                                                                                              \
         .scheme = (its_scheme), .keys = "poll headers user password ca cert cert_key",             \
-        .open = http_open, .begin = relay_begin, .read = relay_read, .close = relay_close          \
+        .open = http_open, RELAY_MEMBERS                                                           \
     }
 
 const struct source_kind source_http = HTTP_KIND("http://"), source_https = HTTP_KIND("https://");

@@ -311,9 +311,7 @@ const struct source_kind source_kafka = {
     .keys = "group properties client_id user password ca cert cert_key",
     .is_pushed = true,
     .open = kafka_open,
-    .begin = relay_begin,
-    .read = relay_read,
     .tell = relay_tell,
     .resume = relay_resume,
-    .close = relay_close,
+    RELAY_MEMBERS,
 };

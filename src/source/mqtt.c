@@ -172,8 +172,7 @@ static void mqtt_resume(struct source *source, struct slice place) {
 #define MQTT_KIND(its_scheme)                                                                      \
     {                                                                                              \
         .scheme = (its_scheme), .keys = "user password ca cert cert_key client_id",                \
-        .is_pushed = true, .open = mqtt_open, .begin = relay_begin, .read = relay_read,            \
-        .resume = mqtt_resume, .close = relay_close                                                \
+        .is_pushed = true, .open = mqtt_open, .resume = mqtt_resume, RELAY_MEMBERS                 \
     }
 
 const struct source_kind source_mqtt = MQTT_KIND("mqtt://"), source_mqtts = MQTT_KIND("mqtts://");

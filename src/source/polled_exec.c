@@ -88,7 +88,5 @@ const struct source_kind source_polled_exec = {
     .scheme = "exec:",
     .keys = "poll",
     .open = polled_exec_open,
-    .begin = relay_begin,
-    .read = relay_read,
-    .close = relay_close,
+    RELAY_MEMBERS,
 };

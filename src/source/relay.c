@@ -22,6 +22,7 @@ struct relay {
     struct errand *errand;
     struct doorbell news, room; /* rung for the reader, and for the thread */
     atomic_bool is_closed;
+    timestamp left_behind_at;
 
     /* These belong to the thread. */
     timestamp listens_for, ends_at, up_since, down_since, back_off;
@@ -153,14 +154,20 @@ void relay_resume(struct source *source, struct slice place) {
     set_text(&((struct relay *)source->state)->place, place);
 }
 
+void relay_hang_up(struct source *source) {
+    struct relay *relay = source->state;
+    if (atomic_exchange(&relay->is_closed, true) || !relay->errand)
+        return;
+    relay->left_behind_at =
+        steady_clock() + (source->trouble.size > 0 ? TIME_TO_CLOSE / 8 : TIME_TO_CLOSE);
+    doorbell_ring(&relay->room);
+}
+
 /* A thread that is stuck in a call is left behind, with its relay, so that quitting never hangs. */
 void relay_close(struct source *source) {
     struct relay *relay = source->state;
-    atomic_store(&relay->is_closed, true);
-    if (relay->errand)
-        doorbell_ring(&relay->room);
-    if (relay->errand &&
-        !errand_finish(relay->errand, source->trouble.size > 0 ? TIME_TO_CLOSE / 8 : TIME_TO_CLOSE))
+    relay_hang_up(source);
+    if (relay->errand && !errand_finish(relay->errand, relay->left_behind_at - steady_clock()))
         return;
     relay->work.free(relay->state);
     ARRAY_EACH (piece, &relay->pieces)

@@ -22,11 +22,14 @@ bool relay_open(struct source *source, struct relay_work work, void *state, stru
 /* Until it has begun. */
 void *relay_state(const struct source *source);
 /* These serve as the members of a `source_kind`. */
+#define RELAY_MEMBERS                                                                              \
+    .begin = relay_begin, .read = relay_read, .hang_up = relay_hang_up, .close = relay_close
 void relay_begin(struct source *source);
 enum source_status relay_read(struct source *source, size_t most, struct buffer *into,
                               struct error *error);
 void relay_tell(const struct source *source, uint64_t unused, struct buffer *place);
 void relay_resume(struct source *source, struct slice place);
+void relay_hang_up(struct source *source);
 void relay_close(struct source *source);
 
 /* The rest is for the thread. Once the relay is over, nothing waits any more. */

@@ -6,6 +6,7 @@
 struct scrapes {
     struct exposition *exposition;
     struct buffer unfinished;
+    bool ends_lines_with_cr;
 };
 
 struct scrapes *scrapes_new(const char *format, struct slice first_bytes) {
@@ -14,12 +15,17 @@ struct scrapes *scrapes_new(const char *format, struct slice first_bytes) {
         return NULL;
     struct scrapes *scrapes = NEW(struct scrapes);
     scrapes->exposition = exposition_new();
+    scrapes->ends_lines_with_cr =
+        slice_count(first_bytes, '\r') > 1 && slice_count(first_bytes, '\n') == 0;
     return scrapes;
 }
 
 bool scrapes_regroup(struct scrapes *scrapes, struct buffer *bytes, size_t fresh,
                      enum source_status *status) {
     struct buffer *unfinished = &scrapes->unfinished;
+    for (size_t i = fresh; scrapes->ends_lines_with_cr && i < bytes->size; i++)
+        if (bytes->data[i] == '\r')
+            bytes->data[i] = '\n';
     buffer_add(unfinished, slice_from(buffer_slice(bytes), fresh));
     bytes->size = fresh;
     bool is_over = *status != SOURCE_BYTES && *status != SOURCE_WAITING;

@@ -183,7 +183,5 @@ const struct source_kind source_tcp = {
     .scheme = "tcp://",
     .is_pushed = true,
     .open = tcp_open,
-    .begin = relay_begin,
-    .read = relay_read,
-    .close = relay_close,
+    RELAY_MEMBERS,
 };

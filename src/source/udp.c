@@ -52,7 +52,5 @@ const struct source_kind source_udp = {
     .scheme = "udp://",
     .is_pushed = true,
     .open = udp_open,
-    .begin = relay_begin,
-    .read = relay_read,
-    .close = relay_close,
+    RELAY_MEMBERS,
 };

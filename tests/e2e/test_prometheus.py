@@ -43,7 +43,8 @@ def by_key(rows):
 def test_each_set_of_labels_is_a_row_wherever_it_is_read_from():
     with Site(SCRAPE) as site:
         assert by_key(run("--emit", "rows", site.url)) == ROWS
-    assert by_key(run("--emit", "rows", save(SCRAPE.replace("\n", "\r\n")))) == ROWS
+    for ending in ("\r\n", "\r"):
+        assert by_key(run("--emit", "rows", save(SCRAPE.replace("\n", ending)))) == ROWS
     assert by_key(run("--emit", "rows", stdin=SCRAPE)) == ROWS
 
 

@@ -45,6 +45,8 @@ struct source_kind {
     /* Goes on from such a place. It is called after `open`, before the first read. A kind
      * with no `tell` is given no place, and only learns that it was read before. */
     void (*resume)(struct source *source, struct slice place);
+    /* Optional: starts to close, so that many which are slow at it take no longer than one. */
+    void (*hang_up)(struct source *source);
     void (*close)(struct source *source);
 };
 
