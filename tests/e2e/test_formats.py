@@ -43,7 +43,8 @@ def test_a_field_that_comes_once_in_a_large_json_file(write):
 
 def test_a_device_shows_only_the_columns_it_has_sent():
     objects = [{"time": iso(i), "host": "ba"[i % 2], ["fan", "door"][i % 2]: i} for i in range(9)]
-    screen = feedtop("--snapshot", save(lines(objects)), LC_ALL="C").stdout
+    assert "+ b - last" in feedtop("--snapshot", save(lines(objects)), LC_ALL="C").stdout
+    screen = feedtop("--snapshot", "--sort", "key", "feed.csv", LC_ALL="C").stdout
     table, details = screen.split("+ a - last")
     assert "Devices - fan" in table and "+ a - door" in details and "fan" not in details
 
