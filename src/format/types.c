@@ -1,5 +1,6 @@
 #include "types.h"
 
+#include "messages.h"
 #include "vocabulary.h"
 
 #include <stdio.h>
@@ -153,9 +154,11 @@ void decide_type(struct reader *reader, uint32_t index) {
     tally->keeps_point = tally->kinds[CELL_POINT] > tally->kinds[CELL_COMMA];
     if (column->type == COLUMN_NUMBER)
         memcpy(column->unit, tally->unit, sizeof column->unit);
-    if (column->type != COLUMN_NUMBER)
+    if (column->type != COLUMN_NUMBER && !column->is_typed_by_format)
         column->look = column->type == COLUMN_BOOL ? LOOK_FLAG : LOOK_CATEGORY;
-    else if (column->look != LOOK_COUNTER)
+    else if (column->type == COLUMN_NUMBER && column->look != LOOK_COUNTER)
         column->look = LOOK_MEASUREMENT;
+    if (reader->dialects.items[0].envelopes == ENVELOPE_PUBLISHED && !column->is_typed_by_format)
+        messages_rank_column(column);
     reader->schema.version++;
 }

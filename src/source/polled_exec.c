@@ -88,6 +88,5 @@ const struct source_kind source_polled_exec = {
     .scheme = "exec:",
     .keys = "poll",
     .open = polled_exec_open,
-    .read = relay_read,
-    .close = relay_close,
+    RELAY_MEMBERS,
 };

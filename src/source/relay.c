@@ -23,6 +23,7 @@ struct relay {
     struct errand *errand;
     struct doorbell news, room; /* rung for the reader, and for the thread */
     atomic_bool is_closed;
+    timestamp left_behind_at;
 
     /* These belong to the thread. */
     timestamp listens_for, ends_at, up_since, down_since, back_off;
@@ -61,9 +62,13 @@ static void run(void *context) {
     relay_end(relay);
 }
 
-static bool start(struct relay *relay, struct error *error) {
-    return relay->errand || (relay->errand = errand_start(run, relay)) ||
-           error_set(error, "cannot start a thread");
+void relay_begin(struct source *source) {
+    struct relay *relay = source->state;
+    relay->errand = relay->errand ? relay->errand : errand_start(run, relay);
+}
+
+void *relay_state(const struct source *source) {
+    return ((struct relay *)source->state)->state;
 }
 
 bool relay_open(struct source *source, struct relay_work work, void *state, struct error *error) {
@@ -80,8 +85,7 @@ bool relay_open(struct source *source, struct relay_work work, void *state, stru
                             .down_since = TIME_NEVER,
                             .newest = TIME_NONE};
     pthread_mutex_init(&relay->lock, NULL);
-    if (!doorbell_open(&relay->news, error) || !doorbell_open(&relay->room, error) ||
-        (!work.waits_for_read && !start(relay, error))) {
+    if (!doorbell_open(&relay->news, error) || !doorbell_open(&relay->room, error)) {
         relay_close(source);
         return false;
     }
@@ -116,8 +120,11 @@ enum source_status relay_read(struct source *source, size_t most, struct buffer 
                               struct error *error) {
     struct relay *relay = source->state;
     size_t before = into->size;
-    if (!start(relay, error))
+    relay_begin(source);
+    if (!relay->errand) {
+        error_set(error, "cannot start a thread");
         return SOURCE_FAILED;
+    }
     pthread_mutex_lock(&relay->lock);
     bool is_rotated = false;
     while (relay->pieces.count > 0 && into->size == before && !is_rotated) {
@@ -154,14 +161,20 @@ void relay_resume(struct source *source, struct slice place) {
     set_text(&((struct relay *)source->state)->place, place);
 }
 
+void relay_hang_up(struct source *source) {
+    struct relay *relay = source->state;
+    if (atomic_exchange(&relay->is_closed, true) || !relay->errand)
+        return;
+    relay->left_behind_at =
+        steady_clock() + (source->trouble.size > 0 ? TIME_TO_CLOSE / 8 : TIME_TO_CLOSE);
+    doorbell_ring(&relay->room);
+}
+
 /* A thread that is stuck in a call is left behind, with its relay, so that quitting never hangs. */
 void relay_close(struct source *source) {
     struct relay *relay = source->state;
-    atomic_store(&relay->is_closed, true);
-    if (relay->errand)
-        doorbell_ring(&relay->room);
-    if (relay->errand &&
-        !errand_finish(relay->errand, source->trouble.size > 0 ? TIME_TO_CLOSE / 8 : TIME_TO_CLOSE))
+    relay_hang_up(source);
+    if (relay->errand && !errand_finish(relay->errand, relay->left_behind_at - steady_clock()))
         return;
     relay->work.free(relay->state);
     ARRAY_EACH (piece, &relay->pieces)

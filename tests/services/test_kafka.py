@@ -7,10 +7,12 @@ import pytest
 
 from brokers import Kafka
 from driver import Follower, Terminal, configure, feedtop, iso, run, save, table, until
+from monitors import Monitor, query
 from servers import free_port
 
 # The mock cluster makes a group wait for almost this long at each rebalance.
-QUICK_GROUP = ["--properties", "session.timeout.ms=4000", "--properties", "heartbeat.interval.ms=200"]
+QUICK_GROUP = ["--properties", "session.timeout.ms=4000",
+               "--properties", "heartbeat.interval.ms=200"]
 
 
 @pytest.fixture
@@ -49,7 +51,8 @@ def test_rows_with_no_time_have_that_of_their_message(kafka):
 
 def test_a_message_may_hold_lines_of_csv(kafka):
     address = kafka.topic("csv", 2)
-    kafka.produce("csv", ["time,device,temp,note", f'{iso(1)},a,1,x\r\n{iso(2)},a,2,"two\nlines"\n'],
+    kafka.produce("csv", ["time,device,temp,note",
+                          f'{iso(1)},a,1,x\r\n{iso(2)},a,2,"two\nlines"\n'],
                   partition=1)
     kafka.produce("csv", [f"{iso(3)},a,3,y"], partition=0)
     assert [(row["values"]["temp"], row["values"]["note"]) for row in run("--emit", "rows", address)
@@ -72,7 +75,8 @@ def test_a_slow_partition_makes_no_row_late():
         for partition in (0, 1):
             kafka.call("partition_set_leader", "split", partition, partition + 1)
             for start in range(partition, 40000, 10000):
-                kafka.produce("split", readings(range(start, start + 10000, 2)), partition=partition)
+                kafka.produce("split", readings(range(start, start + 10000, 2)),
+                              partition=partition)
         kafka.call("broker_set_rtt", 2, 200)
         *windows, summary = run("--emit", "windows,summary", "--window", "100s", address)
     assert (summary["rows"], summary["late"]) == (40000, 0)
@@ -199,7 +203,8 @@ def test_check_hides_the_secrets_of_sources_and_sinks(kafka):
     kafka.produce(kafka.topic("t").split("/")[-1], readings([0]))
     config = configure(
         feeds={"t": {"source": f"kafka://{kafka.brokers}/t", "properties": properties}},
-        sinks={"out": {"kafka": f"kafka://me:hunter22@{kafka.brokers}/t", "properties": properties}})
+        sinks={"out": {"kafka": f"kafka://me:hunter22@{kafka.brokers}/t",
+                       "properties": properties}})
     done = feedtop("check", "-c", config)
     assert "hunter22" not in done.stdout + done.stderr and done.stdout.count("north") == 2
 
@@ -210,3 +215,17 @@ def test_a_table_follows_a_topic(kafka):
     config = configure(feeds={"pumps": {"source": save(table([(0, "a", 1)])), "enrich": "sites"}},
                        tables={"sites": {"source": address, "key": "device"}})
     assert [row["values"]["site"] for row in run("-c", config, "--emit", "rows")] == ["new"]
+
+
+def test_a_monitor_that_is_killed_goes_on_from_its_store(kafka):
+    address = kafka.topic("kept", 2)
+    kafka.produce("kept", ["time,device,temp"])
+    for start in range(0, 3000, 1000):
+        for partition in (0, 1):
+            rows = [(at, "ab"[partition], at) for at in range(start + partition, start + 1000, 2)]
+            kafka.produce("kept", table(rows, None).splitlines(), partition=partition)
+        with Monitor(address, "--window", "100s") as monitor:
+            monitor.has_read(start + 1000)
+            if start != 1000:
+                monitor.stop()
+    assert query("select rows, late, rejected from feeds") == [(3000, 0, 0)]
