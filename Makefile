@@ -82,7 +82,7 @@ format:
 
 bench: all
 	@.ci/packages brokers
-	@$(SUBMAKE) $(BUILD)/generate
+	@$(SUBMAKE) $(BUILD)/generate $(BUILD)/fleet
 	$(BENCH_PYTHON) tests/bench/bench.py $(BUILD) $(PARTS)
 
 clean:
@@ -91,7 +91,7 @@ clean:
 $(BUILD)/feedtop: $(OBJECTS)
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
 
-$(BUILD)/generate: $(BUILD)/tests/bench/generate.o $(LIBRARY)
+$(BUILD)/generate $(BUILD)/fleet: $(BUILD)/%: $(BUILD)/tests/bench/%.o $(filter $(BUILD)/src/base/%,$(OBJECTS))
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
 
 $(TESTS): %: %.o $(BUILD)/tests/support.o $(LIBRARY)
