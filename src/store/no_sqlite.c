@@ -8,7 +8,8 @@ void sql_connect(struct store *store) {
 
 /* clang-format off */
 void sql_script(struct store *store, const char *sql) {}
-void sql_commit(struct store *store) {}
+bool sql_commit(struct store *store) { return false; }
+void sql_defer(struct store *store, const char *sql, const struct sql_value *values, size_t count) {}
 void sql_disconnect(struct store *store) {}
 struct sql_rows *sql_query(struct store *store, const char *sql, const struct sql_value *values, size_t count) { return NULL; }
 bool sql_next(struct store *store, struct sql_rows *rows) { return false; }

@@ -36,13 +36,17 @@ static inline struct slice slice_or_none(const char *string) {
 void sql_connect(struct store *store);
 /* Several statements, outside any transaction. */
 void sql_script(struct store *store, const char *sql);
-void sql_commit(struct store *store);
+/* Returns whether all is well so far. */
+bool sql_commit(struct store *store);
 void sql_disconnect(struct store *store);
 
 /* The values must last while the rows are read. It is NULL after a failure. */
 struct sql_rows *sql_query(struct store *store, const char *sql, const struct sql_value *values,
                            size_t count);
 bool sql_next(struct store *store, struct sql_rows *rows);
+/* One that gives no rows, and that may run on another thread until the next call. No query may be
+ * open. */
+void sql_defer(struct store *store, const char *sql, const struct sql_value *values, size_t count);
 /* For rows that were not read to their end. */
 void sql_stop(struct sql_rows *rows);
 bool sql_is_null(struct sql_rows *rows, int column);
@@ -50,9 +54,11 @@ int64_t sql_integer(struct sql_rows *rows, int column);
 double sql_real(struct sql_rows *rows, int column);
 struct slice sql_bytes(struct sql_rows *rows, int column);
 
-#define SQL_QUERY(store, sql, ...)                                                                 \
-    sql_query(store, sql, (const struct sql_value[]){__VA_ARGS__},                                 \
-              sizeof((const struct sql_value[]){__VA_ARGS__}) / sizeof(struct sql_value))
+#define SQL_VALUES(...)                                                                            \
+    (const struct sql_value[]){__VA_ARGS__},                                                       \
+        sizeof((const struct sql_value[]){__VA_ARGS__}) / sizeof(struct sql_value)
+#define SQL_QUERY(store, sql, ...) sql_query(store, sql, SQL_VALUES(__VA_ARGS__))
+#define SQL_DEFER(store, sql, ...) sql_defer(store, sql, SQL_VALUES(__VA_ARGS__))
 #define SQL_EACH(row, store, ...)                                                                  \
     for (struct sql_rows *row = SQL_QUERY(store, __VA_ARGS__); sql_next(store, row);)
 #define SQL_RUN(store, ...) sql_next(store, SQL_QUERY(store, __VA_ARGS__))

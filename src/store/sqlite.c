@@ -1,9 +1,9 @@
-#include "sql.h"
+#include "scribe.h"
 
 #include <math.h>
 #include <sqlite3.h>
 
-enum { BUSY_MILLISECONDS = 5000 };
+enum { BUSY_MILLISECONDS = 5000, MOST_LOGGED_PAGES = 500 };
 
 struct sql_rows {
     const char *sql;
@@ -13,6 +13,8 @@ struct sql_rows {
 struct connection {
     sqlite3 *database;
     ARRAY(struct sql_rows *) prepared;
+    struct scribe *scribe;
+    int logged_pages;
 };
 
 static bool check(struct store *store, int status) {
@@ -38,8 +40,16 @@ static bool check(struct store *store, int status) {
                          : "");
 }
 
+static scribe_run run_deferred;
+
+static int note_log(void *connection, sqlite3 *database, const char *name, int pages) {
+    ((struct connection *)connection)->logged_pages = pages;
+    return SQLITE_OK;
+}
+
 void sql_connect(struct store *store) {
     struct connection *connection = store->connection = NEW(struct connection);
+    connection->scribe = scribe_new(store, run_deferred);
     struct buffer name = {0};
     int is_on = 1;
     buffer_printf(&name, "%s%s", store->path[0] == '/' ? "" : "./",
@@ -50,25 +60,43 @@ void sql_connect(struct store *store) {
                                                                       : SQLITE_OPEN_READONLY),
                                  NULL));
     sqlite3_busy_timeout(connection->database, BUSY_MILLISECONDS);
+    sqlite3_wal_hook(connection->database, note_log, connection);
     /* Someone who may not write to the folder can read a store only while its two side files are
      * there. */
     sqlite3_file_control(connection->database, "main", SQLITE_FCNTL_PERSIST_WAL, &is_on);
     buffer_free(&name);
 }
 
-void sql_script(struct store *store, const char *sql) {
+static void run_script(struct store *store, const char *sql) {
     if (!store->failure.status)
         check(store, sqlite3_exec(store->connection->database, sql, NULL, NULL, NULL));
 }
 
-void sql_commit(struct store *store) {
-    ARRAY_EACH (rows, &store->connection->prepared)
+void sql_script(struct store *store, const char *sql) {
+    scribe_finish(store->connection->scribe);
+    run_script(store, sql);
+}
+
+bool sql_commit(struct store *store) {
+    struct connection *connection = store->connection;
+    scribe_finish(connection->scribe);
+    ARRAY_EACH (rows, &connection->prepared)
         sql_stop(*rows);
-    if (!sqlite3_get_autocommit(store->connection->database))
-        sql_script(store, "commit");
+    if (!sqlite3_get_autocommit(connection->database))
+        run_script(store, "commit");
+    if (store->failure.status)
+        return false;
+    /* Only this waits for the disk. */
+    if (connection->logged_pages > MOST_LOGGED_PAGES) {
+        connection->logged_pages = 0;
+        sql_defer(store, "pragma wal_checkpoint", NULL, 0);
+        scribe_hand_over(connection->scribe);
+    }
+    return true;
 }
 
 void sql_disconnect(struct store *store) {
+    scribe_free(store->connection->scribe);
     ARRAY_EACH (rows, &store->connection->prepared) {
         sqlite3_finalize((*rows)->statement);
         free(*rows);
@@ -103,15 +131,34 @@ static int bind(sqlite3_stmt *statement, int index, const struct sql_value *valu
                                SQLITE_STATIC, SQLITE_UTF8);
 }
 
-struct sql_rows *sql_query(struct store *store, const char *sql, const struct sql_value *values,
-                           size_t count) {
+static struct sql_rows *begin_query(struct store *store, const char *sql,
+                                    const struct sql_value *values, size_t count) {
     if (!store->failure.status && sqlite3_get_autocommit(store->connection->database))
-        sql_script(store, store->use == STORE_FOR_WRITING ? "begin immediate" : "begin");
+        run_script(store, store->use == STORE_FOR_WRITING ? "begin immediate" : "begin");
     struct sql_rows *rows = store->failure.status ? NULL : prepare(store, sql);
     for (size_t i = 0; rows && i < count; i++)
         if (!check(store, bind(rows->statement, (int)i + 1, &values[i])))
             return NULL;
     return rows;
+}
+
+struct sql_rows *sql_query(struct store *store, const char *sql, const struct sql_value *values,
+                           size_t count) {
+    if (store->connection)
+        scribe_finish(store->connection->scribe);
+    return begin_query(store, sql, values, count);
+}
+
+static void run_deferred(struct store *store, const char *sql, const struct sql_value *values,
+                         size_t count) {
+    if (values)
+        sql_next(store, begin_query(store, sql, values, count));
+    else
+        run_script(store, sql);
+}
+
+void sql_defer(struct store *store, const char *sql, const struct sql_value *values, size_t count) {
+    scribe_add(store->connection->scribe, sql, values, count);
 }
 
 bool sql_next(struct store *store, struct sql_rows *rows) {

@@ -87,6 +87,8 @@ struct store *store_open(const char *path, enum store_use use, struct error *err
     locked->lock = open_file(store);
     if (!store->failure.status)
         sql_connect(store);
+    if (!store->failure.status && use == STORE_FOR_WRITING)
+        sql_script(store, "pragma page_size = 8192"); /* for a new file */
     bool is_empty = check_format(store);
     if (use == STORE_FOR_WRITING && !store->failure.status)
         prepare_to_write(store, is_empty);
@@ -97,11 +99,10 @@ struct store *store_open(const char *path, enum store_use use, struct error *err
 }
 
 bool store_commit(struct store *store, struct error *error) {
-    if (!store->failure.status)
-        sql_commit(store);
-    if (store->failure.status)
-        *error = store->failure;
-    return !store->failure.status;
+    if (store->connection && sql_commit(store))
+        return true;
+    *error = store->failure;
+    return false;
 }
 
 void store_close(struct store *store) {

@@ -20,21 +20,22 @@ static void write_figures(struct store *store, int64_t edition, timestamp span,
     store->scratch.size = 0;
     if (has_items)
         json_print_items(&store->scratch, figures->top, figures->top_count);
-    SQL_RUN(store,
-            "insert into figures values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
-            "?, ?, ?, ?, ?, ?, ?, ?, ?, ?) on conflict do update set (" FIGURE_VALUES
-            ") = (?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22, "
-            "?23, ?24, ?25, ?26, ?27, ?28, ?29) where rows <= ?11",
-            INTEGER(edition), INTEGER(span / SECOND), INTEGER(stored->window.period.start),
-            TEXT(stored->key.data ? stored->key : slice_of("")), INTEGER(stored->window.first_row),
-            STRING(column->name), INTEGER(stored->window.period.end),
-            INTEGER(stored->window.summary.times.start), INTEGER(stored->window.summary.times.end),
-            INTEGER(stored->as_of), INTEGER(stored->window.summary.rows), INTEGER(figures->count),
-            INTEGER(figures->invalid), REAL(values[0]), REAL(values[1]), REAL(values[2]),
-            REAL(values[3]), REAL(values[4]), REAL(values[5]), REAL(values[6]), REAL(values[10]),
-            REAL(values[11]), REAL(values[12]), REAL(values[13]), REAL(values[7]), REAL(values[8]),
-            REAL(values[9]), REAL(has_items ? (double)figures->distinct : NAN),
-            TEXT(has_items ? buffer_slice(&store->scratch) : (struct slice){0}));
+    SQL_DEFER(
+        store,
+        "insert into figures values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
+        "?, ?, ?, ?, ?, ?, ?, ?, ?, ?) on conflict do update set (" FIGURE_VALUES
+        ") = (?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22, "
+        "?23, ?24, ?25, ?26, ?27, ?28, ?29) where rows <= ?11",
+        INTEGER(edition), INTEGER(span / SECOND), INTEGER(stored->window.period.start),
+        TEXT(stored->key.data ? stored->key : slice_of("")), INTEGER(stored->window.first_row),
+        STRING(column->name), INTEGER(stored->window.period.end),
+        INTEGER(stored->window.summary.times.start), INTEGER(stored->window.summary.times.end),
+        INTEGER(stored->as_of), INTEGER(stored->window.summary.rows), INTEGER(figures->count),
+        INTEGER(figures->invalid), REAL(values[0]), REAL(values[1]), REAL(values[2]),
+        REAL(values[3]), REAL(values[4]), REAL(values[5]), REAL(values[6]), REAL(values[10]),
+        REAL(values[11]), REAL(values[12]), REAL(values[13]), REAL(values[7]), REAL(values[8]),
+        REAL(values[9]), REAL(has_items ? (double)figures->distinct : NAN),
+        TEXT(has_items ? buffer_slice(&store->scratch) : (struct slice){0}));
 }
 
 /* Once for each period and transaction. */
@@ -46,13 +47,14 @@ static void note_change(struct store *store, struct edition *edition, timestamp 
                               store->pulse.tick == edition->marked.tick && span == SPAN_CLOSED))
         return;
     if (above > 0)
-        SQL_RUN(store, "insert or ignore into to_roll_up values (?, ?, ?)", INTEGER(edition->id),
-                INTEGER(above / SECOND), INTEGER(period));
+        SQL_DEFER(store, "insert or ignore into to_roll_up values (?, ?, ?)", INTEGER(edition->id),
+                  INTEGER(above / SECOND), INTEGER(period));
     if (span != SPAN_CLOSED)
         return;
-    SQL_RUN(store,
-            "update editions set unsaved_from = min(coalesce(unsaved_from, ?2), ?2) where id = ?1",
-            INTEGER(edition->id), INTEGER(period));
+    SQL_DEFER(
+        store,
+        "update editions set unsaved_from = min(coalesce(unsaved_from, ?2), ?2) where id = ?1",
+        INTEGER(edition->id), INTEGER(period));
     edition->marked.period = period;
     edition->marked.tick = store->pulse.tick;
 }
