@@ -138,9 +138,9 @@ static void read_standing(struct feed *feed) {
 static void follow_standing(struct feed *feed) {
     const struct feed_standing *standing = &feed->mirror->standing;
     struct pipeline *pipeline = feed->pipeline;
-    pipeline->state.totals = (struct pipeline_totals){
-        MAX(standing->rows, 1), standing->filtered, standing->late,
-        .news = pipeline->state.devices_version + (uint64_t)feed->mirror->pulse.alerts_version};
+    pipeline->state.totals =
+        (struct pipeline_totals){MAX(standing->rows, 1), standing->filtered, standing->late,
+                                 .news = pipeline->state.totals.news + 1};
     pipeline->state.skipped = standing->filtered;
     pipeline->state.first_time = MIN(standing->first_time, standing->clock);
     pipeline->state.now = standing->clock;

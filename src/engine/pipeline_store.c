@@ -58,7 +58,7 @@ void pipeline_adopt_alerts(struct pipeline *pipeline) {
     ARRAY_EACH (alert, &firing) {
         struct alert_event event = event_of(pipeline, alert);
         if (event.settings && pipeline->courier)
-            courier_adopt(pipeline->courier, alert->key, &event);
+            courier_adopt(pipeline->courier, alert->key, &event, !alert->is_untold);
         if (!alert->is_orphan && !alert->is_unsaved &&
             names_find(&pipeline->resumed_rules, text_of(slice_of(alert->rule))) != NO_ID)
             continue;

@@ -163,14 +163,17 @@ void courier_take_alert(struct courier *courier, struct slice key,
     }
 }
 
-void courier_adopt(struct courier *courier, struct slice key, const struct alert_event *event) {
+void courier_adopt(struct courier *courier, struct slice key, const struct alert_event *event,
+                   bool was_told) {
     courier_take_alert(courier, key, event); /* with no audience yet */
     ARRAY_EACH (route, &courier->routes) {
         uint32_t id = words_find(event->settings->notify, route->sink->settings.name)
                           ? names_find(&route->firing, text_of(buffer_slice(&courier->identity)))
                           : NO_ID;
-        if (id == NO_ID || route->sink->settings.kind->refresh ||
-            courier->muting.is_muted(courier->muting.context, event->rule, key))
+        /* A sink that forgets is told again, if it may be. */
+        if (id == NO_ID || !was_told ||
+            (route->sink->settings.kind->refresh &&
+             !courier->muting.is_muted(courier->muting.context, event->rule, key)))
             continue;
         buffer_free(&route->alerts.items[id].untold);
         route->untold--;

@@ -28,8 +28,9 @@ void store_write_alert(struct store *store, int64_t edition, const char *feed, s
 #define ALERTS                                                                                     \
     "select id, rule, coalesce(message, '') || coalesce(' | ' || detail, ''), column_name, "       \
     "nullif(key, ''), part, severity, fired, coalesce(resolved, ?2), acknowledged_at is not "      \
-    "null, is_orphan, fired_tick > (select max(saved_tick) from editions where feed = ?1) from "   \
-    "alert_log "
+    "null, is_orphan, fired_tick > (select max(saved_tick) from editions where feed = ?1), "       \
+    "exists (select 1 from mutes where feed = ?1 and rule = alert_log.rule and key in ('', "       \
+    "alert_log.key) and muted_tick < fired_tick) from alert_log "
 
 static struct stored_alert alert_in(struct sql_rows *row, struct arena *arena) {
     return (struct stored_alert){
@@ -44,7 +45,8 @@ static struct stored_alert alert_in(struct sql_rows *row, struct arena *arena) {
         sql_time(row, 8),
         sql_integer(row, 9) != 0,
         sql_integer(row, 10) != 0,
-        sql_integer(row, 11) != 0};
+        sql_integer(row, 11) != 0,
+        sql_integer(row, 12) != 0};
 }
 
 void store_read_firing(struct store *store, const char *feed, struct stored_alerts *alerts,
@@ -83,8 +85,8 @@ void store_mute(struct store *store, const char *feed, struct slice mute, struct
     SQL_RUN(store, "delete from mutes where (feed, rule, key) = (?, ?, ?)", STRING(feed),
             TEXT(rule), TEXT(mute));
     if (user.data)
-        SQL_RUN(store, "insert into mutes values (?, ?, ?, ?, ?)", STRING(feed), TEXT(rule),
-                TEXT(mute), INTEGER(wall_clock()), TEXT(user));
+        SQL_RUN(store, "insert into mutes values (?, ?, ?, ?, ?, ?)", STRING(feed), TEXT(rule),
+                TEXT(mute), INTEGER(wall_clock()), TEXT(user), INTEGER(store->pulse.tick));
     store->pulse.alerts_version++;
 }
 

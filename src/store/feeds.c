@@ -22,10 +22,15 @@ static const char *const look_names[] = {[LOOK_MEASUREMENT] = "measurement",
                                          [LOOK_PROSE] = "prose",
                                          NULL};
 
+/* About so many of a device's rows are in its natural window. */
+enum { NATURAL_ROWS = 20 };
+
 static struct edition edition_of(int64_t id, struct window_spec window,
                                  struct window_spec natural) {
+    int64_t naturals =
+        window.kind == WINDOW_ROWS ? CLAMP(window.size / NATURAL_ROWS, 1, 100000) : 1;
     timestamp grain = window_spec_span(window)    ? window_spec_span(window)
-                      : window_spec_span(natural) ? window_spec_span(natural)
+                      : window_spec_span(natural) ? window_spec_span(natural) * naturals
                                                   : MAX(window.size, natural.size) * SECOND;
     return (struct edition){id, window, natural, MAX(grain, 1)};
 }

@@ -82,7 +82,7 @@ create unique index firing on alert_log (feed, rule, key, part) where resolved i
 create index alerts_in_order on alert_log (feed, fired);
 
 create table mutes (
-    feed text, rule text, key text, muted_at integer, muted_by text,
+    feed text, rule text, key text, muted_at integer, muted_by text, muted_tick integer,
     primary key (feed, rule, key)
 ) without rowid;
 

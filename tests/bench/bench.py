@@ -10,6 +10,7 @@ from patterns import time_patterns
 from rules import time_rules
 from runs import PLAIN, RUNS, generate, time_feedtop
 from screen import time_screen
+from store import time_store
 from triage import time_triage
 
 FEEDS = [
@@ -65,7 +66,7 @@ def time_the_screen(build: Path) -> None:
 def main() -> None:
     parts = {"peers": time_beside_peers, "formats": time_formats, "rules": time_rules,
              "patterns": time_patterns, "screen": time_the_screen, "triage": time_triage,
-             "brokers": time_brokers}
+             "brokers": time_brokers, "store": time_store}
     for name in sys.argv[2:] or parts:
         parts[name](Path(sys.argv[1]))
 

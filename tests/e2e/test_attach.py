@@ -44,8 +44,8 @@ def test_the_log_and_the_stored_windows_count_each_row_once(window):
 
 
 def pumps(alerts=RULE, **keys):
-    return configure(feeds={"pumps": {"source": "feed.csv", "key": "device", **keys}}, alerts=alerts,
-                     sinks={"log": {"file": "log.txt", "line": "{key} {state}"}})
+    return configure(feeds={"pumps": {"source": "feed.csv", "key": "device", **keys}},
+                     alerts=alerts, sinks={"log": {"file": "log.txt", "line": "{key} {state}"}})
 
 
 def test_every_screen_follows_a_running_monitor():
@@ -89,8 +89,8 @@ def test_acknowledgements_and_mutes_reach_everyone_and_outlive_a_restart():
             append(table([(1, "a", 1), (2, "a", 99)], None))
             with Monitor("-c", config) as again:
                 again.has_read(3)
-                assert Path("log.txt").read_text() == "a firing\na resolved\n"
                 other.shows("muted", "1 past")
+                until(lambda: Path("log.txt").read_text() == "a firing\na resolved\n")
                 other.press("m")
                 until(lambda: Path("log.txt").read_text().count("firing") == 2)
 
@@ -128,7 +128,7 @@ def test_an_old_alert_opens_on_its_moment_with_its_rows():
 
 
 def test_the_store_of_the_first_release_opens_whole():
-    """It holds the fleet demo's first minute, and an acknowledgement and a mute."""
+    """It holds three hours of four pumps, with one alert acknowledged and one muted."""
     save(gzip.decompress((ROOT / "tests/e2e/store-1.db.gz").read_bytes()), "store.db")
     before = [query(f"select * from {view}") for view in ("windows", "alerts", "alert_rows")]
     screen = snapshot("attach", "store.db")

@@ -19,10 +19,12 @@ STEP = 600
 EVERYTHING = {
     "feeds": {
         "pumps": {"source": "feed.csv", "key": "device", "window": "6h", "missing": [-200],
-                  "dedupe": "1s", "where": "abs(zscore(temp, 20 rows)) < 3 or missing(temp) or true",
+                  "dedupe": "1s",
+                  "where": "abs(zscore(temp, 20 rows)) < 3 or missing(temp) or true",
                   "derive": {"smooth": "mean(temp, 3h)", "high": "quantile(temp, 0.9, 30 rows)",
                              "kinds": "distinct(state, this 1d)", "before": "prev(state)",
-                             "odd": "peer_zscore(temp)", "power": "pid(temp, 50, 1, 0.001, 0, 0, 99)",
+                             "odd": "peer_zscore(temp)",
+                             "power": "pid(temp, 50, 1, 0.001, 0, 0, 99)",
                              "tip": "turn(temp, 12h)", "lifted": "lift(state)"}},
         "sliding": {"from": "pumps", "window": "12h every 6h", "keep": ["temp"]},
         "counted": {"from": "pumps", "window": "7 rows", "keep": ["temp"]},
@@ -36,7 +38,8 @@ EVERYTHING = {
                      "derive": {"above": "temp - first[state].temp"}},
         "leader": {"from": "pumps", "where": 'device == "d0"', "keep": ["temp", "state"]}},
     "tables": {"first": {"from": "leader", "key": "state"}},
-    "alerts": {"hot": {"feed": "pumps", "when": "smooth > 55", "for": "2 rows", "clear": "smooth < 50"},
+    "alerts": {"hot": {"feed": "pumps", "when": "smooth > 55", "for": "2 rows",
+                       "clear": "smooth < 50"},
                "spike": {"feed": "pumps", "when": "temp > 85", "each": True},
                "rise": {"feed": "rises", "when": "low.count > 2"}}}
 
@@ -156,7 +159,8 @@ def test_a_stream_keeps_its_open_windows_over_a_stop():
 
 def pumps(alerts, sinks=None, **keys):
     return configure(feeds={"pumps": {"source": "feed.csv", "key": "device", "window": "1h",
-                                      **keys}}, alerts=alerts, **({"sinks": sinks} if sinks else {}))
+                                      **keys}},
+                     alerts=alerts, **({"sinks": sinks} if sinks else {}))
 
 
 def test_a_new_rule_leaves_the_windows_and_the_other_rules_as_they_were():
@@ -184,7 +188,8 @@ def test_a_changed_feed_keeps_its_history_and_counts_no_row_twice(change):
     [window] = run("--store", "store.db", "-c", pumps({}, **change))
     assert (window["rows"], window["partial"]) == (100, True)
     assert query("select start, sum(count) from windows where name = 'temp' and span <= 0 "
-                 "group by start") == [(iso(0)[:-1] + ".000Z", 3600), (iso(3600)[:-1] + ".000Z", 500)]
+                 "group by start") == [(iso(0)[:-1] + ".000Z", 3600),
+                                       (iso(3600)[:-1] + ".000Z", 500)]
 
 
 def test_state_from_another_build_is_learned_again():
@@ -214,7 +219,8 @@ def test_a_notification_outlives_a_kill_and_is_not_sent_again_after_a_stop():
 def test_an_alert_whose_rule_changed_goes_on_or_is_resolved():
     sinks = {"log": {"file": "log.txt", "line": "{key} {state}"}}
     save(table([(0, "a", 99), (0, "b", 85)]))
-    run("--store", "store.db", "-c", pumps({"hot": {"when": "temp > 80", "notify": ["log"]}}, sinks))
+    run("--store", "store.db", "-c",
+        pumps({"hot": {"when": "temp > 80", "notify": ["log"]}}, sinks))
     with Monitor("-c", pumps({"hot": {"when": "temp > 90", "notify": ["log"]}}, sinks)) as monitor:
         for count in range(1, 1000):
             append(table([(count * STEP, "a", 99), (count * STEP, "b", 85)], None))

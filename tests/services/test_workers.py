@@ -3,12 +3,12 @@ import json
 import random
 import signal
 import statistics
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 import pytest
 
 from brokers import Kafka
-from driver import Follower, Terminal, configure, feedtop, iso, run, until
+from driver import ROOT, Follower, Terminal, configure, feedtop, iso, run, until
 
 PARTITIONS = 4
 
@@ -37,7 +37,8 @@ class Fleet:
     """Rows go to any partition, and each partition's have their fields in another order."""
 
     def __init__(self, kafka):
-        self.kafka, self.chance, self.rows, self.ends = kafka, random.Random(1), [], [0] * PARTITIONS
+        self.kafka, self.chance = kafka, random.Random(1)
+        self.rows, self.ends = [], [0] * PARTITIONS
         kafka.topic("pumps", PARTITIONS)
 
     def send(self, count):
@@ -50,8 +51,8 @@ class Fleet:
             shares[self.chance.randrange(PARTITIONS)].append(row)
         for partition, rows in shares.items():
             self.ends[partition] += len(rows)
-            self.kafka.produce("pumps", [json.dumps(dict(sorted(row.items(), reverse=partition % 2)))
-                                         for row in rows], partition=partition)
+            fields = [dict(sorted(row.items(), reverse=partition % 2)) for row in rows]
+            self.kafka.produce("pumps", map(json.dumps, fields), partition=partition)
 
     def is_committed(self):
         return self.kafka.committed("fleet", "pumps", PARTITIONS) == self.ends
@@ -133,4 +134,21 @@ def test_what_a_worker_cannot_do_is_refused_by_name(kafka, keys, message):
 
 def test_a_topic_of_rows_is_no_topic_of_summaries(kafka):
     Fleet(kafka).send(5)
-    assert "leave out attach" in feedtop("attach", f"kafka://{kafka.brokers}/pumps", status=1).stderr
+    done = feedtop("attach", f"kafka://{kafka.brokers}/pumps", status=1)
+    assert "leave out attach" in done.stderr
+
+
+def test_a_tally_of_the_first_release_is_read_whole(kafka):
+    """It is of 2,000 rows in one window: enough for sketches, and for raw rows beside them."""
+    fleet = Fleet(kafka)
+    fleet.send(2000)
+    kafka.kcat("-P", "-t", "summaries", "-k", "pumps", str(ROOT / "tests/services/tally-1.bin"))
+    windows = merged(kafka)
+    assert [window["key"] for window in windows] == ["d0", "d1", "d2"]
+    for window in windows:
+        rows = [row for row in fleet.rows if row["device"] == window["key"]]
+        temps, temp = [row["temp"] for row in rows], window["columns"]["temp"]
+        assert (temp["count"], temp["sum"], temp["sd"]) == pytest.approx(
+            (len(temps), sum(temps), statistics.stdev(temps)))
+        assert temp["p50"] == pytest.approx(statistics.median(temps), abs=2)
+        assert dict(window["columns"]["state"]["top"]) == Counter(row["state"] for row in rows)

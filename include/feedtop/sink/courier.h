@@ -35,7 +35,8 @@ void courier_take_row(struct courier *courier, struct slice key, const struct ba
 void courier_catch_up(struct courier *courier);
 
 /* Takes on an alert that an earlier run told of. Only a sink that forgets hears of it again. */
-void courier_adopt(struct courier *courier, struct slice key, const struct alert_event *event);
+void courier_adopt(struct courier *courier, struct slice key, const struct alert_event *event,
+                   bool was_told);
 
 struct told_alert {
     const char *feed, *sink, *rule, *identity;

@@ -18,6 +18,7 @@ struct stored_alert {
     bool is_acknowledged;
     bool is_orphan;  /* no rule remembers it, and it has not fired again */
     bool is_unsaved; /* it fired after the last checkpoint */
+    bool is_untold;  /* it has been muted since before it fired */
 };
 
 struct stored_alerts {

@@ -1,0 +1,61 @@
+"""What the store adds to a run, how soon attach opens, and memory over a simulated month."""
+import os
+import subprocess
+import tempfile
+from pathlib import Path
+
+from runs import PLAIN, RUNS, generate, run_once
+from screen import Dashboard
+
+DEVICES, SECONDS_APART = 1000, 300
+
+
+def time_overhead(build: Path, folder: Path, name: str, recipe: str, *flags: str) -> None:
+    arguments = (*flags, str(generate(build, recipe)))
+    store = folder / "store.db"
+    plain, stored = [], []
+    for _ in range(RUNS):
+        for path in folder.iterdir():
+            path.unlink()
+        plain.append(run_once(build, arguments).seconds)
+        stored.append(run_once(build, ("--store", str(store), *arguments)).seconds)
+    print(f"{name:40}{min(plain):8.3f}s{min(stored):8.3f}s{min(stored) / min(plain):8.2f}"
+          f"{store.stat().st_size / 1e6:10.0f}", flush=True)
+
+
+def peak_megabytes(build: Path, store: Path, days: int) -> float:
+    """The rows come through a pipe, as they would to a service."""
+    recipe = ["plant", days * 86400 // SECONDS_APART * DEVICES, DEVICES, SECONDS_APART]
+    with subprocess.Popen([str(build / "generate"), *map(str, recipe)],
+                          stdout=subprocess.PIPE) as rows:
+        monitor = subprocess.Popen([build / "feedtop", "run", "--store", store, "--window", "1h",
+                                    "--emit", "summary", "-"],
+                                   stdin=rows.stdout, stdout=subprocess.DEVNULL)
+        _, status, usage = os.wait4(monitor.pid, 0)
+    if status != 0:
+        raise RuntimeError("the monitor failed")
+    return usage.ru_maxrss * 1024 / 1e6
+
+
+def milliseconds_to_attach(build: Path, store: Path) -> float:
+    dashboard = Dashboard(build / "feedtop", "attach", str(store))
+    try:
+        return dashboard.milliseconds_until("pump-", dashboard.started)
+    finally:
+        dashboard.close()
+
+
+def time_store(build: Path) -> None:
+    print(f"\n{'the store':40}{'without':>9}{'with':>9}{'ratio':>8}{'store MB':>10}")
+    with tempfile.TemporaryDirectory(dir=build / "feeds") as name:
+        folder = Path(name)
+        time_overhead(build, folder, "5 million rows, 1h windows", PLAIN, "--window", "1h")
+        time_overhead(build, folder, "20 million, a row a second, 1h windows",
+                      "plant 20000000 1000 1", "--window", "1h")
+        time_overhead(build, folder, "5 million rows, 5m windows", PLAIN, "--window", "5m")
+        for days in (7, 30):
+            store = folder / f"{days}.db"
+            peak = peak_megabytes(build, store, days)
+            opening = max(milliseconds_to_attach(build, store) for _ in range(RUNS))
+            print(f"{days:2} days of {DEVICES} devices: peak {peak:.0f} MB, store "
+                  f"{store.stat().st_size / 1e6:.0f} MB, attach {opening:.0f} ms", flush=True)
