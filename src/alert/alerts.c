@@ -2,7 +2,7 @@
 #include "feedtop/data/lineage.h"
 #include "feedtop/expr/template.h"
 
-static const struct checker_kind *const watches[] = {&watch_silent, &watch_missing};
+static const struct checker_kind *const watches[] = {&watch_silent, &watch_missing, &watch_unusual};
 
 /* With fewer rows times checkers, waking another thread costs more than it saves. */
 enum { LEAST_SHARED_CHECKS = 2000 };
@@ -198,6 +198,23 @@ void alerts_list_limits(const struct alerts *alerts, struct limits *limits) {
 void alerts_forget(struct alerts *alerts, uint32_t device) {
     ARRAY_EACH (checker, &alerts->checkers)
         checker->kind->forget(checker, device);
+}
+
+size_t alerts_sheddable_bytes(const struct alerts *alerts) {
+    size_t bytes = 0;
+    ARRAY_EACH (checker, &alerts->checkers)
+        if (checker->kind->sheddable_bytes)
+            bytes += checker->kind->sheddable_bytes(checker);
+    return bytes;
+}
+
+const struct alert_events *alerts_shed(struct alerts *alerts, timestamp now) {
+    ARRAY_EACH (checker, &alerts->checkers) {
+        clear_events(checker);
+        if (checker->kind->shed)
+            checker->kind->shed(checker, now);
+    }
+    return gather_events(alerts);
 }
 
 size_t alerts_checker_count(const struct alerts *alerts) {

@@ -27,12 +27,16 @@ struct checker_kind {
     void (*list_pending)(const struct checker *checker,
                          struct pending_alerts *pending);                      /* optional */
     void (*list_limits)(const struct checker *checker, struct limits *limits); /* optional */
+    /* These two are for a checker that gives way under --memory: what it holds, and its end. */
+    size_t (*sheddable_bytes)(const struct checker *checker);
+    void (*shed)(struct checker *checker, timestamp now);
     void (*forget)(struct checker *checker, uint32_t device);
     void (*transfer)(struct checker *checker, struct codec *codec);
     void (*free)(struct checker *checker);
 };
 
 extern const struct checker_kind rule_checker, watch_silent, watch_missing;
+extern const struct checker_kind watch_unusual;
 
 /* Adds the rule's name and severity, and raises the event. */
 struct alert_event *checker_raise(struct checker *checker, struct alert_event event);

@@ -42,3 +42,29 @@ bool prose_take_word(struct slice *text, struct buffer *word) {
     }
     return false;
 }
+
+struct slice name_take_word(struct slice *name) {
+    while (name->size > 0 && !is_letter(name->data[0]) && !(name->data[0] & 0x80)) {
+        if (is_one_of(name->data[0], "([")) /* a unit or a remark */
+            slice_cut(name, name->data[0] == '(' ? ')' : ']');
+        else
+            *name = slice_from(*name, 1);
+    }
+    size_t size = 0;
+    while (size < name->size && (is_letter(name->data[size]) || (name->data[size] & 0x80))) {
+        size++;
+        if (size < name->size && name->data[size - 1] >= 'a' && name->data[size] >= 'A' &&
+            name->data[size] <= 'Z')
+            break;
+    }
+    struct slice word = slice_first(*name, size);
+    *name = slice_from(*name, size);
+    return word;
+}
+
+bool name_has_word(struct slice name, const char *words) {
+    while (name.size > 0)
+        if (slice_among(name_take_word(&name), words))
+            return true;
+    return false;
+}

@@ -145,9 +145,7 @@ void feed_apply(struct feed *feed, struct batch *batch, bool is_live, bool was_h
         feed_choose_audience(feed, is_live);
     family_apply(&feed->family, batch, is_live && !feed->junction);
     ARRAY_EACH (member, &feed->family.members)
-        if (pipeline_totals(member->pipeline).has_thinned)
-            feed_warn_of_memory(feed, "at the --memory limit: old history is thinned, and the "
-                                      "longest idle devices are retired");
+        feed_tell_of_savings(feed, pipeline_totals(member->pipeline));
     if (family_take_warning(&feed->family, &warning))
         feed_notify(feed, buffer_string(&warning));
     buffer_free(&warning);

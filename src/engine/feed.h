@@ -71,6 +71,7 @@ struct feed {
     struct buffer notice;
     struct spool remarks; /* notices on their way to standard error */
     bool has_warned_of_memory, has_warned_of_sinks;
+    int savings_told;  /* how many of the steps that --memory can force */
     timestamp wake_at; /* on the steady clock, when it waits */
 
     bool is_waiting;   /* it has read all that there is */
@@ -132,6 +133,8 @@ bool feed_commit(struct feed *feed, struct error *error);
 void feed_notify(struct feed *feed, const char *message);
 /* Only the first time. */
 void feed_warn_of_memory(struct feed *feed, const char *message);
+/* Says what a pipeline has given up to stay under --memory, each time that is more. */
+void feed_tell_of_savings(struct feed *feed, struct pipeline_totals totals);
 void feed_pass_on_remarks(struct feed *feed);
 /* Takes a live row that has no offset, and says once which --zone would put such rows right. */
 void feed_check_zone(struct feed *feed, timestamp time, timestamp arrival);

@@ -20,6 +20,21 @@ void feed_warn_of_memory(struct feed *feed, const char *message) {
     feed->has_warned_of_memory = true;
 }
 
+void feed_tell_of_savings(struct feed *feed, struct pipeline_totals totals) {
+    static const char *const messages[] = {
+        NULL,
+        "at the --memory limit: old history is thinned",
+        "at the --memory limit: old history is thinned, and the unusual watch is off",
+        "at the --memory limit: old history is thinned, and the longest idle devices are retired",
+        "at the --memory limit: history is thinned, unusual is off, and idle devices are retired",
+    };
+    int savings = totals.has_thinned ? 1 + totals.has_shed + 2 * (totals.retired > 0) : 0;
+    if (savings > feed->savings_told) {
+        feed->savings_told = savings;
+        feed_notify(feed, messages[savings]);
+    }
+}
+
 void feed_check_zone(struct feed *feed, timestamp time, timestamp arrival) {
     timestamp offset;
     if (!zone_hint_observe(&feed->zone_hint, zone_to_local(feed->reader->zone, time), time, arrival,

@@ -10,11 +10,16 @@ static uint64_t rows_seen(const struct pipeline *pipeline) {
            steps_absorbed(pipeline->steps);
 }
 
+static uint64_t sheddable_bytes(const struct pipeline *pipeline) {
+    return pipeline->alerts ? alerts_sheddable_bytes(pipeline->alerts) : 0;
+}
+
 static uint64_t weigh(struct pipeline *pipeline) {
     struct codec scale = {.mode = CODEC_MEASURE};
     pipeline_transfer(pipeline, &scale);
     pipeline->state.weighed_at_rows = rows_seen(pipeline);
     pipeline->state.weighed_devices = pipeline->state.devices_version;
+    pipeline->state.weighed_sheddable = sheddable_bytes(pipeline);
     return pipeline->state.weight = scale.bytes_used;
 }
 
@@ -60,13 +65,20 @@ static void retire_longest_idle(struct pipeline *pipeline, const struct names *d
     ARRAY_FREE(&idlest.entries);
 }
 
+static void shed_watches(struct pipeline *pipeline) {
+    pipeline->state.totals.has_shed = true;
+    pipeline_announce_all(pipeline, alerts_shed(pipeline->alerts, pipeline->state.now));
+}
+
 void pipeline_limit_memory(struct pipeline *pipeline) {
     uint64_t limit = pipeline->plan.memory;
     uint64_t cells = (rows_seen(pipeline) - pipeline->state.weighed_at_rows) *
                      (pipeline->schema->columns.count + 1);
     uint64_t growth =
         cells * BYTES_PER_CELL +
-        (pipeline->state.devices_version - pipeline->state.weighed_devices) * BYTES_PER_DEVICE;
+        (pipeline->state.devices_version - pipeline->state.weighed_devices) * BYTES_PER_DEVICE +
+        MAX(sheddable_bytes(pipeline), pipeline->state.weighed_sheddable) -
+        pipeline->state.weighed_sheddable;
     if (growth < limit / 8 || pipeline->state.weight + growth < limit ||
         weigh(pipeline) < limit / 8 * 7)
         return;
@@ -76,6 +88,11 @@ void pipeline_limit_memory(struct pipeline *pipeline) {
             profile_keep_at_most(pipeline->windows, THINNED_WINDOWS);
         if (pipeline->panes)
             profile_keep_at_most(pipeline->panes, 2 * pipeline->panes_per_window + THINNED_WINDOWS);
+        if (weigh(pipeline) < limit / 8 * 7)
+            return;
+    }
+    if (sheddable_bytes(pipeline) > 0) {
+        shed_watches(pipeline);
         if (weigh(pipeline) < limit / 8 * 7)
             return;
     }

@@ -54,7 +54,7 @@ struct pipeline {
         timestamp first_time, now;
         uint64_t skipped;
         uint64_t version, devices_version;
-        uint64_t weighed_at_rows, weighed_devices, weight;
+        uint64_t weighed_at_rows, weighed_devices, weighed_sheddable, weight;
     } state;
 };
 
@@ -74,3 +74,5 @@ void pipeline_prepare_screen(struct pipeline *pipeline);
 void pipeline_feed_screen(struct pipeline *pipeline, const struct batch *batch);
 /* Thins history and then retires idle devices, to stay within the plan's memory. */
 void pipeline_limit_memory(struct pipeline *pipeline);
+/* For events that no row caused. */
+void pipeline_announce_all(struct pipeline *pipeline, const struct alert_events *events);

@@ -83,6 +83,12 @@ static void announce(struct pipeline *pipeline, const struct alert_event *event)
     pipeline_announce(pipeline, key_of(pipeline, event->device), event);
 }
 
+void pipeline_announce_all(struct pipeline *pipeline, const struct alert_events *events) {
+    ARRAY_EACH (event, events)
+        announce(pipeline, event);
+    pipeline->state.version += events->count;
+}
+
 /* Windows, rows and alerts come out in the order of the rows that caused them. */
 static void profile_and_announce(struct pipeline *pipeline, const struct batch *batch,
                                  const struct alert_events *events) {
@@ -264,10 +270,7 @@ static timestamp advance(struct pipeline *pipeline, timestamp now) {
         due = profile_next_due(pipeline->windows);
     }
     if (pipeline->alerts) {
-        const struct alert_events *events = alerts_advance(pipeline->alerts, now);
-        ARRAY_EACH (event, events)
-            announce(pipeline, event);
-        pipeline->state.version += events->count;
+        pipeline_announce_all(pipeline, alerts_advance(pipeline->alerts, now));
         due = MIN(due, alerts_next_due(pipeline->alerts));
     }
     return due;

@@ -31,33 +31,6 @@ static const struct {
                   "user account customer player service app application topic rack slot"},
 };
 
-/* Words end at punctuation, at digits, and where a capital follows a small letter. */
-static struct slice take_word(struct slice *name) {
-    while (name->size > 0 && !is_letter(name->data[0]) && !(name->data[0] & 0x80)) {
-        if (is_one_of(name->data[0], "([")) /* a unit or a remark */
-            slice_cut(name, name->data[0] == '(' ? ')' : ']');
-        else
-            *name = slice_from(*name, 1);
-    }
-    size_t size = 0;
-    while (size < name->size && (is_letter(name->data[size]) || (name->data[size] & 0x80))) {
-        size++;
-        if (size < name->size && name->data[size - 1] >= 'a' && name->data[size] >= 'A' &&
-            name->data[size] <= 'Z')
-            break;
-    }
-    struct slice word = slice_first(*name, size);
-    *name = slice_from(*name, size);
-    return word;
-}
-
-bool name_has_word(struct slice name, const char *words) {
-    while (name.size > 0)
-        if (slice_among(take_word(&name), words))
-            return true;
-    return false;
-}
-
 bool name_is_of_a_level(struct slice name) {
     return name_has_word(name, "temp temperature humidity pressure voltage level utilization usage "
                                "load lat lon latitude longitude");
@@ -65,7 +38,7 @@ bool name_is_of_a_level(struct slice name) {
 
 enum meaning name_meaning(struct slice name) {
     struct slice last = {0}, before = {0}, rest = name;
-    for (struct slice word; (word = take_word(&rest)).size > 0; last = word)
+    for (struct slice word; (word = name_take_word(&rest)).size > 0; last = word)
         before = last;
     if (slice_among(before, "systemd") && slice_among(last, "unit"))
         return MEANS_DEVICE;

@@ -1,7 +1,7 @@
 /* What column names and units usually mean. */
 #pragma once
 
-#include "feedtop/base/slice.h"
+#include "feedtop/base/prose.h"
 
 enum meaning {
     MEANS_NOTHING,
@@ -16,8 +16,6 @@ enum meaning {
 };
 
 enum meaning name_meaning(struct slice name);
-/* Whether one of the words in a name such as "lastSeen_UTC" is among `words`. */
-bool name_has_word(struct slice name, const char *words);
 /* Whether the name is that of a temperature, a pressure or the like. */
 bool name_is_of_a_level(struct slice name);
 /* Whether a header cell is a unit, such as "m/s" or "[°C]". */

@@ -54,6 +54,10 @@ timestamp alerts_next_due(const struct alerts *alerts);
 void alerts_list_pending(const struct alerts *alerts, struct pending_alerts *pending);
 void alerts_list_limits(const struct alerts *alerts, struct limits *limits);
 void alerts_forget(struct alerts *alerts, uint32_t device);
+/* Roughly what alerts_shed would free. */
+size_t alerts_sheddable_bytes(const struct alerts *alerts);
+/* Stops the watches that need the most memory, for good, and resolves their alerts. */
+const struct alert_events *alerts_shed(struct alerts *alerts, timestamp now);
 /* Each rule and watch is saved by itself. */
 size_t alerts_checker_count(const struct alerts *alerts);
 struct checker *alerts_checker(const struct alerts *alerts, size_t index);

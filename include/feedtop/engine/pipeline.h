@@ -47,7 +47,7 @@ struct pipeline_totals {
     const char *warning; /* why some result may be lacking, or NULL */
     uint64_t news;       /* counts new devices and alert events */
     enum severity worst;
-    bool has_thinned;
+    bool has_thinned, has_shed; /* old history, and the unusual watch */
 };
 
 struct pipeline *pipeline_new(struct pipeline_plan plan);

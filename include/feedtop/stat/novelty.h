@@ -1,0 +1,142 @@
+/*
+ * Finds what a series has never done before: a spike, a new level, more or less noise, or a value
+ * that is wrong for the hour.
+ *
+ * The series is seen through eleven *views*, such as its mean over an hour, and each view has an
+ * envelope. A *finding* is a record that is both far outside the view's own noise and past a bar
+ * that rises with the number of series watched, as in Bonferroni's correction. Taking the bar from
+ * the tail of the data, with no model of the rest, follows Siffer, Fouque, Termier and Largouët,
+ * "Anomaly Detection in Streams with Extreme Value Theory" (2017).
+ *
+ * A value costs a range test and a few sums. All else is done in *lessons*, on what those gathered.
+ * Memory is constant.
+ */
+#pragma once
+
+#include "feedtop/base/codec.h"
+#include "feedtop/base/timestamp.h"
+#include "feedtop/stat/envelope.h"
+#include "feedtop/stat/tail.h"
+
+/* Callers keep values within this, so that their sums and differences fit a float. */
+#define LARGEST_VALUE 1e30
+
+/* In the order in which they best describe what several of them see. */
+enum aspect {
+    ASPECT_VALUE,
+    ASPECT_HOUR, /* the value, less what is usual at this hour */
+    ASPECT_HOUR_SHORT,
+    ASPECT_HOUR_MEDIUM,
+    ASPECT_JUMP, /* the value, less the short mean before it */
+    ASPECT_SHORT,
+    ASPECT_MEDIUM,
+    ASPECT_LONG,
+    ASPECT_DRIFT, /* the medium mean, less the long one */
+    ASPECT_NOISE, /* the mean distance from one value to the next */
+    ASPECT_CALM,  /* one over that */
+    ASPECTS
+};
+
+/* What like series, such as one column of many devices, share. */
+struct peers {
+    /* On its first day a series breaks records just by going through the day. */
+    struct tail young[ASPECTS][SIDES], grown[ASPECTS][SIDES];
+};
+
+/* What a series is judged against. */
+struct jury {
+    struct peers *peers;
+    double crowd;      /* how many times rarer a false finding must be than in a lone series */
+    double margin;     /* the least ratio that counts */
+    bool is_irregular; /* its values come at random times */
+};
+
+struct finding {
+    enum aspect aspect;
+    double seen;
+    double low, high; /* what was usual; a jump or a drift began midway between them */
+};
+
+struct lesson {
+    bool is_step; /* it ends a full step, and so goes to every view */
+    bool has_time_of_day;
+    timestamp local_time;
+    uint16_t steps_a_day;
+};
+
+/* What a lesson does to an incident. */
+enum turn { TURN_NONE, TURN_BEGAN, TURN_BACK_TO_USUAL, TURN_NEW_NORMAL };
+
+/* The values since the last lesson. It is all that most values touch. */
+struct gathering {
+    double low, high; /* those between need no closer look */
+    double least, most, sum, last;
+    float travel, longest_move;
+    uint32_t count;
+    int32_t climb; /* the rises, less FALL_WEIGHT for each fall */
+};
+
+/* A counter falls at most once in this many moves. */
+enum { FALL_WEIGHT = 20 };
+
+struct incident {
+    uint16_t alarmed;     /* the aspects that have had a finding in it; 0 between incidents */
+    uint16_t spent;       /* those that are only lagging behind it, or behind the last */
+    uint16_t calm;        /* how far it has come towards its end */
+    bool has_moved;       /* it has widened what is usual */
+    uint16_t last, since; /* the aspects of the one before, and the lessons since that ended */
+};
+
+struct novelty {
+    struct envelope range;
+    struct views *views; /* NULL until it has shown that it varies, and will last */
+    double levels[2];    /* its first two distinct values */
+    float resolution;    /* the least difference between two values so far */
+    float values;        /* in past lessons */
+    float chance;        /* that the next lesson has a record */
+    struct incident incident;
+    uint16_t lessons;
+    uint8_t distinct; /* up to 3 */
+    bool is_grown;    /* it has seen a whole day */
+};
+
+/* Zeroed, a gathering expects no value, and a novelty has yet to begin. */
+void novelty_begin(struct novelty *novelty, struct gathering *gathering, double first);
+
+static inline bool gathering_expects(const struct gathering *gathering, double value) {
+    return value > gathering->low && value < gathering->high;
+}
+
+static inline void gathering_add(struct gathering *gathering, double value) {
+    double move = value - gathering->last;
+    gathering->travel += MIN((float)fabs(move), gathering->longest_move);
+    gathering->climb += (move > 0) - FALL_WEIGHT * (move < 0);
+    gathering->least = MIN(gathering->least, value);
+    gathering->most = MAX(gathering->most, value);
+    gathering->sum += value;
+    gathering->last = value;
+    gathering->count++;
+}
+
+static inline bool novelty_has_begun(const struct novelty *novelty) {
+    return novelty->distinct > 0;
+}
+
+static inline bool novelty_is_in_incident(const struct novelty *novelty) {
+    return novelty->incident.alarmed != 0;
+}
+
+/* Whether it has seen enough to judge a value. */
+bool novelty_is_ready(const struct novelty *novelty);
+/* The closer look, at a value that was not expected. Returns whether it begins an incident. */
+bool novelty_test(struct novelty *novelty, const struct gathering *gathering, double value,
+                  const struct jury *jury, struct finding *finding);
+/* Judges and learns what was gathered, which is at least one value. */
+enum turn novelty_learn(struct novelty *novelty, struct gathering *gathering, struct lesson lesson,
+                        const struct jury *jury, struct finding *finding);
+/* Narrows a finding on a value to what is usual at this hour, if that is known. */
+struct finding novelty_at_hour(struct novelty *novelty, struct finding finding,
+                               struct lesson lesson);
+size_t novelty_bytes_of_views(void);
+void novelty_transfer(struct novelty *novelty, struct codec *codec);
+void novelty_free(struct novelty *novelty);

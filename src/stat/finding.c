@@ -1,0 +1,36 @@
+/* Turns what a view saw, and its records, back into the series' own units. */
+#include "views.h"
+
+static struct finding for_hour(struct novelty *novelty, enum aspect aspect, double seen,
+                               double expected) {
+    const struct envelope *envelope = envelope_of(novelty, aspect);
+    double low = expected + envelope_record(envelope, SIDE_LOW),
+           high = expected + envelope_record(envelope, SIDE_HIGH);
+    /* No hour has gone past the series' own records. */
+    low = MAX(low, envelope_record(&novelty->range, SIDE_LOW));
+    high = MIN(high, envelope_record(&novelty->range, SIDE_HIGH));
+    return (struct finding){aspect, seen, MIN(low, expected), MAX(high, expected)};
+}
+
+struct finding finding_of(struct novelty *novelty, enum aspect aspect, double seen) {
+    const struct envelope *envelope = envelope_of(novelty, aspect);
+    const struct views *views = novelty->views;
+    double low = envelope_record(envelope, SIDE_LOW), high = envelope_record(envelope, SIDE_HIGH);
+    if (ONLY(aspect) & HOUR_ASPECTS)
+        return for_hour(novelty, aspect, views->expected + seen, views->expected);
+    if (aspect == ASPECT_CALM)
+        return (struct finding){aspect, 1 / seen, 1 / high, 1 / low};
+    if (aspect != ASPECT_JUMP && aspect != ASPECT_DRIFT)
+        return (struct finding){aspect, seen, low, high};
+    double from = aspect == ASPECT_JUMP ? views->before : views->long_mean, most = MAX(high, -low);
+    return (struct finding){aspect, from + seen, from - most, from + most};
+}
+
+struct finding novelty_at_hour(struct novelty *novelty, struct finding finding,
+                               struct lesson lesson) {
+    if (finding.aspect != ASPECT_VALUE || !novelty->views ||
+        !views_know_hours(novelty->views, lesson))
+        return finding;
+    double expected = daily_usual(&novelty->views->daily, lesson.local_time, lesson.steps_a_day);
+    return isnan(expected) ? finding : for_hour(novelty, ASPECT_HOUR, finding.seen, expected);
+}
