@@ -12,20 +12,22 @@ static const struct { double margin, crowding; } strictness[] = {{1.1, 1.25}, {2
 /* With no time, a device's rows count as this far apart, which makes a step of ten. */
 #define ROW_SPAN (STEP_SPAN / 10)
 
-/* The row at hand. */
-struct cursor {
-    const struct batch *batch;
-    size_t row;
-    uint32_t device;
-};
+/* With this many series, a new device is watched only from its first step or this many rows. So keys that come and go cost next to nothing. */
+enum { MANY_SERIES = 8192, ROWS_ON_TRIAL = 32 };
+enum { ROWS_AHEAD = 2 };
+
+static bool has_slot(const struct unusual *unusual, uint32_t index) {
+    ARRAY_EACH (column, &unusual->columns)
+        if (column->index == index)
+            return true;
+    return false;
+}
 
 static void choose_columns(struct unusual *unusual, const struct schema *schema) {
-    unusual->watched.count = 0;
-    unusual->schema_version = schema->version;
-    ARRAY_RESIZE(&unusual->columns, schema->columns.count);
+    unusual->schema_version = schema->version + 1;
     for (uint32_t index = 0; index < schema->columns.count; index++)
-        if (unusual_watches_column(&schema->columns.items[index]))
-            *ARRAY_PUSH(&unusual->watched) = index;
+        if (!has_slot(unusual, index) && unusual_watches_column(&schema->columns.items[index]))
+            ARRAY_PUSH(&unusual->columns)->index = index;
 }
 
 static void count_series(struct checker *checker, size_t series) {
@@ -35,25 +37,23 @@ static void count_series(struct checker *checker, size_t series) {
         pow((double)series, strictness[checker->settings->sensitivity].crowding);
 }
 
-static struct jury jury_for(const struct checker *checker, uint32_t column, uint32_t device) {
+static struct jury jury_for(const struct checker *checker, const struct rhythm *rhythm, uint32_t slot) {
     const struct unusual *unusual = checker->state;
-    return (struct jury){&unusual->columns.items[column].peers, unusual->totals.crowd,
+    return (struct jury){&unusual->columns.items[slot].peers, unusual->totals.crowd,
                          strictness[checker->settings->sensitivity].margin,
-                         rhythm_is_irregular(&unusual->rhythms.items[device])};
+                         rhythm_is_irregular(rhythm)};
 }
 
-static struct lesson lesson_for(const struct checker *checker, uint32_t device, bool is_step) {
-    const struct rhythm *rhythm = &((const struct unusual *)checker->state)->rhythms.items[device];
+static struct lesson lesson_for(const struct checker *checker, const struct rhythm *rhythm, bool is_step) {
     return (struct lesson){.is_step = is_step,
                            .has_time_of_day = checker->scope.schema->time_basis != TIME_ABSENT,
                            .local_time = zone_to_local(checker->scope.zone, rhythm->last_row),
                            .steps_a_day = rhythm_steps_a_day(rhythm)};
 }
 
-static void note_finding(struct unusual *unusual, uint32_t column, const struct series *series,
-                         struct finding finding) {
+static void note_finding(struct unusual *unusual, const struct series *series, struct slot_finding found) {
     if (!series->alert)
-        *ARRAY_PUSH(&unusual->findings) = (struct column_finding){column, finding};
+        *ARRAY_PUSH(&unusual->findings) = found;
 }
 
 /*
@@ -68,89 +68,104 @@ static bool is_known_code(struct unusual_column *watched, struct series *series,
 }
 
 /* Kept out of line, so that the loop over expected values stays tight. */
-static __attribute__((noinline)) void look_closer(struct checker *checker, uint32_t column,
-                                                  uint32_t device, double value) {
+static __attribute__((noinline)) void look_closer(struct checker *checker, struct unusual_device *device, uint32_t slot, double value) {
     struct unusual *unusual = checker->state;
-    struct unusual_column *watched = &unusual->columns.items[column];
-    if (device >= watched->series.count)
-        ARRAY_RESIZE(&watched->series, (size_t)device + 1);
-    struct series *series = &watched->series.items[device];
-    struct gathering *gathering = &watched->gatherings.items[device];
+    struct series *series = &device->series.items[slot];
+    struct gathering *gathering = &device->gatherings.items[slot];
     bool may_be_code = value_looks_like_code(value);
-    if (may_be_code && is_known_code(watched, series, value))
+    if (may_be_code && is_known_code(&unusual->columns.items[slot], series, value))
         return;
     value = CLAMP(value, -LARGEST_VALUE, LARGEST_VALUE);
     if (!novelty_has_begun(&series->novelty)) {
         novelty_begin(&series->novelty, gathering, value);
         count_series(checker, unusual->totals.series + 1);
     }
-    struct jury jury = jury_for(checker, column, device);
+    struct jury jury = jury_for(checker, &device->rhythm, slot);
     struct finding finding;
-    if (novelty_test(&series->novelty, gathering, value, &jury, &finding))
-        note_finding(
-            unusual, column, series,
-            novelty_at_hour(&series->novelty, finding, lesson_for(checker, device, false)));
+    if (novelty_test(&series->novelty, value, &jury, &finding)) {
+        finding = novelty_at_hour(&series->novelty, finding, lesson_for(checker, &device->rhythm, false));
+        note_finding(unusual, series, (struct slot_finding){slot, finding});
+    }
     if (!may_be_code)
-        gathering_add(gathering, value);
+        novelty_gather(&series->novelty, gathering, value);
 }
 
-static void teach_series(struct checker *checker, struct cursor at, uint32_t column,
-                         struct lesson lesson) {
+static void teach_series(struct checker *checker, struct cursor at, uint32_t slot, struct lesson lesson) {
     struct unusual *unusual = checker->state;
-    struct unusual_column *watched = &unusual->columns.items[column];
-    struct series *series = &watched->series.items[at.device];
-    struct jury jury = jury_for(checker, column, at.device);
+    struct series *series = &at.device->series.items[slot];
+    struct jury jury = jury_for(checker, &at.device->rhythm, slot);
     struct finding finding;
     bool had_views = series->novelty.views;
-    enum turn turn = novelty_learn(&series->novelty, &watched->gatherings.items[at.device], lesson,
-                                   &jury, &finding);
+    enum turn turn = novelty_learn(&series->novelty, &at.device->gatherings.items[slot], lesson, &jury, &finding);
     unusual->totals.with_views += !had_views && series->novelty.views;
     series->has_new_normal |= turn == TURN_NEW_NORMAL;
     if (turn == TURN_BEGAN)
-        note_finding(unusual, column, series, finding);
+        note_finding(unusual, series, (struct slot_finding){slot, finding});
     else if (turn != TURN_NONE)
-        unusual_try_to_resolve(checker, at.batch, at.row, series->alert);
+        unusual_try_to_resolve(checker, at, series->alert);
 }
 
 static __attribute__((noinline)) void teach_device(struct checker *checker, struct cursor at) {
-    struct unusual *unusual = checker->state;
-    struct lesson lesson =
-        lesson_for(checker, at.device, rhythm_take_lesson(&unusual->rhythms.items[at.device]));
-    ARRAY_EACH (column, &unusual->watched)
-        if (unusual->columns.items[*column].gatherings.items[at.device].count > 0)
-            teach_series(checker, at, *column, lesson);
+    struct rhythm *rhythm = &at.device->rhythm;
+    struct lesson lesson = lesson_for(checker, rhythm, rhythm_take_lesson(rhythm));
+    for (uint32_t slot = 0; slot < at.device->gatherings.count; slot++)
+        if (at.device->gatherings.items[slot].count > 0)
+            teach_series(checker, at, slot, lesson);
+}
+
+/* Gives the device a slot for each column, unless it is still on trial. */
+static void admit(struct unusual *unusual, struct unusual_device *device) {
+    size_t slots = unusual->columns.count;
+    if (device->series.count == 0 && unusual->totals.series >= MANY_SERIES &&
+        device->rhythm.rows <= ROWS_ON_TRIAL && device->rhythm.last_row < device->rhythm.step_due)
+        return;
+    unusual->totals.slots += slots - device->series.count;
+    ARRAY_RESIZE(&device->gatherings, slots);
+    ARRAY_RESIZE(&device->series, slots);
 }
 
 static inline void observe_row(struct checker *checker, struct cursor at, bool has_time) {
     struct unusual *unusual = checker->state;
-    struct rhythm *rhythm = &unusual->rhythms.items[at.device];
-    timestamp time =
-        has_time ? batch_rule_time(at.batch, at.row) : (timestamp)rhythm->rows * ROW_SPAN;
+    struct rhythm *rhythm = &at.device->rhythm;
+    timestamp time = has_time ? batch_rule_time(at.batch, at.row) : (timestamp)rhythm->rows * ROW_SPAN;
     if (rhythm->rows == 0)
         rhythm_begin(rhythm, time);
     bool is_lesson_due = rhythm_count(rhythm, time);
-    for (size_t i = 0, count = unusual->watched.count; i < count; i++) {
-        uint32_t column = unusual->watched.items[i];
-        struct gathering *gathering = &unusual->columns.items[column].gatherings.items[at.device];
-        double value = at.batch->columns.items[column].numbers[at.row];
-        if (gathering_expects(gathering, value))
-            gathering_add(gathering, value);
+    if (at.device->gatherings.count < unusual->columns.count)
+        admit(unusual, at.device);
+    struct gathering *gatherings = at.device->gatherings.items;
+    const double *const *numbers = unusual->numbers.items;
+    for (size_t slot = 0, slots = at.device->gatherings.count; slot < slots; slot++) {
+        double value = numbers[slot][at.row];
+        float offset = gathering_offset(&gatherings[slot], value);
+        if (__builtin_expect(gathering_expects(&gatherings[slot], offset), true))
+            gathering_add(&gatherings[slot], offset);
         else if (!isnan(value))
-            look_closer(checker, column, at.device, value);
+            look_closer(checker, at.device, (uint32_t)slot, value);
     }
     if (is_lesson_due)
         teach_device(checker, at);
-    if (unusual->findings.count > 0)
-        unusual_fire(checker, at.batch, at.row);
-    unusual->findings.count = 0;
+    if (unusual->findings.count > 0) {
+        unusual_fire(checker, at);
+        unusual->findings.count = 0;
+    }
 }
 
-static void make_room(struct unusual *unusual, size_t devices) {
-    if (devices > unusual->rhythms.count)
-        ARRAY_RESIZE(&unusual->rhythms, devices);
-    ARRAY_EACH (column, &unusual->watched)
-        if (devices > unusual->columns.items[*column].gatherings.count)
-            ARRAY_RESIZE(&unusual->columns.items[*column].gatherings, devices);
+/*
+ * The state of a thousand devices does not stay in the nearest caches from one row to their next, and
+ * the batch was parsed on another core. Waiting for memory would take longer than the sums.
+ */
+static inline void prefetch_ahead(const struct unusual *unusual, const struct batch *batch, size_t row) {
+    if (row + 2 * ROWS_AHEAD >= batch->rows)
+        return;
+    const struct unusual_device *far = &unusual->devices.items[batch->standings[row + 2 * ROWS_AHEAD].device],
+                                *near = &unusual->devices.items[batch->standings[row + ROWS_AHEAD].device];
+    memory_prefetch(far->gatherings.items, far->gatherings.count * sizeof(struct gathering));
+    if (batch->times[row + 2 * ROWS_AHEAD] >= far->rhythm.step_due)
+        memory_prefetch(far->series.items, far->series.count * sizeof(struct series));
+    if (batch->times[row + ROWS_AHEAD] >= near->rhythm.step_due)
+        ARRAY_EACH (series, &near->series)
+            novelty_prefetch(&series->novelty);
 }
 
 static void unusual_observe(struct checker *checker, const struct batch *batch) {
@@ -158,29 +173,39 @@ static void unusual_observe(struct checker *checker, const struct batch *batch) 
     const struct schema *schema = checker->scope.schema;
     if (unusual->totals.is_shed)
         return;
-    if (unusual->watched.count == 0 || unusual->schema_version != schema->version)
+    if (unusual->schema_version != schema->version + 1)
         choose_columns(unusual, schema);
-    make_room(unusual, batch->devices);
-    for (size_t row = 0; row < batch->rows; row++)
+    if (unusual->columns.count == 0)
+        return;
+    if (batch->devices > unusual->devices.count)
+        ARRAY_RESIZE(&unusual->devices, batch->devices);
+    unusual->numbers.count = 0;
+    ARRAY_EACH (column, &unusual->columns) {
+        *ARRAY_PUSH(&unusual->numbers) = batch->columns.items[column->index].numbers;
+        memory_prefetch(ARRAY_LAST(&unusual->numbers), batch->rows * sizeof(double));
+    }
+    for (size_t row = 0; row < batch->rows; row++) {
+        struct cursor at = {batch, row, &unusual->devices.items[batch->standings[row].device]};
+        prefetch_ahead(unusual, batch, row);
         if (!batch->standings[row].is_late)
-            observe_row(checker, (struct cursor){batch, row, batch->standings[row].device},
-                        schema->time_basis != TIME_ABSENT);
+            observe_row(checker, at, schema->time_basis != TIME_ABSENT);
+    }
 }
 
-static void unusual_forget(struct checker *checker, uint32_t device) {
+static void unusual_forget(struct checker *checker, uint32_t id) {
     struct unusual *unusual = checker->state;
-    if (device < unusual->rhythms.count)
-        unusual->rhythms.items[device] = (struct rhythm){0};
-    for (uint32_t column = 0; column < unusual->columns.count; column++) {
-        struct series *series = unusual_series(unusual, column, device);
-        if (!series)
-            continue;
-        count_series(checker, unusual->totals.series - 1);
+    if (id >= unusual->devices.count)
+        return;
+    struct unusual_device *device = &unusual->devices.items[id];
+    ARRAY_EACH (series, &device->series) {
+        count_series(checker, unusual->totals.series - novelty_has_begun(&series->novelty));
         unusual->totals.with_views -= series->novelty.views != NULL;
         novelty_free(&series->novelty);
-        *series = (struct series){0};
-        unusual->columns.items[column].gatherings.items[device] = (struct gathering){0};
     }
+    unusual->totals.slots -= device->series.count;
+    ARRAY_FREE(&device->gatherings);
+    ARRAY_FREE(&device->series);
+    device->rhythm = (struct rhythm){0};
 }
 
 static void transfer_series(struct series *series, struct codec *codec) {
@@ -194,36 +219,32 @@ static void transfer_series(struct series *series, struct codec *codec) {
 static void unusual_transfer(struct checker *checker, struct codec *codec) {
     struct unusual *unusual = checker->state;
     CODEC_VALUE(codec, unusual->totals);
-    CODEC_ARRAY(codec, &unusual->rhythms);
-    CODEC_COUNT(codec, &unusual->columns);
-    ARRAY_EACH (watched, &unusual->columns) {
-        CODEC_ARRAY(codec, &watched->gatherings);
-        CODEC_VALUE(codec, watched->peers);
-        CODEC_VALUE(codec, watched->code);
-        CODEC_COUNT(codec, &watched->series);
-        ARRAY_EACH (series, &watched->series)
+    CODEC_ARRAY(codec, &unusual->columns);
+    CODEC_COUNT(codec, &unusual->devices);
+    ARRAY_EACH (device, &unusual->devices) {
+        CODEC_VALUE(codec, device->rhythm);
+        CODEC_ARRAY(codec, &device->gatherings);
+        CODEC_COUNT(codec, &device->series);
+        codec_overhead(codec, (device->series.capacity - device->series.count) * sizeof(struct series));
+        ARRAY_EACH (series, &device->series)
             transfer_series(series, codec);
     }
 }
 
 static void unusual_free(struct checker *checker) {
     struct unusual *unusual = checker->state;
-    ARRAY_EACH (watched, &unusual->columns) {
-        ARRAY_EACH (series, &watched->series)
-            novelty_free(&series->novelty);
-        ARRAY_FREE(&watched->series);
-        ARRAY_FREE(&watched->gatherings);
-    }
+    for (uint32_t id = 0; id < unusual->devices.count; id++)
+        unusual_forget(checker, id);
+    ARRAY_FREE(&unusual->devices);
     ARRAY_FREE(&unusual->columns);
-    ARRAY_FREE(&unusual->rhythms);
-    ARRAY_FREE(&unusual->watched);
+    ARRAY_FREE(&unusual->numbers);
     ARRAY_FREE(&unusual->findings);
 }
 
 static size_t unusual_sheddable_bytes(const struct checker *checker) {
     const struct unusual *unusual = checker->state;
-    return unusual->rhythms.count * unusual->watched.count *
-               (sizeof(struct gathering) + sizeof(struct series)) +
+    return unusual->devices.count * sizeof(struct unusual_device) +
+           unusual->totals.slots * (sizeof(struct gathering) + sizeof(struct series)) +
            unusual->totals.with_views * novelty_bytes_of_views();
 }
 

@@ -45,8 +45,9 @@ static void print_finding(const char *name, struct finding finding, struct buffe
                       phrase->when);
 }
 
-static const char *name_of(const struct checker *checker, uint32_t column) {
-    return checker->scope.schema->columns.items[column].name;
+static const char *name_of(const struct checker *checker, uint32_t slot) {
+    const struct unusual *unusual = checker->state;
+    return checker->scope.schema->columns.items[unusual->columns.items[slot].index].name;
 }
 
 static void print_others(size_t count, struct buffer *out) {
@@ -54,103 +55,85 @@ static void print_others(size_t count, struct buffer *out) {
         buffer_printf(out, "; and %zu more", count - COLUMNS_TOLD);
 }
 
-/* In the checker's arena. */
-static struct column_list members_of(struct checker *checker, uint32_t device, uint32_t alert) {
+static struct alert_event *raise_at(struct checker *checker, struct cursor at, uint32_t alert) {
     const struct unusual *unusual = checker->state;
-    struct column_list members = {ARENA_NEW(&checker->arena, uint32_t, unusual->columns.count)};
-    for (uint32_t column = 0; column < unusual->columns.count; column++) {
-        const struct series *series = unusual_series(unusual, column, device);
-        if (series && series->alert == alert)
-            members.items[members.count++] = column;
-    }
-    return members;
-}
-
-static struct alert_event event_at(const struct batch *batch, size_t row, uint32_t alert,
-                                   struct column_list members) {
-    return (struct alert_event){.device = batch->standings[row].device,
-                                .time = batch_rule_time(batch, row),
-                                .part = alert,
-                                .row = row,
-                                .batch = batch,
-                                .cells_row = row,
-                                .columns = members.items,
-                                .column_count = members.count};
+    uint32_t *columns = ARENA_NEW(&checker->arena, uint32_t, at.device->series.count);
+    size_t count = 0;
+    for (size_t slot = 0; slot < at.device->series.count; slot++)
+        if (at.device->series.items[slot].alert == alert)
+            columns[count++] = unusual->columns.items[slot].index;
+    return checker_raise(checker, (struct alert_event){.device = at.batch->standings[at.row].device,
+                                                       .time = batch_rule_time(at.batch, at.row),
+                                                       .part = alert,
+                                                       .row = at.row,
+                                                       .batch = at.batch,
+                                                       .cells_row = at.row,
+                                                       .columns = columns,
+                                                       .column_count = count});
 }
 
 /* A series whose alert is new enough for others to join, or NULL. */
-static const struct series *find_recent_alert(const struct unusual *unusual, uint32_t device) {
-    const struct rhythm *rhythm = &unusual->rhythms.items[device];
-    ARRAY_EACH (column, &unusual->watched) {
-        const struct series *series = unusual_series(unusual, *column, device);
-        if (series && series->alert &&
-            (float)(rhythm->last_row - series->alert_began) <= STEPS_TOGETHER * rhythm->step_length)
+static const struct series *find_recent_alert(const struct unusual_device *device) {
+    ARRAY_EACH (series, &device->series)
+        if (series->alert && (float)(device->rhythm.last_row - series->alert_began) <=
+                                 STEPS_TOGETHER * device->rhythm.step_length)
             return series;
-    }
     return NULL;
 }
 
-void unusual_fire(struct checker *checker, const struct batch *batch, size_t row) {
-    struct unusual *unusual = checker->state;
-    uint32_t device = batch->standings[row].device;
-    const struct series *recent = find_recent_alert(unusual, device);
-    uint32_t alert = recent ? recent->alert : unusual->findings.items[0].column + 1;
-    timestamp began = recent ? recent->alert_began : unusual->rhythms.items[device].last_row;
+void unusual_fire(struct checker *checker, struct cursor at) {
+    const struct unusual *unusual = checker->state;
+    const struct series *recent = find_recent_alert(at.device);
+    uint32_t alert = recent ? recent->alert : unusual->findings.items[0].slot + 1;
+    timestamp began = recent ? recent->alert_began : at.device->rhythm.last_row;
     ARRAY_EACH (found, &unusual->findings) {
-        struct series *series = unusual_series(unusual, found->column, device);
-        series->alert = alert;
-        series->alert_began = began;
+        at.device->series.items[found->slot].alert = alert;
+        at.device->series.items[found->slot].alert_began = began;
     }
     if (recent)
         return;
     struct buffer message = {0};
     for (size_t i = 0; i < MIN(unusual->findings.count, COLUMNS_TOLD); i++) {
-        const struct column_finding *found = &unusual->findings.items[i];
+        const struct slot_finding *found = &unusual->findings.items[i];
         buffer_add_string(&message, i > 0 ? "; " : "");
-        print_finding(name_of(checker, found->column), found->finding, &message);
+        print_finding(name_of(checker, found->slot), found->finding, &message);
     }
     print_others(unusual->findings.count, &message);
-    struct alert_event event = event_at(batch, row, alert, members_of(checker, device, alert));
-    event.is_firing = true;
-    event.message = buffer_finish(&message, &checker->arena);
-    checker_raise(checker, event);
+    struct alert_event *event = raise_at(checker, at, alert);
+    event->is_firing = true;
+    event->message = buffer_finish(&message, &checker->arena);
 }
 
-void unusual_try_to_resolve(struct checker *checker, const struct batch *batch, size_t row,
-                            uint32_t alert) {
-    const struct unusual *unusual = checker->state;
-    uint32_t device = batch->standings[row].device;
-    struct column_list members = members_of(checker, device, alert);
-    ARRAY_EACH (column, &members)
-        if (novelty_is_in_incident(&unusual_series(unusual, *column, device)->novelty))
+void unusual_try_to_resolve(struct checker *checker, struct cursor at, uint32_t alert) {
+    ARRAY_EACH (series, &at.device->series)
+        if (series->alert == alert && novelty_is_in_incident(&series->novelty))
             return;
+    struct alert_event *event = raise_at(checker, at, alert);
     struct buffer message = {0};
-    for (size_t i = 0; i < members.count; i++) {
-        struct series *series = unusual_series(unusual, members.items[i], device);
-        if (i < COLUMNS_TOLD)
-            buffer_printf(&message, "%s%s %s", i > 0 ? "; " : "",
-                          name_of(checker, members.items[i]),
+    for (uint32_t slot = 0, told = 0; slot < at.device->series.count; slot++) {
+        struct series *series = &at.device->series.items[slot];
+        if (series->alert != alert)
+            continue;
+        if (told++ < COLUMNS_TOLD)
+            buffer_printf(&message, "%s%s %s", told > 1 ? "; " : "", name_of(checker, slot),
                           series->has_new_normal ? "has a new normal" : "is back to usual");
         series->alert = 0;
         series->has_new_normal = false;
     }
-    print_others(members.count, &message);
-    struct alert_event event = event_at(batch, row, alert, members);
-    event.message = buffer_finish(&message, &checker->arena);
-    checker_raise(checker, event);
+    print_others(event->column_count, &message);
+    event->message = buffer_finish(&message, &checker->arena);
 }
 
 void unusual_abandon_alerts(struct checker *checker, timestamp now) {
     const struct unusual *unusual = checker->state;
-    for (uint32_t column = 0; column < unusual->columns.count; column++) {
-        const struct unusual_column *watched = &unusual->columns.items[column];
-        for (uint32_t device = 0; device < watched->series.count; device++)
-            if (watched->series.items[device].alert == column + 1)
-                checker_raise(checker,
-                              (struct alert_event){
-                                  .device = device,
-                                  .time = MAX(now, watched->series.items[device].alert_began),
-                                  .message = "no longer watched, at the --memory limit",
-                                  .part = column + 1});
+    for (uint32_t id = 0; id < unusual->devices.count; id++) {
+        const struct unusual_device *device = &unusual->devices.items[id];
+        for (uint32_t slot = 0; slot < device->series.count; slot++)
+            if (device->series.items[slot].alert == slot + 1)
+                checker_raise(checker, (struct alert_event){
+                                           .device = id,
+                                           .time = MAX(now, device->series.items[slot].alert_began),
+                                           .message = "no longer watched, at the --memory limit",
+                                           .part = slot + 1});
     }
 }

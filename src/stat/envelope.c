@@ -1,20 +1,27 @@
 #include "feedtop/stat/envelope.h"
 
-enum excursion envelope_stray(struct envelope *envelope, enum side side, double value,
-                              struct patience patience) {
-    struct edge *edge = &envelope->edges[side];
+/* Four weeks, at 288 a day. */
+enum { LESSONS_OF_HABIT = 8064 };
+
+/* Once is an accident. What two gross excursions have both reached is a habit. */
+static float habitual_peak(const struct excursion *excursion, uint32_t age) {
+    return age - excursion->once_age <= LESSONS_OF_HABIT ? MIN(excursion->peak, excursion->once) : 0;
+}
+
+enum fate excursion_follow(struct excursion *excursion, struct envelope *envelope, enum side side,
+                           double value, struct patience patience) {
     float distance = (float)outward(side, value - envelope->centre);
-    bool is_beyond = outward(side, value) > edge->record,
-         is_active = edge->is_gross ? is_beyond : distance > edge->peak;
-    edge->idle = is_active ? 0 : (uint16_t)(edge->idle + 1);
-    edge->peak = MAX(edge->peak, distance);
-    bool has_lasted = ++edge->lessons > (edge->is_gross ? patience.gross : patience.usual);
-    if (!has_lasted && edge->idle <= patience.idle)
-        return EXCURSION_GOES_ON;
-    /* Once is an accident. What two gross excursions have both reached is a habit. */
-    float learned = edge->is_gross && !has_lasted ? MIN(edge->peak, edge->once) : edge->peak;
-    double reached = MAX(outward(side, envelope->centre) + learned, outward(side, value));
-    *edge = (struct edge){.record = MAX(edge->record, reached),
-                          .once = edge->is_gross ? edge->peak : edge->once};
-    return is_beyond ? EXCURSION_TAKEN_IN : EXCURSION_PASSED;
+    bool is_beyond = envelope_is_passed(envelope, side, value), is_gross = excursion->is_gross,
+         is_active = is_gross ? is_beyond : distance > excursion->peak;
+    excursion->idle = is_active ? 0 : (uint8_t)(excursion->idle + 1);
+    excursion->peak = MAX(excursion->peak, distance);
+    bool has_lasted = ++excursion->lessons > (is_gross ? patience.gross : patience.usual);
+    if (!has_lasted && excursion->idle <= patience.idle)
+        return FATE_GOES_ON;
+    float learned = is_gross && !has_lasted ? habitual_peak(excursion, envelope->age) : excursion->peak;
+    envelope_widen(envelope, side, envelope->centre + outward(side, learned));
+    envelope_widen(envelope, side, value);
+    *excursion = (struct excursion){.once = is_gross ? excursion->peak : excursion->once,
+                                    .once_age = is_gross ? envelope->age : excursion->once_age};
+    return is_beyond ? FATE_TAKEN_IN : FATE_PASSED;
 }

@@ -35,7 +35,7 @@ static const struct trait {
     [ASPECT_CALM] = {LONG_SPAN, .only_rises = true},
 };
 
-static double reach_with(struct novelty *novelty, enum aspect aspect, enum side side,
+static inline double reach_with(struct novelty *novelty, enum aspect aspect, enum side side,
                          double deviations) {
     const struct envelope *envelope = envelope_of(novelty, aspect);
     double reach = MAX(envelope_extent(envelope, side), deviations * envelope->deviation);
@@ -50,21 +50,22 @@ double exam_reach(struct novelty *novelty, enum aspect aspect, enum side side) {
     return reach_with(novelty, aspect, side, LEAST_DEVIATIONS);
 }
 
-static double distance_of(const struct exam *exam, enum side side) {
-    return outward(side, exam->sight.ends[side] - exam->envelope->centre);
+static double distance_of(struct novelty *novelty, struct exam exam) {
+    return outward(exam.side, exam.value - envelope_of(novelty, exam.aspect)->centre);
 }
 
-bool exam_is_past_bar(const struct hearing *hearing, const struct exam *exam, enum side side) {
+static double wariness(const struct incident *incident) {
+    return 1 + (incident->last ? WARINESS * MAX(1 - (double)incident->since / WARY_LESSONS, 0) : 0);
+}
+
+bool exam_is_past_bar(const struct hearing *hearing, struct exam exam) {
     struct novelty *novelty = hearing->novelty;
     const struct jury *jury = hearing->jury;
-    double recency = MAX(1 - (double)novelty->incident.since / WARY_LESSONS, 0),
-           distance =
-               distance_of(exam, side) / (novelty->incident.last ? 1 + WARINESS * recency : 1);
-    if (distance <= jury->margin * exam_reach(novelty, exam->aspect, side))
+    double distance = distance_of(novelty, exam) / wariness(&novelty->incident);
+    if (distance <= jury->margin * exam_reach(novelty, exam.aspect, exam.side))
         return false;
-    double excess = tail_excess(&exam->tails[side], jury->crowd * QUIET_STEPS * exam->chance);
-    return distance >
-           (jury->margin + excess) * reach_with(novelty, exam->aspect, side, TAIL_DEVIATIONS);
+    double excess = tail_excess(&hearing->tails[exam.aspect], jury->crowd * QUIET_STEPS * exam.chance);
+    return distance > (jury->margin + excess) * reach_with(novelty, exam.aspect, exam.side, TAIL_DEVIATIONS);
 }
 
 /* A view whose record is already far outside its noise has wild values as a habit. */
@@ -72,17 +73,18 @@ static double gross_ratio(const struct envelope *envelope, double reach) {
     return GROSS_RATIO * MIN(reach / (LEAST_DEVIATIONS * envelope->deviation), GROSS_CAP);
 }
 
-static void judge(struct hearing *hearing, const struct exam *exam, enum side side) {
-    double reach = exam_reach(hearing->novelty, exam->aspect, side),
-           ratio = distance_of(exam, side) / reach;
-    if (ratio <= 1)
-        return;
-    hearing->outside |= ONLY(exam->aspect);
-    if (!hearing->may_find || !exam_is_past_bar(hearing, exam, side))
-        return;
-    hearing->found |= ONLY(exam->aspect);
-    hearing->seen[exam->aspect] = exam->sight.ends[side];
-    exam->envelope->edges[side].is_gross |= ratio > gross_ratio(exam->envelope, reach);
+/* Returns whether the value is gross. */
+static bool judge(struct hearing *hearing, struct exam exam) {
+    double reach = exam_reach(hearing->novelty, exam.aspect, exam.side),
+           distance = distance_of(hearing->novelty, exam);
+    if (distance <= reach)
+        return false;
+    hearing->outside |= ONLY(exam.aspect);
+    if (!hearing->may_find || !exam_is_past_bar(hearing, exam))
+        return false;
+    hearing->found |= ONLY(exam.aspect);
+    hearing->seen[exam.aspect] = exam.value;
+    return distance > reach * gross_ratio(envelope_of(hearing->novelty, exam.aspect), reach);
 }
 
 /* A slow mean needs time to show all of a change. */
@@ -91,24 +93,43 @@ static struct patience patience_for(const struct hearing *hearing, uint16_t span
                              hearing->gross_patience};
 }
 
-void exam_stray(struct hearing *hearing, const struct exam *exam, enum side side) {
-    const struct trait *trait = &traits[exam->aspect];
-    double value = exam->sight.ends[side];
-    if (!exam->is_ready || (trait->only_rises && side == SIDE_LOW)) {
-        envelope_stray(exam->envelope, side, value, (struct patience){0});
+/* Incidents are left out, or a fault on many devices would hide the next. */
+static void tell_peers(const struct hearing *hearing, enum aspect aspect, double ratio) {
+    if (ratio > LEAST_EXAMPLE && hearing->may_find && !novelty_is_in_incident(hearing->novelty))
+        tail_add(&hearing->tails[aspect], ratio);
+}
+
+static void stray_on_side(struct hearing *hearing, struct exam exam, struct excursion *excursion) {
+    struct envelope *envelope = envelope_of(hearing->novelty, exam.aspect);
+    bool is_beyond = envelope_is_passed(envelope, exam.side, exam.value);
+    if (!is_beyond && excursion->lessons == 0)
         return;
+    excursion->is_gross |= is_beyond && judge(hearing, exam);
+    struct excursion ending = *excursion;
+    double reach = reach_with(hearing->novelty, exam.aspect, exam.side, TAIL_DEVIATIONS);
+    enum fate fate = excursion_follow(excursion, envelope, exam.side, exam.value,
+                                      patience_for(hearing, traits[exam.aspect].span));
+    if (fate == FATE_TAKEN_IN) {
+        hearing->taken_in |= ONLY(exam.aspect);
+        hearing->lost |= ending.is_gross ? ONLY(exam.aspect) : 0;
     }
-    judge(hearing, exam, side);
-    struct edge before = exam->envelope->edges[side];
-    double ratio = before.peak / reach_with(hearing->novelty, exam->aspect, side, TAIL_DEVIATIONS);
-    enum excursion fate =
-        envelope_stray(exam->envelope, side, value, patience_for(hearing, trait->span));
-    if (fate == EXCURSION_TAKEN_IN) {
-        hearing->taken_in |= ONLY(exam->aspect);
-        hearing->lost |= before.is_gross ? ONLY(exam->aspect) : 0;
-    }
-    /* Incidents are left out, or a fault on many devices would hide the next. */
-    if (fate != EXCURSION_GOES_ON && ratio > LEAST_EXAMPLE && !before.is_gross &&
-        hearing->may_find && !novelty_is_in_incident(hearing->novelty))
-        tail_add(&exam->tails[side], ratio);
+    if (fate != FATE_GOES_ON && !ending.is_gross)
+        tell_peers(hearing, exam.aspect, ending.peak / reach);
+}
+
+static uint16_t set_with(uint16_t set, enum aspect aspect, bool is_member) {
+    return (uint16_t)(is_member ? set | ONLY(aspect) : set & ~ONLY(aspect));
+}
+
+void exam_stray(struct hearing *hearing, enum aspect aspect, const struct sight *sight, double chance) {
+    struct novelty *novelty = hearing->novelty;
+    struct excursion *excursions = excursions_of(novelty, aspect), *high = &excursions[SIDE_HIGH],
+                     *low = &excursions[SIDE_LOW];
+    stray_on_side(hearing, (struct exam){aspect, SIDE_HIGH, sight->ends[SIDE_HIGH], chance}, high);
+    if (traits[aspect].only_rises)
+        envelope_widen(envelope_of(novelty, aspect), SIDE_LOW, sight->ends[SIDE_LOW]);
+    else
+        stray_on_side(hearing, (struct exam){aspect, SIDE_LOW, sight->ends[SIDE_LOW], chance}, low);
+    novelty->straying = set_with(novelty->straying, aspect, high->lessons > 0 || low->lessons > 0);
+    novelty->frozen = set_with(novelty->frozen, aspect, high->is_gross || low->is_gross);
 }

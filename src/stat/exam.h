@@ -5,17 +5,16 @@
 
 struct exam {
     enum aspect aspect;
-    struct envelope *envelope;
-    struct tail *tails; /* by side */
-    struct sight sight;
+    enum side side;
+    double value;
     double chance; /* of a record, were all lessons alike */
-    bool is_ready; /* if not, it only learns */
 };
 
 /* What the exams of one lesson share, and come to. */
 struct hearing {
     struct novelty *novelty;
     const struct jury *jury;
+    struct tail *tails; /* by aspect */
     bool may_find;
     uint16_t gross_patience;
     /* Sets of aspects. */
@@ -27,19 +26,23 @@ struct hearing {
 
 /* The distance from a view's centre that has a ratio of 1. */
 double exam_reach(struct novelty *novelty, enum aspect aspect, enum side side);
-bool exam_is_past_bar(const struct hearing *hearing, const struct exam *exam, enum side side);
-void exam_stray(struct hearing *hearing, const struct exam *exam, enum side side);
+bool exam_is_past_bar(const struct hearing *hearing, struct exam exam);
+/* For a view that is beyond a record, or was not long ago. */
+void exam_stray(struct hearing *hearing, enum aspect aspect, const struct sight *sight, double chance);
 
-static inline void exam_side(struct hearing *hearing, const struct exam *exam, enum side side) {
-    if (envelope_is_straying(exam->envelope, side, exam->sight.ends[side]))
-        exam_stray(hearing, exam, side);
-    else
-        envelope_fade(exam->envelope, side);
-    if (exam->is_ready && hearing->may_find)
-        tail_expect(&exam->tails[side], exam->chance);
-}
-
-static inline void exam_take(struct hearing *hearing, const struct exam *exam) {
-    exam_side(hearing, exam, SIDE_HIGH);
-    exam_side(hearing, exam, SIDE_LOW);
+/* A view that is not ready only learns. */
+static inline void exam_take(struct hearing *hearing, enum aspect aspect, const struct sight *sight,
+                             double chance, bool is_ready) {
+    struct envelope *envelope = envelope_of(hearing->novelty, aspect);
+    bool is_straying = hearing->novelty->straying & ONLY(aspect);
+    envelope->age++;
+    if (is_ready && hearing->may_find)
+        tail_expect(&hearing->tails[aspect], chance);
+    if (!is_ready && !is_straying) {
+        envelope->records[SIDE_HIGH] = MAX(envelope->records[SIDE_HIGH], sight->ends[SIDE_HIGH]);
+        envelope->records[SIDE_LOW] = MIN(envelope->records[SIDE_LOW], sight->ends[SIDE_LOW]);
+    } else if (is_straying || envelope_is_passed(envelope, SIDE_HIGH, sight->ends[SIDE_HIGH]) ||
+               envelope_is_passed(envelope, SIDE_LOW, sight->ends[SIDE_LOW])) {
+        exam_stray(hearing, aspect, sight, chance);
+    }
 }

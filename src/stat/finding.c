@@ -4,18 +4,18 @@
 static struct finding for_hour(struct novelty *novelty, enum aspect aspect, double seen,
                                double expected) {
     const struct envelope *envelope = envelope_of(novelty, aspect);
-    double low = expected + envelope_record(envelope, SIDE_LOW),
-           high = expected + envelope_record(envelope, SIDE_HIGH);
+    double low = expected + envelope->records[SIDE_LOW],
+           high = expected + envelope->records[SIDE_HIGH];
     /* No hour has gone past the series' own records. */
-    low = MAX(low, envelope_record(&novelty->range, SIDE_LOW));
-    high = MIN(high, envelope_record(&novelty->range, SIDE_HIGH));
+    low = MAX(low, novelty->range.records[SIDE_LOW]);
+    high = MIN(high, novelty->range.records[SIDE_HIGH]);
     return (struct finding){aspect, seen, MIN(low, expected), MAX(high, expected)};
 }
 
 struct finding finding_of(struct novelty *novelty, enum aspect aspect, double seen) {
     const struct envelope *envelope = envelope_of(novelty, aspect);
     const struct views *views = novelty->views;
-    double low = envelope_record(envelope, SIDE_LOW), high = envelope_record(envelope, SIDE_HIGH);
+    double low = envelope->records[SIDE_LOW], high = envelope->records[SIDE_HIGH];
     if (ONLY(aspect) & HOUR_ASPECTS)
         return for_hour(novelty, aspect, views->expected + seen, views->expected);
     if (aspect == ASPECT_CALM)

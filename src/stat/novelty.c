@@ -7,13 +7,14 @@
 /* A jump counts towards the means up to this ratio, and towards the noise up to 1. */
 #define LONGEST_JUMP 3
 
-enum { LEAST_VALUES = 32, VALUES_BEFORE_VIEWS = 8, MOST_CLIMB = 1 << 20 };
+enum { LEAST_VALUES = 32, VALUES_BEFORE_VIEWS = 8, MOST_CLIMB = 1000 };
+/* A counter falls at most once in this many moves. */
+enum { FALL_WEIGHT = 20 };
 
 void novelty_begin(struct novelty *novelty, struct gathering *gathering, double first) {
-    *novelty = (struct novelty){.levels = {first, first}, .distinct = 1, .resolution = FLT_MAX};
-    *gathering =
-        (struct gathering){.least = first, .most = first, .last = first, .longest_move = FLT_MAX};
+    *novelty = (struct novelty){.levels = {first, first}, .last = first, .distinct = 1, .resolution = FLT_MAX};
     envelope_begin(&novelty->range, first);
+    gathering_restart(gathering, first, first, first);
 }
 
 bool novelty_is_ready(const struct novelty *novelty) {
@@ -21,132 +22,119 @@ bool novelty_is_ready(const struct novelty *novelty) {
 }
 
 /* Unlike a counter or a constant. */
-static bool goes_up_and_down(const struct gathering *gathering) {
-    return gathering->climb < -FALL_WEIGHT;
+static bool goes_up_and_down(const struct novelty *novelty) {
+    return novelty->climb < -FALL_WEIGHT;
 }
 
 /* The sizes of events come at random times, and differ by as much as they are. */
-static bool is_measurement(const struct novelty *novelty, const struct gathering *gathering,
+static bool is_measurement(const struct novelty *novelty,
                            const struct jury *jury) {
-    return goes_up_and_down(gathering) &&
+    return goes_up_and_down(novelty) &&
            !(jury->is_irregular && novelty->range.deviation > fabs(novelty->range.centre) / 4);
 }
 
-static struct tail *tails_of(const struct hearing *hearing, enum aspect aspect) {
-    struct peers *peers = hearing->jury->peers;
-    return hearing->novelty->is_grown ? peers->grown[aspect] : peers->young[aspect];
+static struct tail *tails_of(const struct novelty *novelty, const struct jury *jury) {
+    return novelty->is_grown ? jury->peers->grown : jury->peers->young;
 }
 
-static struct exam exam_of_range(const struct hearing *hearing, struct sight sight) {
-    struct novelty *novelty = hearing->novelty;
-    return (struct exam){ASPECT_VALUE, &novelty->range, tails_of(hearing, ASPECT_VALUE),
-                         sight,        novelty->chance, novelty_is_ready(novelty)};
+bool novelty_test(struct novelty *novelty, double value, const struct jury *jury, struct finding *finding) {
+    if (!novelty_is_ready(novelty) || novelty_is_in_incident(novelty) || !is_measurement(novelty, jury))
+        return false;
+    struct exam exam = {ASPECT_VALUE, value > novelty->range.centre ? SIDE_HIGH : SIDE_LOW, value, novelty->chance};
+    if (!exam_is_past_bar(&(struct hearing){novelty, jury, tails_of(novelty, jury)}, exam))
+        return false;
+    *finding = finding_of(novelty, ASPECT_VALUE, value);
+    novelty->incident.alarmed = ONLY(ASPECT_VALUE);
+    return true;
 }
 
-static void note_value(struct novelty *novelty, double value, double last) {
-    if (novelty->distinct < 3 && value != novelty->levels[0] && value != novelty->levels[1] &&
-        ++novelty->distinct == 2)
-        novelty->levels[1] = value;
-    if (value != last)
-        novelty->resolution = MIN(novelty->resolution, MAX((float)fabs(value - last), FLT_MIN));
-}
-
-bool novelty_test(struct novelty *novelty, const struct gathering *gathering, double value,
-                  const struct jury *jury, struct finding *finding) {
-    if (novelty_is_ready(novelty) && !novelty_is_in_incident(novelty) &&
-        is_measurement(novelty, gathering, jury)) {
-        struct hearing hearing = {novelty, jury};
-        struct exam exam = exam_of_range(&hearing, (struct sight){{value, value}});
-        if (exam_is_past_bar(&hearing, &exam,
-                             value > novelty->range.centre ? SIDE_HIGH : SIDE_LOW)) {
-            *finding = finding_of(novelty, ASPECT_VALUE, value);
-            novelty->incident.alarmed = ONLY(ASPECT_VALUE);
-            note_value(novelty, value, value);
-            return true;
-        }
-    }
-    note_value(novelty, value, gathering->last);
-    return false;
-}
-
-static void examine_range(struct hearing *hearing, struct step step, uint32_t count) {
-    struct novelty *novelty = hearing->novelty;
-    struct exam exam = exam_of_range(hearing, (struct sight){{step.most, step.least}, step.mean});
-    exam_take(hearing, &exam);
-    novelty->values += (float)count;
-    novelty->chance = (float)count / novelty->values;
-    /* Independent values lie this share of a move from their centre. */
-    double scatter = count > 1 ? step.move * M_SQRT1_2 : 0;
-    envelope_follow(&novelty->range, step.mean, scatter, MAX(novelty->chance, 1.0 / CENTRE_STEPS));
-}
-
-static void examine_view(struct hearing *hearing, enum aspect aspect, struct sight sight,
-                         bool is_of_use) {
-    struct envelope *envelope = envelope_of(hearing->novelty, aspect);
-    uint32_t age = ++hearing->novelty->views->ages[aspect];
-    if (age == 1)
-        envelope_begin(envelope, sight.middle);
-    struct exam exam = {aspect, envelope,  tails_of(hearing, aspect),
-                        sight,  1.0 / age, is_of_use && age > LONG_SPAN};
-    exam_take(hearing, &exam);
-    envelope_follow(envelope, sight.middle, 0, MAX(exam.chance, 1.0 / CENTRE_STEPS));
+static void note_move(struct novelty *novelty, double move) {
+    novelty->resolution = MIN(novelty->resolution, MAX((float)fabs(move), FLT_MIN));
+    if (!goes_up_and_down(novelty))
+        novelty->climb = MIN(novelty->climb + (move > 0 ? 1 : -FALL_WEIGHT), MOST_CLIMB);
 }
 
 static double usual_jump(struct novelty *novelty) {
-    return novelty->views && novelty->views->ages[ASPECT_JUMP] > LONG_SPAN
+    return novelty->views && envelope_of(novelty, ASPECT_JUMP)->age > LONG_SPAN
                ? exam_reach(novelty, ASPECT_JUMP, SIDE_HIGH)
                : FLT_MAX;
 }
 
-static void examine_views(struct hearing *hearing, struct step step, struct lesson lesson) {
+void novelty_gather(struct novelty *novelty, struct gathering *gathering, double value) {
+    if (novelty->distinct < 3 && value != novelty->levels[0] && value != novelty->levels[1] &&
+        ++novelty->distinct == 2)
+        novelty->levels[1] = value;
+    if (value != novelty->last)
+        note_move(novelty, value - novelty->last);
+    novelty->last = value;
+    gathering_add(gathering, gathering_offset(gathering, value));
+}
+
+static void follow(struct novelty *novelty, enum aspect aspect, double value, double scatter, double chance) {
+    if (!(novelty->frozen & ONLY(aspect)))
+        envelope_follow(envelope_of(novelty, aspect), value, scatter, MAX(chance, 1.0 / CENTRE_STEPS));
+}
+
+static void examine_range(struct hearing *hearing, struct step step, uint32_t count) {
+    struct novelty *novelty = hearing->novelty;
+    exam_take(hearing, ASPECT_VALUE, &(struct sight){{step.most, step.least}}, novelty->chance, novelty_is_ready(novelty));
+    novelty->values += (float)count;
+    novelty->chance = (float)count / novelty->values;
+    /* Independent values lie this share of a move from their centre. */
+    follow(novelty, ASPECT_VALUE, step.mean, count > 1 ? step.move * M_SQRT1_2 : 0, novelty->chance);
+}
+
+static inline void examine_view(struct hearing *hearing, enum aspect aspect, const struct sight *sight, bool is_of_use) {
+    struct envelope *envelope = envelope_of(hearing->novelty, aspect);
+    if (envelope->age == 0)
+        envelope_begin(envelope, sight->middle);
+    double chance = 1 / ((double)envelope->age + 1);
+    exam_take(hearing, aspect, sight, chance, is_of_use && envelope->age >= LONG_SPAN);
+    follow(hearing->novelty, aspect, sight->middle, 0, chance);
+}
+
+static void examine_views(struct hearing *hearing, struct step step, struct lesson lesson, double jump) {
     struct novelty *novelty = hearing->novelty;
     struct sight sights[ASPECTS];
-    unsigned seen =
-        views_look(novelty->views, step, lesson, LONGEST_JUMP * usual_jump(novelty), sights);
+    unsigned seen = views_look(novelty->views, step, lesson, LONGEST_JUMP * jump, sights);
     unsigned of_use = views_know_hours(novelty->views, lesson) ? seen : seen & ~HOUR_ASPECTS;
     for (enum aspect aspect = ASPECT_VALUE + 1; aspect < ASPECTS; aspect++)
         if (seen & ONLY(aspect))
-            examine_view(hearing, aspect, sights[aspect], of_use & ONLY(aspect));
+            examine_view(hearing, aspect, &sights[aspect], of_use & ONLY(aspect));
     novelty->is_grown = novelty->views->steps > lesson.steps_a_day;
 }
 
-/* The mean leaves out the least and the most of many values, so that a spike is only a spike. */
-static struct step step_of(const struct gathering *gathering, bool is_in_incident) {
-    double count = gathering->count;
-    double mean = count < 4 ? gathering->sum / count
-                            : (gathering->sum - gathering->least - gathering->most) / (count - 2);
-    return (struct step){gathering->least, CLAMP(mean, gathering->least, gathering->most),
-                         gathering->most, gathering->travel / count, is_in_incident};
+/* A spike is only a spike: the mean of many values leaves out the least and the most, and no move counts for more than a usual jump. */
+static struct step step_of(const struct novelty *novelty, const struct gathering *gathering, double jump) {
+    double count = gathering->count, origin = gathering->origin, least = gathering->least, most = gathering->most;
+    double mean = count < 4 ? gathering->sum / count : (gathering->sum - least - most) / (count - 2);
+    double travel = gathering->travel - 2 * MAX(most - least - 2 * jump, 0);
+    /* Rounding alone makes a value that stands still travel a little. */
+    double move = travel < novelty->resolution / 2 ? 0 : MIN(travel / count, jump);
+    return (struct step){origin + least, origin + CLAMP(mean, least, most), origin + most, move,
+                         novelty_is_in_incident(novelty)};
 }
 
-static void begin_gathering(struct novelty *novelty, struct gathering *gathering) {
+static void restart_gathering(const struct novelty *novelty, struct gathering *gathering) {
     const struct envelope *range = &novelty->range;
     /* The slack keeps a record that recurs, such as 0, inside while it fades. */
     double slack = novelty_is_ready(novelty) && novelty->distinct > 2 ? 1.001 : 0;
-    *gathering = (struct gathering){
-        .low = range->centre - slack * envelope_extent(range, SIDE_LOW),
-        .high = range->centre + slack * envelope_extent(range, SIDE_HIGH),
-        .least = INFINITY,
-        .most = -INFINITY,
-        .last = gathering->last,
-        .longest_move = (float)MIN(usual_jump(novelty), FLT_MAX),
-        .climb = CLAMP(gathering->climb, -MOST_CLIMB, MOST_CLIMB),
-    };
+    gathering_restart(gathering, range->centre - slack * envelope_extent(range, SIDE_LOW),
+                      range->centre + slack * envelope_extent(range, SIDE_HIGH),
+                      (double)gathering->origin + gathering->last);
 }
 
 /* An incident is the new normal after a day, or a quarter of all that is known if that is less. */
 static uint16_t gross_patience(const struct novelty *novelty, struct lesson lesson) {
-    return (uint16_t)MAX(MIN(novelty->lessons / 4, lesson.steps_a_day), 2 * MEDIUM_SPAN);
+    return (uint16_t)MAX(MIN(novelty->range.age / 4, lesson.steps_a_day), 2U * MEDIUM_SPAN);
 }
 
-static void grow_older(struct novelty *novelty, const struct gathering *gathering, bool is_step) {
-    if (novelty->lessons < UINT16_MAX)
-        novelty->lessons++;
+static void leave_infancy(struct novelty *novelty, bool is_step) {
     if (novelty->views)
         return;
     /* A value that has only stood still or climbed has shown nothing yet of how it varies. */
-    if (!goes_up_and_down(gathering))
-        novelty->values = novelty->lessons = 0;
+    if (!goes_up_and_down(novelty))
+        novelty->values = 0;
     else if (is_step && novelty->values >= VALUES_BEFORE_VIEWS)
         novelty->views = NEW(struct views);
 }
@@ -154,15 +142,16 @@ static void grow_older(struct novelty *novelty, const struct gathering *gatherin
 enum turn novelty_learn(struct novelty *novelty, struct gathering *gathering, struct lesson lesson,
                         const struct jury *jury, struct finding *finding) {
     uint32_t count = gathering->count;
-    struct step step = step_of(gathering, novelty_is_in_incident(novelty));
-    struct hearing hearing = {novelty, jury,
-                              novelty->distinct > 2 && is_measurement(novelty, gathering, jury),
+    double jump = usual_jump(novelty);
+    struct step step = step_of(novelty, gathering, jump);
+    struct hearing hearing = {novelty, jury, tails_of(novelty, jury),
+                              novelty->distinct > 2 && is_measurement(novelty, jury),
                               gross_patience(novelty, lesson)};
     examine_range(&hearing, step, count);
-    grow_older(novelty, gathering, lesson.is_step);
+    leave_infancy(novelty, lesson.is_step);
     if (lesson.is_step && novelty->views)
-        examine_views(&hearing, step, lesson);
-    begin_gathering(novelty, gathering);
+        examine_views(&hearing, step, lesson, jump);
+    restart_gathering(novelty, gathering);
 
     unsigned news = incident_news(&novelty->incident, hearing.found, lesson);
     if (news) {
@@ -171,8 +160,13 @@ enum turn novelty_learn(struct novelty *novelty, struct gathering *gathering, st
     }
     if (hearing.lost & HOUR_ASPECTS ||
         incident_has_broken_hours(&novelty->incident, hearing.found, lesson))
-        views_forget_hours(novelty->views);
+        novelty_forget_hours(novelty);
     return incident_follow(&novelty->incident, &hearing, lesson, count);
+}
+
+void novelty_prefetch(const struct novelty *novelty) {
+    if (novelty->views)
+        memory_prefetch(novelty->views, offsetof(struct views, daily.usual));
 }
 
 size_t novelty_bytes_of_views(void) {

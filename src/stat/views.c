@@ -72,9 +72,13 @@ bool views_know_hours(const struct views *views, struct lesson lesson) {
                M_SQRT1_2 * views->envelopes[ASPECT_SHORT - 1].deviation;
 }
 
-void views_forget_hours(struct views *views) {
-    views->daily = (struct daily){0};
-    views->hour_steps = 0;
-    for (enum aspect aspect = ASPECT_HOUR; aspect <= ASPECT_HOUR_MEDIUM; aspect++)
-        views->ages[aspect] = 0;
+void novelty_forget_hours(struct novelty *novelty) {
+    novelty->views->daily = (struct daily){0};
+    novelty->views->hour_steps = 0;
+    for (enum aspect aspect = ASPECT_HOUR; aspect <= ASPECT_HOUR_MEDIUM; aspect++) {
+        *envelope_of(novelty, aspect) = (struct envelope){0};
+        memset(excursions_of(novelty, aspect), 0, SIDES * sizeof(struct excursion));
+    }
+    novelty->straying &= (uint16_t)~HOUR_ASPECTS;
+    novelty->frozen &= (uint16_t)~HOUR_ASPECTS;
 }

@@ -28,13 +28,18 @@ struct views {
     double before;   /* the short mean before the last step */
     double expected; /* what is usual at its hour, or NaN */
     uint32_t steps, hour_steps, moving_steps;
-    uint32_t ages[ASPECTS];                 /* of the envelopes, in steps */
     struct envelope envelopes[ASPECTS - 1]; /* all but the range */
     struct daily daily;
+    struct excursion excursions[ASPECTS - 1][SIDES];
 };
 
 static inline struct envelope *envelope_of(struct novelty *novelty, enum aspect aspect) {
     return aspect == ASPECT_VALUE ? &novelty->range : &novelty->views->envelopes[aspect - 1];
+}
+
+/* By side. */
+static inline struct excursion *excursions_of(struct novelty *novelty, enum aspect aspect) {
+    return aspect == ASPECT_VALUE ? novelty->excursions : novelty->views->excursions[aspect - 1];
 }
 
 /*
@@ -46,6 +51,6 @@ unsigned views_look(struct views *views, struct step step, struct lesson lesson,
 /* Whether the hour explains at least half of the variance, and each hour has had its turn. */
 bool views_know_hours(const struct views *views, struct lesson lesson);
 /* Starts the daily shape afresh, once it has changed for good. */
-void views_forget_hours(struct views *views);
+void novelty_forget_hours(struct novelty *novelty);
 
 struct finding finding_of(struct novelty *novelty, enum aspect aspect, double seen);

@@ -27,6 +27,12 @@ void *memory_resize(void *block, size_t count, size_t size) __attribute__((retur
 #define NEW(type) ((type *)memory_zeroed(1, sizeof(type)))
 #define NEW_ARRAY(type, count) ((type *)memory_zeroed(count, sizeof(type)))
 
+/* A hint that these bytes are about to be used. */
+static inline void memory_prefetch(const void *block, size_t size) {
+    for (size_t offset = 0; offset < size; offset += 64)
+        __builtin_prefetch((const char *)block + offset);
+}
+
 /* Windows close in waves. Handing their memory back each time only means faulting it in again. */
 void memory_keep_freed(void);
 /* Runs before the process ends for want of memory, so that the message can be read. */

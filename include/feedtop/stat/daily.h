@@ -11,11 +11,11 @@ enum { DAILY_SLOTS = 48 };
 
 /* Zeroed knows nothing. */
 struct daily {
-    double usual[DAILY_SLOTS];
-    uint8_t days[DAILY_SLOTS];
     double sum; /* of today's values in `slot`, which count from tomorrow */
     uint32_t count;
     uint8_t slot, known_slots;
+    uint8_t days[DAILY_SLOTS];
+    double usual[DAILY_SLOTS];
 };
 
 /* NaN until it has a day behind it, or if values are hours apart. */

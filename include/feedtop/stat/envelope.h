@@ -13,72 +13,73 @@
 
 enum side { SIDE_HIGH, SIDE_LOW, SIDES };
 
-/* An excursion is learned only when it ends, or a slow one would push the record ahead of it. */
-struct edge {
-    double record;    /* negated on the low side, so that outward is always up */
-    float peak;       /* the distance from the centre of the excursion under way, or 0 */
-    float once;       /* that of the last gross one */
-    uint16_t lessons; /* since the excursion began */
-    uint16_t idle;    /* since it last grew or, if it is gross, was last beyond the record */
-    bool is_gross;    /* set by the caller: it is no part of what is usual, unless it recurs */
-};
-
 struct envelope {
-    double centre;
-    float deviation; /* the mean distance from it */
-    struct edge edges[SIDES];
+    double centre, records[SIDES];
+    float deviation; /* the mean distance from the centre */
+    uint32_t age;    /* in lessons */
 };
 
 static inline double outward(enum side side, double value) {
     return side == SIDE_HIGH ? value : -value;
 }
 
-static inline double envelope_record(const struct envelope *envelope, enum side side) {
-    return outward(side, envelope->edges[side].record);
-}
-
 /* How far from the centre the record lies. */
 static inline double envelope_extent(const struct envelope *envelope, enum side side) {
-    return envelope->edges[side].record - outward(side, envelope->centre);
+    return outward(side, envelope->records[side] - envelope->centre);
+}
+
+static inline bool envelope_is_passed(const struct envelope *envelope, enum side side, double value) {
+    return outward(side, value) > outward(side, envelope->records[side]);
 }
 
 static inline void envelope_begin(struct envelope *envelope, double value) {
-    *envelope = (struct envelope){.centre = value, .edges = {{value}, {-value}}};
+    *envelope = (struct envelope){value, {value, value}};
 }
 
-/* Moves the centre and the deviation by `weight`. The value stands for others within `scatter`. */
+static inline void envelope_widen(struct envelope *envelope, enum side side, double value) {
+    if (envelope_is_passed(envelope, side, value))
+        envelope->records[side] = value;
+}
+
+/*
+ * Moves the centre and the deviation by `weight`. The value stands for others within `scatter`.
+ * At 288 lessons a day, a record's extent halves in 11 weeks.
+ */
 static inline void envelope_follow(struct envelope *envelope, double value, double scatter,
                                    double weight) {
-    if (envelope->edges[SIDE_HIGH].is_gross || envelope->edges[SIDE_LOW].is_gross)
-        return;
-    envelope->centre += weight * (value - envelope->centre);
-    double distance = MAX(fabs(value - envelope->centre), scatter);
+    const double fading = 1.0 / 32768;
+    double centre = envelope->centre + weight * (value - envelope->centre),
+           distance = MAX(fabs(value - centre), scatter);
+    envelope->centre = centre;
+    envelope->records[SIDE_HIGH] += fading * (centre - envelope->records[SIDE_HIGH]);
+    envelope->records[SIDE_LOW] += fading * (centre - envelope->records[SIDE_LOW]);
     envelope->deviation += (float)(weight * (distance - envelope->deviation));
 }
 
-/* Whether a lesson that went as far as `value` is for envelope_stray, or else for envelope_fade. */
-static inline bool envelope_is_straying(const struct envelope *envelope, enum side side,
-                                        double value) {
-    return envelope->edges[side].lessons > 0 || outward(side, value) > envelope->edges[side].record;
-}
-
-/* At 288 lessons a day, a record halves in 11 weeks and the memory of an accident in 3. */
-static inline void envelope_fade(struct envelope *envelope, enum side side) {
-    const double share = 1.0 / 32768;
-    envelope->edges[side].record -= share * envelope_extent(envelope, side);
-    envelope->edges[side].once *= (float)(1 - 4 * share);
-}
+/*
+ * A spell beyond one record. It is learned only when it ends, or a slow one would push the record
+ * ahead of it. Zeroed, none is under way.
+ */
+struct excursion {
+    float peak;        /* its distance from the centre */
+    float once;        /* that of the last gross one, */
+    uint32_t once_age; /* and the envelope's age at the time */
+    uint16_t lessons;  /* since it began */
+    uint8_t idle;      /* since it last grew or, if it is gross, was last beyond the record */
+    bool is_gross;     /* set by the caller: it is no part of what is usual, unless it recurs */
+};
 
 /* In lessons: an excursion ends when it has been idle for so long, or has lasted so long. */
 struct patience {
     uint16_t idle, usual, gross;
 };
 
-enum excursion {
-    EXCURSION_GOES_ON,
-    EXCURSION_PASSED,
-    EXCURSION_TAKEN_IN, /* it has ended without coming back */
+enum fate {
+    FATE_GOES_ON,
+    FATE_PASSED,
+    FATE_TAKEN_IN, /* it has ended without coming back */
 };
 
-enum excursion envelope_stray(struct envelope *envelope, enum side side, double value,
-                              struct patience patience);
+/* For each lesson from the first whose `value` passes the record, until it ends. */
+enum fate excursion_follow(struct excursion *excursion, struct envelope *envelope, enum side side,
+                           double value, struct patience patience);

@@ -16,10 +16,8 @@
 #include "feedtop/base/codec.h"
 #include "feedtop/base/timestamp.h"
 #include "feedtop/stat/envelope.h"
+#include "feedtop/stat/gathering.h"
 #include "feedtop/stat/tail.h"
-
-/* Callers keep values within this, so that their sums and differences fit a float. */
-#define LARGEST_VALUE 1e30
 
 /* In the order in which they best describe what several of them see. */
 enum aspect {
@@ -40,7 +38,7 @@ enum aspect {
 /* What like series, such as one column of many devices, share. */
 struct peers {
     /* On its first day a series breaks records just by going through the day. */
-    struct tail young[ASPECTS][SIDES], grown[ASPECTS][SIDES];
+    struct tail young[ASPECTS], grown[ASPECTS];
 };
 
 /* What a series is judged against. */
@@ -67,18 +65,6 @@ struct lesson {
 /* What a lesson does to an incident. */
 enum turn { TURN_NONE, TURN_BEGAN, TURN_BACK_TO_USUAL, TURN_NEW_NORMAL };
 
-/* The values since the last lesson. It is all that most values touch. */
-struct gathering {
-    double low, high; /* those between need no closer look */
-    double least, most, sum, last;
-    float travel, longest_move;
-    uint32_t count;
-    int32_t climb; /* the rises, less FALL_WEIGHT for each fall */
-};
-
-/* A counter falls at most once in this many moves. */
-enum { FALL_WEIGHT = 20 };
-
 struct incident {
     uint16_t alarmed;     /* the aspects that have had a finding in it; 0 between incidents */
     uint16_t spent;       /* those that are only lagging behind it, or behind the last */
@@ -89,34 +75,22 @@ struct incident {
 
 struct novelty {
     struct envelope range;
+    struct excursion excursions[SIDES]; /* from the range */
     struct views *views; /* NULL until it has shown that it varies, and will last */
     double levels[2];    /* its first two distinct values */
+    double last; /* of the values that had a closer look */
     float resolution;    /* the least difference between two values so far */
     float values;        /* in past lessons */
     float chance;        /* that the next lesson has a record */
+    int32_t climb; /* its rises, less 20 for each fall, until that shows it to be no counter */
     struct incident incident;
-    uint16_t lessons;
+    uint16_t straying, frozen; /* the aspects with an excursion under way; with a gross one */
     uint8_t distinct; /* up to 3 */
     bool is_grown;    /* it has seen a whole day */
 };
 
-/* Zeroed, a gathering expects no value, and a novelty has yet to begin. */
+/* Zeroed, a novelty has yet to begin. */
 void novelty_begin(struct novelty *novelty, struct gathering *gathering, double first);
-
-static inline bool gathering_expects(const struct gathering *gathering, double value) {
-    return value > gathering->low && value < gathering->high;
-}
-
-static inline void gathering_add(struct gathering *gathering, double value) {
-    double move = value - gathering->last;
-    gathering->travel += MIN((float)fabs(move), gathering->longest_move);
-    gathering->climb += (move > 0) - FALL_WEIGHT * (move < 0);
-    gathering->least = MIN(gathering->least, value);
-    gathering->most = MAX(gathering->most, value);
-    gathering->sum += value;
-    gathering->last = value;
-    gathering->count++;
-}
 
 static inline bool novelty_has_begun(const struct novelty *novelty) {
     return novelty->distinct > 0;
@@ -128,15 +102,20 @@ static inline bool novelty_is_in_incident(const struct novelty *novelty) {
 
 /* Whether it has seen enough to judge a value. */
 bool novelty_is_ready(const struct novelty *novelty);
-/* The closer look, at a value that was not expected. Returns whether it begins an incident. */
-bool novelty_test(struct novelty *novelty, const struct gathering *gathering, double value,
-                  const struct jury *jury, struct finding *finding);
+/*
+ * The closer look, at a value that was not expected. Returns whether it begins an incident. Unless
+ * novelty_gather follows, the value is not learned.
+ */
+bool novelty_test(struct novelty *novelty, double value, const struct jury *jury, struct finding *finding);
+void novelty_gather(struct novelty *novelty, struct gathering *gathering, double value);
 /* Judges and learns what was gathered, which is at least one value. */
 enum turn novelty_learn(struct novelty *novelty, struct gathering *gathering, struct lesson lesson,
                         const struct jury *jury, struct finding *finding);
 /* Narrows a finding on a value to what is usual at this hour, if that is known. */
 struct finding novelty_at_hour(struct novelty *novelty, struct finding finding,
                                struct lesson lesson);
+/* A hint that a lesson is coming. */
+void novelty_prefetch(const struct novelty *novelty);
 size_t novelty_bytes_of_views(void);
 void novelty_transfer(struct novelty *novelty, struct codec *codec);
 void novelty_free(struct novelty *novelty);
