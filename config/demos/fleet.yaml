@@ -1,7 +1,7 @@
 # Fifty simulated pumps, with no config but one rule.
-# Within 20 seconds one overheats, one falls silent,
-# one loses its flow sensor, and the status "fault" starts to trend.
-# The time, key, types and window are inferred, and the silent and missing watches need no config.
+# Within 20 seconds one overheats, one falls silent, one loses its flow sensor,
+# one's pressure gauge freezes, and the status "fault" starts to trend.
+# The time, key, types and window are inferred, and the watches need no config.
 feeds:
   pumps:
     source: demo:fleet

@@ -2,7 +2,8 @@
 #include "feedtop/data/lineage.h"
 #include "feedtop/expr/template.h"
 
-static const struct checker_kind *const watches[] = {&watch_silent, &watch_missing};
+static const struct checker_kind *const watches[] = {&watch_silent, &watch_missing, &watch_stuck,
+                                                     &watch_schema, &watch_source};
 
 /* With fewer rows times checkers, waking another thread costs more than it saves. */
 enum { LEAST_SHARED_CHECKS = 2000 };
@@ -79,7 +80,7 @@ bool alert_is_for_feed(const struct alert_settings *alert, const struct feed_set
 static void add_checker(struct alerts *alerts, const struct checker_kind *kind,
                         const struct alert_settings *settings, const struct feed_settings *feed,
                         struct scope scope) {
-    if (settings->is_off)
+    if (!settings || settings->is_off)
         return;
     struct checker *checker = ARRAY_PUSH(&alerts->checkers);
     *checker = (struct checker){kind, settings, feed, scope, memory_zeroed(1, kind->state_size)};
@@ -87,19 +88,27 @@ static void add_checker(struct alerts *alerts, const struct checker_kind *kind,
         kind->begin(checker);
 }
 
+const struct alert_settings *watch_tuning(const struct settings *settings,
+                                          const struct feed_settings *feed,
+                                          const struct alert_settings *untuned) {
+    const struct alert_settings *tuning = untuned;
+    ARRAY_EACH (alert, &settings->alerts)
+        if (!alert->when.text && strcmp(alert->name, tuning->name) == 0 &&
+            alert_is_for_feed(alert, feed))
+            tuning = alert;
+    bool is_by_default = (feed_has_source(feed) && !feed->publish.text) || tuning->feed.text;
+    bool is_chosen =
+        feed->watches.given ? words_find(feed->watches, tuning->name) != NULL : is_by_default;
+    return is_chosen && !tuning->is_off ? tuning : NULL;
+}
+
 struct alerts *alerts_new(const struct settings *settings, const struct feed_settings *feed,
                           struct scope scope) {
     struct alerts *alerts = NEW(struct alerts);
     for (size_t i = 0; i < COUNT_OF(watches); i++) {
         alerts->untuned[i].name = watches[i]->name;
-        const struct alert_settings *tuning = &alerts->untuned[i];
-        ARRAY_EACH (alert, &settings->alerts)
-            if (!alert->when.text && strcmp(alert->name, tuning->name) == 0 &&
-                alert_is_for_feed(alert, feed))
-                tuning = alert;
-        bool is_by_default = (feed_has_source(feed) && !feed->publish.text) || tuning->feed.text;
-        if (feed->watches.given ? words_find(feed->watches, tuning->name) != NULL : is_by_default)
-            add_checker(alerts, watches[i], tuning, feed, scope);
+        add_checker(alerts, watches[i], watch_tuning(settings, feed, &alerts->untuned[i]), feed,
+                    scope);
     }
     ARRAY_EACH (alert, &settings->alerts)
         if (alert->when.text && alert_is_for_feed(alert, feed))
@@ -113,11 +122,15 @@ struct alerts *alerts_relay(const struct relayed_rules *rules) {
     return alerts;
 }
 
+struct alert_event event_under(const struct alert_settings *settings, struct alert_event event) {
+    event.settings = settings;
+    event.rule = settings->name;
+    event.severity = settings->severity ? settings->severity : SEVERITY_WARNING;
+    return event;
+}
+
 struct alert_event *checker_raise(struct checker *checker, struct alert_event event) {
-    event.settings = checker->settings;
-    event.rule = checker->settings->name;
-    event.severity = checker->settings->severity ? checker->settings->severity : SEVERITY_WARNING;
-    *ARRAY_PUSH(&checker->events) = event;
+    *ARRAY_PUSH(&checker->events) = event_under(checker->settings, event);
     return &ARRAY_LAST(&checker->events);
 }
 
@@ -154,8 +167,8 @@ static void observe_one(void *context, size_t index) {
 
 const struct alert_events *alerts_observe(struct alerts *alerts, const struct batch *batch,
                                           struct sharing sharing) {
-    bool is_worth_sharing = batch->rows * alerts->checkers.count >= LEAST_SHARED_CHECKS &&
-                            alerts->checkers.count > COUNT_OF(watches);
+    bool is_worth_sharing =
+        batch->rows * alerts->checkers.count >= LEAST_SHARED_CHECKS && alerts->checkers.count > 2;
     alerts->batch = batch;
     sharing.share(is_worth_sharing ? sharing.threads : NULL, observe_one, alerts,
                   alerts->checkers.count);

@@ -8,6 +8,7 @@ static void alert_free(struct booked_alert *alert) {
     free(alert->rule);
     free(alert->message);
     free(alert->key);
+    free(alert->traits);
 }
 
 static void list_free(struct booked_alerts *list) {
@@ -68,9 +69,12 @@ void book_enter(struct book *book, const struct alert_event *event, struct slice
             .rule = slice_duplicate(slice_of(event->rule)),
             .message = slice_duplicate(slice_of(event_text(event))),
             .key = key.data ? slice_duplicate(key) : NULL,
+            .traits =
+                event->traits && *event->traits ? slice_duplicate(slice_of(event->traits)) : NULL,
             .device = event->device,
             .part = event->part,
             .column = event->column_count > 0 ? event->columns[0] : NO_ID,
+            .breadth = event->part > 0 ? (uint32_t)MAX(event->column_count, 1U) : 1,
             .rule_hash = text_of(slice_of(event->rule)).hash,
             .severity = event->severity,
             .since = event->time,
@@ -237,6 +241,7 @@ static void list_transfer(struct booked_alerts *list, struct codec *codec) {
         codec_string(codec, &alert->rule);
         codec_string(codec, &alert->message);
         codec_string(codec, &alert->key);
+        codec_string(codec, &alert->traits);
         codec_bytes(codec, &alert->device, sizeof *alert - offsetof(struct booked_alert, device));
     }
 }

@@ -32,7 +32,16 @@ struct checker_kind {
     void (*free)(struct checker *checker);
 };
 
-extern const struct checker_kind rule_checker, watch_silent, watch_missing;
+extern const struct checker_kind rule_checker, watch_silent, watch_missing, watch_stuck,
+    watch_schema, watch_source;
+/* By sensitivity: how far off a clock may be. */
+extern const timestamp clock_tolerances[3];
 
-/* Adds the rule's name and severity, and raises the event. */
+/* The settings of the watch that `untuned` names, which may be those; NULL if the feed lacks it. */
+const struct alert_settings *watch_tuning(const struct settings *settings,
+                                          const struct feed_settings *feed,
+                                          const struct alert_settings *untuned);
+/* The event with the rule's name and severity. */
+struct alert_event event_under(const struct alert_settings *settings, struct alert_event event);
+
 struct alert_event *checker_raise(struct checker *checker, struct alert_event event);

@@ -1,11 +1,12 @@
 /*
  * The `silent` watch: a device with a regular cadence is quiet for far longer. Silence is measured
  * on the feed's clock, from when the device was last heard, so a skewed clock is not mistaken for
- * it.
+ * it. A gap that comes round again, such as a night or a weekend, is waited out.
  */
 #include "checker.h"
 #include "feedtop/base/deadlines.h"
 #include "feedtop/stat/cadence.h"
+#include "feedtop/stat/rests.h"
 
 /* By sensitivity: normal, low, high. */
 static const struct {
@@ -22,6 +23,7 @@ struct device {
 
 struct silent {
     ARRAY(struct device) devices;
+    ARRAY(struct rests) rests; /* by device, up to the last that has had one */
     struct deadlines deadlines;
     struct {
         timestamp clock;   /* at the last row */
@@ -44,6 +46,18 @@ static timestamp quiet_since(const struct silent *silent, const struct device *d
     timestamp since = MAX(device->heard, silent->feed.resumed);
     /* The feed's clock may have been waiting to catch up with this device's. */
     return device->last_time <= now ? MAX(since, device->last_time) : since;
+}
+
+static timestamp slack_of(const struct device *device) {
+    return (timestamp)(2 * device->cadence.usual);
+}
+
+/* How long the device usually rests, if it is time for that; or 0. */
+static timestamp expected_rest(const struct silent *silent, uint32_t id) {
+    const struct device *device = &silent->devices.items[id];
+    return id < silent->rests.count
+               ? rests_expect(&silent->rests.items[id], device->heard, slack_of(device))
+               : 0;
 }
 
 static inline bool is_watched(const struct device *device) {
@@ -79,10 +93,11 @@ static void fire(struct checker *checker, uint32_t id, timestamp due, size_t row
     } else {
         device->is_silent = true;
         device->fired_at = due;
-        event.message =
-            arena_printf(&checker->arena, "no row for %s, usually every %s",
-                         duration_label(due - device->heard).text,
-                         duration_label((timestamp)(device->cadence.usual * 1.001F)).text);
+        timestamp rest = expected_rest(silent, id);
+        event.message = arena_printf(
+            &checker->arena, "no row for %s, usually %s %s",
+            duration_label(due - device->heard).text, rest ? "back within" : "every",
+            duration_label(rest ? rest : (timestamp)(device->cadence.usual * 1.001F)).text);
     }
     checker_raise(checker, event);
 }
@@ -96,6 +111,8 @@ static void fire_due(struct checker *checker, timestamp now, size_t row) {
         if (!is_watched(device) || silent->feed.is_silent)
             continue;
         timestamp due = quiet_since(silent, device, now) + device->limit;
+        if (due <= queued)
+            due = MAX(due, device->heard + expected_rest(silent, id) / 4 * 5 + device->limit);
         if (due > queued)
             deadlines_set(&silent->deadlines, id, due);
         else
@@ -132,6 +149,15 @@ static inline void learn_gap(const struct checker *checker, struct device *devic
     device->limit = limit_of(checker, device);
 }
 
+static void learn_rest(struct silent *silent, uint32_t id, timestamp now) {
+    const struct device *device = &silent->devices.items[id];
+    if (!cadence_is_regular(&device->cadence) || now - device->heard > MONTH)
+        return;
+    ARRAY_RESIZE(&silent->rests, MAX(silent->rests.count, (size_t)id + 1));
+    rests_learn(&silent->rests.items[id], (struct rest){device->heard, now - device->heard},
+                slack_of(device));
+}
+
 static void hear(struct checker *checker, struct standing standing, size_t row, timestamp time) {
     struct silent *silent = checker->state;
     struct device *device = &silent->devices.items[standing.device];
@@ -150,6 +176,8 @@ static void hear(struct checker *checker, struct standing standing, size_t row, 
         resolve(checker, standing.device, row, MAX(now, device->fired_at),
                 MAX(now, device->fired_at) - device->heard);
     }
+    if (now - device->heard > device->limit)
+        learn_rest(silent, standing.device, now);
     if (device->is_known && time > device->last_time && !standing.is_late)
         learn_gap(checker, device, time - device->last_time);
     if (!standing.is_late)
@@ -189,11 +217,14 @@ static void silent_forget(struct checker *checker, uint32_t device) {
     struct silent *silent = checker->state;
     if (device < silent->devices.count)
         silent->devices.items[device] = (struct device){0};
+    if (device < silent->rests.count)
+        silent->rests.items[device] = (struct rests){0};
 }
 
 static void silent_transfer(struct checker *checker, struct codec *codec) {
     struct silent *silent = checker->state;
     CODEC_ARRAY(codec, &silent->devices);
+    CODEC_ARRAY(codec, &silent->rests);
     CODEC_VALUE(codec, silent->feed);
     deadlines_transfer(&silent->deadlines, codec);
 }
@@ -201,6 +232,7 @@ static void silent_transfer(struct checker *checker, struct codec *codec) {
 static void silent_free(struct checker *checker) {
     struct silent *silent = checker->state;
     ARRAY_FREE(&silent->devices);
+    ARRAY_FREE(&silent->rests);
     deadlines_free(&silent->deadlines);
 }
 

@@ -96,3 +96,12 @@ void schema_free(struct schema *schema) {
     ARRAY_FREE(&schema->time);
     names_free(&schema->names);
 }
+
+bool schema_is_of_a_log(const struct schema *schema) {
+    for (size_t i = 0; schema->is_open && i < schema->columns.count; i++)
+        if (schema->columns.items[i].type == COLUMN_TEXT &&
+            slice_among(slice_of(schema->columns.items[i].name),
+                        "message msg log method request request_method url uri"))
+            return true;
+    return false;
+}

@@ -26,6 +26,10 @@ static void transfer_progress(void *part, struct codec *codec) {
     CODEC_VALUE(codec, feed->family.rows);
 }
 
+static void transfer_health(void *health, struct codec *codec) {
+    health_transfer(health, codec);
+}
+
 static void transfer_table(void *part, struct codec *codec) {
     struct shelved_table *shelved = part;
     table_transfer(shelved->table, shelved->schema, codec);
@@ -35,6 +39,10 @@ static void file_the_rest(struct feed *feed, struct shelf *shelf, struct cabinet
     if (!feed->junction)
         cabinet_transfer(cabinet, cabinet->feed, "progress", definition_of_reading(feed->settings),
                          transfer_progress, feed);
+    if (feed->sentry.health &&
+        (cabinet->mode == CODEC_SAVE || feed->family.members.items[0].filed.has_rows))
+        cabinet_transfer(cabinet, cabinet->feed, "health", definition_of_reading(feed->settings),
+                         transfer_health, feed->sentry.health);
     ARRAY_EACH (shelved, &shelf->tables) {
         const struct feed_settings *settings = &shelved->table->settings->feed;
         if (shelved->root == feed &&

@@ -460,6 +460,7 @@ struct engine_outcome engine_outcome(const struct engine *engine) {
     struct engine_outcome outcome = {.is_suspended = engine->is_suspended,
                                      .was_cut_short = engine->was_cut_short};
     ARRAY_EACH (feed, &engine->feeds) {
+        outcome.worst_alert = MAX(outcome.worst_alert, feed->sentry.own.worst);
         outcome.rejected += feed->rejects.count - feed->rejects.inherited;
         if (feed->rejects.latest.count > 0) {
             outcome.reject_place = feed->rejects.latest.items[0].place;

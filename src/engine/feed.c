@@ -23,6 +23,7 @@ void feed_prepare(struct feed *feed) {
     feed->rejects.warnings.is_held = feed->rejects.saved.is_held = true;
     feed->excerpt.bounds = feed->settings->is_table ? (struct bounds){0} : feed->plan->bounds;
     feed->follows = feed->plan->follows && bounds_reach_the_future(feed->plan->bounds);
+    sentry_open(feed);
 }
 
 bool feed_open(struct feed *feed, struct error *error) {
@@ -55,6 +56,7 @@ bool feed_is_recorded(const struct feed *feed) {
 void feed_renew_pipeline(struct feed *feed) {
     const struct engine_plan *plan = feed->plan;
     const struct reader *reader = feed->reader;
+    sentry_rewind(feed, feed->phase != PHASE_MERGING);
     overlap_free(&feed->overlap);
     feed->overlap = (struct overlap){0};
     pacer_restart(&feed->pacer);
@@ -166,9 +168,13 @@ static struct batch *skip_overlap(struct feed *feed, struct batch *batch, bool i
     return kept;
 }
 
+static void apply_new(struct feed *feed, struct batch *batch, bool is_live, bool was_heard) {
+    feed_apply(feed, skip_overlap(feed, batch, is_live), is_live, was_heard);
+}
+
 static void apply(struct feed *feed, struct batch *batch, bool is_live, bool was_heard) {
     if (!feed->family.is_on_trial || feed->reader->is_window_a_guess)
-        feed_apply(feed, skip_overlap(feed, batch, is_live), is_live, was_heard);
+        sentry_apply(feed, batch, is_live, was_heard, apply_new);
 }
 
 static void pass_on(struct feed *feed, struct batch *batch, bool is_live, bool was_heard) {
@@ -216,6 +222,8 @@ static bool is_in_order(struct feed *feed, const struct batch *batch) {
 
 static void keep_rejects(struct feed *feed, const struct batch *batch, bool is_new) {
     const struct input *input = &feed->inputs.all.items[batch->start.input];
+    if (feed->sentry.health)
+        health_take_records(feed->sentry.health, batch);
     ARRAY_EACH (reject, &batch->rejects)
         rejects_add(&feed->rejects, input->source->name,
                     input->lacks_line_numbers && batch->start.file == 1, reject,
@@ -315,6 +323,7 @@ bool feed_finish(struct feed *feed, struct error *error) {
     if (feed->restarts != restarts)
         return true;
     feed_pass_on_remarks(feed);
+    sentry_look(feed, true);
     family_finish(&feed->family, feed->rejects.count);
     if (feed->plan->output)
         rejects_conclude(&feed->rejects, feed->settings->name);
@@ -347,6 +356,7 @@ static enum feed_step wait_for_input(struct feed *feed) {
         due = feed->pipeline && feed_runs_on_when_idle(feed) ? family_idle(&feed->family, idle)
                                                              : TIME_NEVER;
     feed->wake_at = MIN(now + (due - idle), family_keep_up(&feed->family));
+    feed->wake_at = MIN(feed->wake_at, sentry_look(feed, false));
     feed_resume_delivery(feed);
     if (intake_has_unfinished(&feed->intake) ||
         (!feed->is_settled && family_has_news(&feed->family)))
@@ -398,6 +408,8 @@ enum feed_step feed_step(struct feed *feed, struct error *error) {
     }
     switch (status) {
     case INPUTS_CHUNK:
+        if (chunk->is_live)
+            sentry_look(feed, false);
         return outcome(take_batch(feed, batch, chunk, error));
     case INPUTS_CAUGHT_UP:
         return outcome(catch_up(feed, error));
@@ -477,6 +489,7 @@ void feed_close(struct feed *feed) {
     ARRAY_FREE(&feed->admitted.columns);
 
     rejects_free(&feed->rejects);
+    sentry_close(&feed->sentry);
     buffer_free(&feed->notice);
     spool_discard(&feed->remarks);
 }

@@ -15,6 +15,7 @@
 #include "intake.h"
 #include "overlap.h"
 #include "rejects.h"
+#include "sentry.h"
 #include "shelf.h"
 #include "zone_hint.h"
 
@@ -68,6 +69,7 @@ struct feed {
     struct family family;
     struct pipeline *pipeline; /* the first member's */
     struct rejects rejects;
+    struct sentry sentry;
     struct buffer notice;
     struct spool remarks; /* notices on their way to standard error */
     bool has_warned_of_memory, has_warned_of_sinks;
@@ -135,6 +137,7 @@ void feed_warn_of_memory(struct feed *feed, const char *message);
 void feed_pass_on_remarks(struct feed *feed);
 /* Takes a live row that has no offset, and says once which --zone would put such rows right. */
 void feed_check_zone(struct feed *feed, timestamp time, timestamp arrival);
+enum audience feed_audience(const struct feed *feed, bool is_live);
 /* Tells the family who hears of the rows that come next, and the user if that is not everyone. */
 void feed_choose_audience(struct feed *feed, bool is_live);
 bool feed_check_how_sources_ended(struct feed *feed, struct error *error);

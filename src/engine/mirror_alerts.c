@@ -14,11 +14,15 @@ static void enter(struct feed *feed, const struct stored_alerts *alerts) {
         uint32_t device = alert->key.data || pipeline->schema->key.count == 0
                               ? mirror_device(feed, alert->key)
                               : NO_ID;
-        struct booked_alert *booked = book_restore(
-            &pipeline->book,
-            &(struct alert_event){alert->rule, device, alert->severity, .time = alert->since,
-                                  .message = alert->message, .part = alert->part},
-            alert->key, alert->until);
+        struct alert_event event = {alert->rule,
+                                    device,
+                                    alert->severity,
+                                    .time = alert->since,
+                                    .message = alert->message,
+                                    .part = alert->part};
+        event.traits = traits_of(&pipeline->traits, pipeline->schema, &pipeline->devices, &event);
+        struct booked_alert *booked =
+            book_restore(&pipeline->book, &event, alert->key, alert->until);
         booked->column =
             alert->column ? schema_find(pipeline->schema, slice_of(alert->column)) : NO_ID;
         booked->is_acknowledged = alert->is_acknowledged;

@@ -47,7 +47,7 @@ void feed_pass_on_remarks(struct feed *feed) {
     }
 }
 
-static enum audience audience_for(const struct feed *feed, bool is_live) {
+enum audience feed_audience(const struct feed *feed, bool is_live) {
     struct delivery delivery = feed->plan->delivery;
     bool is_recorded = feed_is_replay(feed) || (!is_live && feed->has_replaced_source);
     bool has_caught_up =
@@ -59,7 +59,7 @@ static enum audience audience_for(const struct feed *feed, bool is_live) {
 }
 
 void feed_choose_audience(struct feed *feed, bool is_live) {
-    enum audience audience = audience_for(feed, is_live);
+    enum audience audience = feed_audience(feed, is_live);
     family_set_audience(&feed->family, audience, feed->phase == PHASE_LIVE);
     if (audience != AUDIENCE_LOCAL || feed->has_warned_of_sinks ||
         !family_leaves_out(&feed->family, audience))

@@ -169,5 +169,6 @@ void pipeline_free(struct pipeline *pipeline) {
     recorder_free(pipeline->recorder);
     names_free(&pipeline->resumed_rules);
     buffer_free(&pipeline->detailed);
+    traits_free(&pipeline->traits);
     free(pipeline);
 }

@@ -29,6 +29,7 @@ static void retire(struct pipeline *pipeline, uint32_t device) {
         profile_forget(pipeline->panes, device);
     if (pipeline->alerts)
         alerts_forget(pipeline->alerts, device);
+    traits_forget(&pipeline->traits, device);
     book_forget(&pipeline->book, device);
     clocks_forget(pipeline->clocks, device);
     names_remove(&pipeline->devices, device);

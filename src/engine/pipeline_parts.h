@@ -1,6 +1,7 @@
 #pragma once
 
 #include "closed_windows.h"
+#include "feedtop/alert/traits.h"
 #include "feedtop/data/lineage.h"
 #include "feedtop/engine/pipeline.h"
 #include "feedtop/order/clocks.h"
@@ -34,6 +35,7 @@ struct pipeline {
     ARRAY(struct outlet) outlets;
     struct inspector *inspector; /* or NULL */
     struct buffer detailed;
+    struct traits traits;
     struct courier *courier; /* or NULL */
     void *observed;          /* the observer's own, or NULL */
 

@@ -1,4 +1,5 @@
 /* The way of a row through a pipeline, and on to the feeds that are made from it. */
+#include "feedtop/data/incident.h"
 #include "pipeline_parts.h"
 #include "recorder.h"
 
@@ -6,6 +7,8 @@
 #define LATENESS_TICK (100 * MILLISECOND)
 /* A pivoted row waits for more of its metrics until the source has been idle this long. */
 #define PIVOT_PATIENCE SECOND
+/* The longest that a live sink waits for a watch's next alert. */
+#define LONGEST_LULL (5 * MINUTE)
 enum { MOST_WAITING_WINDOW_ROWS = 1024 };
 
 static struct slice key_of(const struct pipeline *pipeline, uint32_t device) {
@@ -56,14 +59,29 @@ static struct alert_event with_detail(struct pipeline *pipeline, struct slice ke
     return event;
 }
 
+static bool gathers_incidents(const struct pipeline *pipeline) {
+    return pipeline->alerts && (pipeline->plan.is_shown || pipeline->courier);
+}
+
+/*
+ * A watch has already waited several rows to be sure, so its message can wait for the other devices
+ * to have their turn. A rule's cannot.
+ */
+static struct alert_event with_traits(struct pipeline *pipeline, struct alert_event event) {
+    event.traits = traits_of(&pipeline->traits, pipeline->schema, &pipeline->devices, &event);
+    event.span = incident_span(pipeline->plan.natural_window);
+    if (event.settings && !event.settings->when.text && event.device != NO_ID &&
+        names_count(&pipeline->devices) >= INCIDENT_ALERTS)
+        event.lull = MIN(window_spec_span(pipeline->plan.natural_window) / 12, LONGEST_LULL);
+    return event;
+}
+
 void pipeline_announce(struct pipeline *pipeline, struct slice key,
                        const struct alert_event *event) {
     struct pipeline_totals *totals = &pipeline->state.totals;
-    struct alert_event detailed;
-    if (pipeline->inspector) {
-        detailed = with_detail(pipeline, key, *event);
-        event = &detailed;
-    }
+    struct alert_event whole = pipeline->inspector ? with_detail(pipeline, key, *event) : *event;
+    whole = gathers_incidents(pipeline) ? with_traits(pipeline, whole) : whole;
+    event = &whole;
     totals->news++;
     if (event->is_firing)
         totals->worst = MAX(totals->worst, event->severity);
@@ -83,6 +101,11 @@ static void announce(struct pipeline *pipeline, const struct alert_event *event)
     pipeline_announce(pipeline, key_of(pipeline, event->device), event);
 }
 
+void pipeline_announce_for_feed(struct pipeline *pipeline, const struct alert_event *event) {
+    announce(pipeline, event);
+    pipeline->state.version++;
+}
+
 /* Windows, rows and alerts come out in the order of the rows that caused them. */
 static void profile_and_announce(struct pipeline *pipeline, const struct batch *batch,
                                  const struct alert_events *events) {
@@ -98,6 +121,8 @@ static void profile_and_announce(struct pipeline *pipeline, const struct batch *
         closed_windows_print(&pipeline->closed);
         if (pipeline->recorder)
             recorder_take_rows(pipeline->recorder, rows);
+        if (gathers_incidents(pipeline))
+            traits_take_rows(&pipeline->traits, pipeline->schema, rows);
         if (pipeline->inspector)
             inspector_take_rows(pipeline->inspector, rows);
         if (prints_rows)

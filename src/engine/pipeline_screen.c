@@ -1,5 +1,6 @@
 /* What a pipeline keeps only for the screen: panes, which are parts of windows, and trending items.
  */
+#include "feedtop/data/incident.h"
 #include "pipeline_parts.h"
 
 enum { PANES_PER_WINDOW = 6, MOST_PANES_PER_WINDOW = 48, MOST_PANES = 1024, FEWEST_PANES = 64 };
@@ -84,6 +85,7 @@ struct subject pipeline_subject(const struct pipeline *pipeline) {
         .zone = plan->zone,
         .references = plan->references,
         .window = plan->window,
+        .incident_span = incident_span(plan->natural_window),
         .pane = pipeline->panes ? profile_grid(pipeline->panes).spec : plan->window,
         .panes_per_window = pipeline->panes_per_window,
         .panes = pipeline->panes,

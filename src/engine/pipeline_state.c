@@ -11,6 +11,7 @@ static void transfer_rows(void *part, struct codec *codec) {
     names_transfer(&pipeline->devices, codec);
     names_transfer(&pipeline->unfiltered.devices, codec);
     clocks_transfer(pipeline->clocks, codec);
+    traits_transfer(&pipeline->traits, codec);
     pace_transfer(&pipeline->pace, codec);
     if (pipeline->unfiltered.clocks)
         clocks_transfer(pipeline->unfiltered.clocks, codec);

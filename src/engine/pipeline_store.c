@@ -38,9 +38,9 @@ static struct alert_event event_of(const struct pipeline *pipeline,
                                 alert->severity,      true,
                                 .time = alert->since, .message = alert->message,
                                 .part = alert->part};
-    bool has_part = alert->part == 0 ||
-                    (alert->column &&
-                     schema_find(pipeline->schema, slice_of(alert->column)) == alert->part - 1);
+    bool has_part = part_column(alert->part) == NO_ID ||
+                    (alert->column && schema_find(pipeline->schema, slice_of(alert->column)) ==
+                                          part_column(alert->part));
     for (size_t i = 0; has_part && i < alerts_checker_count(pipeline->alerts); i++) {
         const struct alert_settings *settings =
             checker_settings(alerts_checker(pipeline->alerts, i));

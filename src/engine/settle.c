@@ -11,6 +11,8 @@ static bool adopt(struct feed *feed, struct reader *reader, struct error *error)
         reader_free(reader);
         return true;
     }
+    if (!feed->pipeline)
+        sentry_look(feed, true);
     intake_end(&feed->intake);
     reader_free(feed->reader);
     feed->reader = reader;

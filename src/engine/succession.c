@@ -151,6 +151,8 @@ void feed_succeed(struct feed *feed, struct feed *old) {
     old->inputs = (struct inputs){0};
     feed->is_successor = true;
     feed->opened_at = old->opened_at;
+    feed->sentry.has_trouble = old->sentry.has_trouble;
+    feed->sentry.changed_at = old->sentry.changed_at;
     inputs_rewind(&feed->inputs);
     if (feed->reader)
         feed_restart(feed);

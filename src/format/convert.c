@@ -140,6 +140,12 @@ static void await_first_value(const struct conversion *conversion) {
             parser_stop_for_lesson(conversion->parser, row);
 }
 
+static void mark_absent(const struct conversion *conversion, struct vector values, size_t first) {
+    for (size_t row = 0; row < conversion->parser->rows; row++)
+        if (!cell_at(conversion, row).data)
+            vector_set_absent(values, first + row);
+}
+
 void convert_column(struct parser *parser, uint32_t column) {
     const struct reader *reader = parser->reader;
     struct batch *batch = &parser->parsed->batch;
@@ -175,4 +181,6 @@ void convert_column(struct parser *parser, uint32_t column) {
         convert_texts(&conversion, vector->texts + batch->rows);
         break;
     }
+    if (conversion.column->type != COLUMN_UNTYPED && (field == NO_ID || reader->schema.is_open))
+        mark_absent(&conversion, batch_values(batch, &reader->schema, column), batch->rows);
 }

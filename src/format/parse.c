@@ -37,11 +37,12 @@ bool parser_stop_for_lesson(struct parser *parser, size_t row) {
     return true;
 }
 
-static void reject(struct parser *parser, struct slice record, const char *cause) {
+/* `kept` rows of the block come before it. */
+static void reject(struct parser *parser, struct slice record, size_t kept, const char *cause) {
     parser->counted_line += slice_count(slice_between(parser->counted_to, record.data), '\n');
     parser->counted_to = record.data;
     *ARRAY_PUSH(&parser->parsed->batch.rejects) =
-        (struct reject){parser->counted_line, cause, record};
+        (struct reject){parser->counted_line, cause, record, parser->parsed->batch.rows + kept};
 }
 
 static inline struct slice time_cell(const struct parser *parser, size_t row, uint32_t column) {
@@ -79,10 +80,10 @@ static bool settles_day_order(struct parser *parser, struct slice text, bool is_
     return is_read != is_rival_read;
 }
 
-static void reject_time(struct parser *parser, size_t row, struct slice text) {
+static void reject_time(struct parser *parser, size_t row, size_t kept, struct slice text) {
     struct arena *arena = &parser->parsed->batch.arena;
     uint32_t first = parser->reader->schema.time.items[0];
-    reject(parser, parser->records[row],
+    reject(parser, parser->records[row], kept,
            dialect_field(parser->dialect, first) == NO_ID
                ? arena_printf(arena, "there is no column \"%s\", which is the feed's time",
                               parser->reader->schema.columns.items[first].name)
@@ -131,7 +132,7 @@ static void convert_times(struct parser *parser, timestamp *times) {
             carries_over = false;
         }
         if (!is_read && !carries_over) {
-            reject_time(parser, row, text);
+            reject_time(parser, row, kept, text);
             continue;
         }
         times[kept] = carries_over ? TIME_NONE : to_utc(parser, written, kept);
@@ -211,7 +212,7 @@ void reader_parse(const struct reader *reader, struct parser *parser, struct pas
         status = split_block(parser, &text, &last);
         convert_block(parser);
         if (status == RECORD_BROKEN)
-            reject(parser, last, parser->splitter.cause);
+            reject(parser, last, 0, parser->splitter.cause);
         if (status == RECORD_NEW_NAMES && !parser->lesson)
             parser->lesson = text.data;
     }

@@ -1,6 +1,6 @@
 #include "feedtop/order/packed.h"
 
-enum tag { TAG_NOTHING, TAG_NUMBER, TAG_TEXT };
+enum tag { TAG_NOTHING, TAG_NUMBER, TAG_TEXT, TAG_ABSENT };
 
 void row_pack(const struct batch *batch, const struct schema *schema, size_t row,
               struct buffer *into) {
@@ -10,7 +10,11 @@ void row_pack(const struct batch *batch, const struct schema *schema, size_t row
     for (size_t i = 0; i < count; i++) {
         const struct column *column = &schema->columns.items[i];
         const struct vector *vector = &batch->columns.items[i];
-        if (column_is_numeric(column) && bits_of_double(vector->numbers[row]) != QUIET_NAN_BITS) {
+        if ((column_is_numeric(column) || column_is_text(column)) &&
+            vector_is_absent(batch_values(batch, schema, (uint32_t)i), row)) {
+            buffer_add_char(into, TAG_ABSENT);
+        } else if (column_is_numeric(column) &&
+                   bits_of_double(vector->numbers[row]) != QUIET_NAN_BITS) {
             buffer_add_char(into, TAG_NUMBER);
             buffer_add_bytes(into, &vector->numbers[row], sizeof(double));
         } else if (column_is_text(column) && vector->texts[row].slice.data) {
@@ -44,9 +48,9 @@ void row_unpack(const char *bytes, const struct schema *schema, struct batch *ba
                 text_of(slice_copy(&batch->arena, (struct slice){bytes + sizeof size, size}));
             bytes += sizeof size + size;
         } else if (column_is_numeric(&schema->columns.items[i])) {
-            vector->numbers[row] = NAN;
+            vector->numbers[row] = tag == TAG_ABSENT ? ABSENT_VALUE : NAN;
         } else if (column_is_text(&schema->columns.items[i])) {
-            vector->texts[row] = (struct text){0};
+            vector->texts[row] = tag == TAG_ABSENT ? ABSENT_TEXT : (struct text){0};
         }
     }
 }

@@ -1,5 +1,6 @@
 /* The alert pane: what is firing, gravest and newest first; then what is pending; then what is
  * over. */
+#include "feedtop/data/incident.h"
 #include "state.h"
 
 enum { KEYS_SHOWN = 8 };
@@ -21,10 +22,10 @@ struct listing {
     bool *is_in_table;             /* by device, where the filter is the device table's; or NULL */
 };
 
-/* Alerts of one rule and in one state, each within STORM_SPAN of another. */
+/* Alerts of one rule and in one state, each within the incident span of another. */
 struct group {
-    uint32_t first; /* line */
-    size_t devices;
+    uint32_t first;         /* line */
+    size_t devices, alerts; /* one that comes again counts once */
     struct period began;
     bool is_acknowledged;
 };
@@ -116,10 +117,26 @@ static void list_alerts(const struct answer *answer, uint32_t device, struct lis
     view->muted = names_count(&book->mutes);
 }
 
-static bool belongs(const struct group *group, const struct line *first, const struct line *line) {
-    return section_of(first) == section_of(line) &&
-           line->since >= group->began.start - STORM_SPAN &&
-           line->since <= group->began.end + STORM_SPAN;
+static bool is_storm(const struct group *group) {
+    return is_incident(group->alerts, group->devices);
+}
+
+static bool belongs(const struct group *group, const struct line *first, const struct line *line,
+                    timestamp span) {
+    return section_of(first) == section_of(line) && line->since >= group->began.start - span &&
+           line->since <= group->began.end + span;
+}
+
+/* Whether no earlier line of the group has its device and part. A storm needs no more counting. */
+static bool is_other_part(const struct listing *listing, const struct group *group,
+                          const struct line *line) {
+    if (!line->alert || line->alert->part == 0 || group->alerts >= INCIDENT_ALERTS)
+        return false;
+    for (const struct line *other = line; other-- > listing->lines.items + group->first;)
+        if (other->group == line->group && other->device == line->device &&
+            other->alert->part == line->alert->part)
+            return false;
+    return true;
 }
 
 static struct groups group_lines(const struct subject *subject, struct listing *listing) {
@@ -133,16 +150,18 @@ static struct groups group_lines(const struct subject *subject, struct listing *
             rule++;
         if (rule == latest.count ||
             !belongs(&groups.items[latest.items[rule]],
-                     &listing->lines.items[groups.items[latest.items[rule]].first], line)) {
+                     &listing->lines.items[groups.items[latest.items[rule]].first], line,
+                     subject->incident_span)) {
             if (rule == latest.count)
                 *ARRAY_PUSH(&counted_in) = NEW_ARRAY(uint32_t, subject->devices->by_id.count + 1);
             ARRAY_RESIZE(&latest, counted_in.count);
             latest.items[rule] = (uint32_t)groups.count;
             *ARRAY_PUSH(&groups) = (struct group){
-                (uint32_t)(line - listing->lines.items), 0, {line->since, line->since}, true};
+                (uint32_t)(line - listing->lines.items), 0, 0, {line->since, line->since}, true};
         }
         struct group *group = &groups.items[line->group = latest.items[rule]];
         uint32_t *stamp = &counted_in.items[rule][(uint32_t)(line->device + 1)];
+        group->alerts += *stamp != line->group + 1 || is_other_part(listing, group, line);
         group->devices += *stamp != line->group + 1;
         *stamp = line->group + 1;
         group->began = (struct period){MIN(group->began.start, line->since),
@@ -190,7 +209,7 @@ static struct alert_view describe(const struct subject *subject, const struct li
                                                          word_shown(rule->when),
                                                          window_spec_label(rule->hold).text),
                                             (char *)key_of(subject, line->device),
-                                            line->device,
+                                            .device = line->device,
                                             .rule_hash = line->rule,
                                             .until = TIME_NEVER};
     alert.since = since;
@@ -199,28 +218,58 @@ static struct alert_view describe(const struct subject *subject, const struct li
     return view;
 }
 
+/* Its devices, or the columns of its only one. */
+static const char *member_name(const struct subject *subject, const struct group *group,
+                               const struct line *line) {
+    if (group->devices == 1)
+        return line->alert->column == NO_ID
+                   ? NULL
+                   : subject->schema->columns.items[line->alert->column].name;
+    return line->alert ? line->alert->key : key_of(subject, line->device);
+}
+
+static void describe_members(const struct subject *subject, const struct listing *listing,
+                             const struct group *group, struct buffer *names,
+                             struct buffer *shared) {
+    const struct line *first = &listing->lines.items[group->first];
+    struct trait_lists traits = {0};
+    struct names named = {0};
+    for (const struct line *line = first; line < listing->lines.items + listing->lines.count;
+         line++) {
+        if (line->group != first->group)
+            continue;
+        size_t shown = names_count(&named);
+        const char *name = shown <= KEYS_SHOWN ? member_name(subject, group, line) : NULL;
+        if (name && names_add(&named, text_of(slice_of(name))) == shown)
+            buffer_add_item(names, ", ", shown < KEYS_SHOWN ? name : "...");
+        if (line->alert && group->devices > 1)
+            *ARRAY_PUSH(&traits) = slice_of(line->alert->traits ? line->alert->traits : "");
+    }
+    traits_print_shared(&traits, false, shared); /* the message has the column */
+    ARRAY_FREE(&traits);
+    names_free(&named);
+}
+
 static struct alert_view describe_storm(const struct subject *subject,
                                         const struct listing *listing, const struct group *group,
                                         struct arena *arena) {
-    const struct line *first = &listing->lines.items[group->first];
-    struct buffer keys = {0};
-    size_t shown = 0;
-    for (const struct line *line = first;
-         line < listing->lines.items + listing->lines.count && shown <= KEYS_SHOWN; line++) {
-        const char *key = line->group != first->group ? NULL
-                          : line->alert               ? line->alert->key
-                                                      : key_of(subject, line->device);
-        if (key)
-            buffer_add_item(&keys, ", ", shown++ < KEYS_SHOWN ? key : "...");
-    }
-    struct alert_view view = describe(subject, listing, first, group->began.start, arena);
+    struct buffer names = {0}, shared = {0};
+    describe_members(subject, listing, group, &names, &shared);
+    struct alert_view view =
+        describe(subject, listing, &listing->lines.items[group->first], group->began.start, arena);
     view.state =
         view.state == ALERT_ACKNOWLEDGED && !group->is_acknowledged ? ALERT_FIRING : view.state;
-    view.key = arena_printf(arena, "%s devices", count_label(group->devices).text);
-    view.message = arena_printf(arena, "%s  (%s)", view.message, buffer_string(&keys));
-    view.target.is_storm = true;
+    if (group->devices > 1) {
+        view.key = arena_printf(arena, "%s devices", count_label(group->devices).text);
+        view.shared = shared.size > 0 ? slice_copy(arena, buffer_slice(&shared)).data : NULL;
+        view.message = arena_printf(arena, "%s  (%s)", view.message, buffer_string(&names));
+    } else {
+        view.shared = slice_copy(arena, buffer_slice(&names)).data;
+    }
+    view.target.is_storm = group->devices > 1;
     view.target.began = group->began;
-    buffer_free(&keys);
+    buffer_free(&names);
+    buffer_free(&shared);
     return view;
 }
 
@@ -246,7 +295,7 @@ void answer_alerts(const struct answer *answer, uint32_t device) {
     for (uint32_t i = 0; i < listing.lines.count; i++) {
         const struct group *group =
             groups.count ? &groups.items[listing.lines.items[i].group] : NULL;
-        if (!group || group->devices < STORM_DEVICES || group->first == i)
+        if (!group || !is_storm(group) || group->first == i)
             *ARRAY_PUSH(&shown) = i;
     }
     size_t room = (size_t)answer->request->room.alerts;
@@ -257,11 +306,11 @@ void answer_alerts(const struct answer *answer, uint32_t device) {
     VIEW_RESERVE(view, alerts, room);
     for (size_t i = view->first_alert; i < MIN(view->first_alert + room, shown.count); i++) {
         const struct line *line = &listing.lines.items[shown.items[i]];
-        bool is_storm = groups.count && groups.items[line->group].devices >= STORM_DEVICES;
         VIEW_ADD(view, alerts) =
-            is_storm ? describe_storm(answer->subject, &listing, &groups.items[line->group],
-                                      &view->arena)
-                     : describe(answer->subject, &listing, line, line->since, &view->arena);
+            groups.count && is_storm(&groups.items[line->group])
+                ? describe_storm(answer->subject, &listing, &groups.items[line->group],
+                                 &view->arena)
+                : describe(answer->subject, &listing, line, line->since, &view->arena);
     }
     free(listing.is_in_table);
     ARRAY_FREE(&shown);

@@ -37,6 +37,7 @@ static struct column_view describe(const struct answer *answer, struct reckoning
         return view;
     }
     const struct figures *figures = &reckoning_figures(reckoning)[column];
+    view.severity = column_severity(subject, answer->device, column);
     view.missing = recent_missing(subject, recent, column);
     view.distinct = figures->distinct;
     view.top = describe_top_items(figures, LISTED_ITEMS, arena);

@@ -91,13 +91,35 @@ static uint32_t first_charted_column(const struct answer *answer) {
     return answer->query->columns.items[0];
 }
 
+/*
+ * Until the user takes over, the table is about the worst device's column. After that only opening
+ * a device leads to its own.
+ */
+static void follow_trouble(const struct answer *answer) {
+    struct query *query = answer->query;
+    enum screen_id screen = answer->request->screen;
+    uint32_t device = selected_device(answer), column = query->fault;
+    if (screen == SCREEN_DEVICE && screen != answer->previous->screen && device != NO_ID) {
+        uint32_t own = trouble_of(answer->subject, device).column;
+        column = own != NO_ID ? own : column;
+    } else if (screen == SCREEN_OVERVIEW && !query->has_moved && query->sort == SORT_WORST_FIRST &&
+               !answer->subject->settings->sort.text) {
+        column = column_at_fault(answer->subject);
+    }
+    query->fault = column != NO_ID && column_list_has(&query->columns, column) &&
+                           !is_text_column(answer->present, column)
+                       ? column
+                       : NO_ID;
+}
+
 static void turn_focus(const struct answer *answer) {
     struct query *query = answer->query;
     struct figure figure;
     struct error ignored;
     size_t index = 0;
     if (!query->has_chosen_focus) {
-        query->focus = first_charted_column(answer);
+        follow_trouble(answer);
+        query->focus = query->fault != NO_ID ? query->fault : first_charted_column(answer);
         const struct words *shown = &answer->subject->settings->show;
         for (size_t i = shown->count; i-- > 0;)
             if (figure_parse(answer->subject->schema, shown->items[i], &figure, &ignored))

@@ -1,4 +1,6 @@
 /* One alert, at the moment that it fired: what had changed, and who else had it. */
+#include "feedtop/data/incident.h"
+
 #include "state.h"
 
 enum { WINDOWS_CHARTED = 16, GRAINS_CHARTED = 4, WINDOWS_BEFORE = 10, SIBLINGS_NAMED = 12 };
@@ -80,10 +82,11 @@ void open_alert(const struct answer *answer, struct alert_target target) {
 
 static struct found_alerts find_siblings(const struct answer *answer,
                                          const struct booked_alert *alert) {
+    timestamp span = answer->present->incident_span;
     return find_alerts(answer->present->book, answer->query->incident.rule,
-                       (struct period){alert->since - STORM_SPAN, alert->until == TIME_NEVER
-                                                                      ? TIME_NEVER
-                                                                      : alert->until + STORM_SPAN});
+                       (struct period){alert->since - span, alert->until == TIME_NEVER
+                                                                ? TIME_NEVER
+                                                                : alert->until + span});
 }
 
 /* Those that lie ahead come first, and after them it goes round to the others. */
@@ -119,8 +122,10 @@ static void name_siblings(const struct answer *answer, const struct booked_alert
                           struct incident_view *incident) {
     struct found_alerts siblings = find_siblings(answer, alert);
     bool *is_named = NEW_ARRAY(bool, answer->present->devices->by_id.count);
-    struct buffer names = {0};
+    struct buffer names = {0}, shared = {0};
+    struct trait_lists traits = {0};
     ARRAY_EACH (other, &siblings) {
+        *ARRAY_PUSH(&traits) = slice_of((*other)->traits ? (*other)->traits : "");
         if ((*other)->device == alert->device || !(*other)->key || is_named[(*other)->device])
             continue;
         is_named[(*other)->device] = true;
@@ -128,6 +133,9 @@ static void name_siblings(const struct answer *answer, const struct booked_alert
             buffer_add_item(&names, ", ", (*other)->key);
     }
     incident->sibling_names = buffer_finish(&names, &answer->view->arena);
+    traits_print_shared(&traits, true, &shared);
+    incident->shared = buffer_finish(&shared, &answer->view->arena);
+    ARRAY_FREE(&traits);
     ARRAY_FREE(&siblings);
     free(is_named);
 }

@@ -7,35 +7,23 @@
 /* The order stands still this long after the cursor moves, so that rows do not jump under it. */
 #define ORDER_HOLD (3 * SECOND)
 
-enum severity worst_severity(const struct subject *subject, uint32_t device) {
-    struct booked_alerts firing = book_firing(subject->book, device);
-    enum severity worst = SEVERITY_NONE;
-    ARRAY_EACH (alert, &firing)
-        worst = MAX(worst, alert->severity);
-    return worst;
-}
-
-static bool needs_attention(const struct subject *subject, uint32_t device) {
-    struct booked_alerts firing = book_firing(subject->book, device);
-    ARRAY_EACH (alert, &firing)
-        if (!alert->is_acknowledged &&
-            !book_is_muted(subject->book, alert->rule, slice_of(alert->key ? alert->key : "")))
-            return true;
-    return false;
-}
-
-/* Alerts, and then missing values in coarse steps, so that healthy devices keep their places. */
-static double badness(struct reckoning *reckoning, uint32_t focus) {
+/*
+ * What is firing, then what fired lately, and then missing values in coarse steps, so that healthy
+ * devices keep their places.
+ */
+static double badness(const struct query *query, struct reckoning *reckoning) {
+    const struct subject *subject = reckoning->subject;
+    double firing = trouble_of(subject, reckoning->device).weight;
+    double past = reckoning->device < query->past_trouble.count
+                      ? query->past_trouble.items[reckoning->device]
+                      : 0;
+    if (firing > 0 || past > 0)
+        return 100 + (firing > 0 ? firing : past);
     /* Where devices differ in their columns, those with figures to show go first among equals. */
-    bool has_figures = reckoning->subject->schema->is_open &&
-                       focus < reckoning->subject->schema->columns.count &&
-                       has_sent(reckoning->subject, &reckoning->recent, focus);
-    double missing = recent_missing(reckoning->subject, &reckoning->recent, ROW_RATE);
-    size_t alerts = book_firing(reckoning->subject->book, reckoning->device).count;
-    double severity = worst_severity(reckoning->subject, reckoning->device);
-    return 1e5 * needs_attention(reckoning->subject, reckoning->device) + 1e4 * severity +
-           100 * (double)MIN(alerts, 99) + (isnan(missing) ? -1 : floor(missing * 10)) +
-           0.5 * has_figures;
+    bool has_figures = subject->schema->is_open && query->focus < subject->schema->columns.count &&
+                       has_sent(subject, &reckoning->recent, query->focus);
+    double missing = recent_missing(subject, &reckoning->recent, ROW_RATE);
+    return (isnan(missing) ? -1 : floor(missing * 10)) + 0.5 * has_figures;
 }
 
 static void rank_device(struct query *query, const struct subject *subject, size_t place) {
@@ -46,7 +34,7 @@ static void rank_device(struct query *query, const struct subject *subject, size
     double rank =
         query->sort == SORT_BY_NAME ? (double)place
         : query->sort == SORT_WORST_FIRST
-            ? -badness(&reckoning, query->focus)
+            ? -badness(query, &reckoning)
             : figure_value(query->figures.items[query->sort - SORT_BY_FIGURE], &reckoning);
     if (reckoning.recent.timeline.count > 0 || reckoning.recent.stops_short ||
         subject->lookback == 0)
@@ -78,8 +66,10 @@ static void begin_filtering(struct query *query, bool shows_progress) {
 
 static void go_on_ranking(const struct answer *answer, const struct subject *subject) {
     struct query *query = answer->query;
-    if (query->pass.done == 0)
+    if (query->pass.done == 0) {
         roster_update(&query->roster, answer);
+        weigh_past_trouble(query, subject);
+    }
     if (!query->roster.is_whole)
         return;
     while (query->pass.done < query->roster.devices.count) {

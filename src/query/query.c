@@ -4,13 +4,14 @@ struct query *query_new(void) {
     struct query *query = NEW(struct query);
     query->moment = query->end = query->mark.moment = query->pass.moment = TIME_NEVER;
     query->focus = ROW_RATE;
-    query->guest = query->mark.device.device = NO_ID;
+    query->fault = query->guest = query->mark.device.device = NO_ID;
     return query;
 }
 
 static void release(struct query *query) {
     ARRAY_FREE(&query->columns);
     ARRAY_FREE(&query->figures);
+    ARRAY_FREE(&query->past_trouble);
     ARRAY_FREE(&query->ranked);
     ARRAY_FREE(&query->next_ranked);
     ARRAY_FREE(&query->order);
@@ -36,7 +37,7 @@ void query_restart(struct query *query) {
     query->has_begun = query->has_chosen_focus = query->has_moved = query->pass.is_running =
         query->pass.is_filtering = false;
     query->focus = ROW_RATE;
-    query->guest = NO_ID;
+    query->fault = query->guest = NO_ID;
     query->cursor = query->first_device = query->first_column = 0;
 }
 

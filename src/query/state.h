@@ -1,6 +1,7 @@
 /* A query's memory, and the parts that answer for each pane. */
 #pragma once
 
+#include "feedtop/data/coordinates.h"
 #include "figure.h"
 #include "filter.h"
 #include "series.h"
@@ -64,6 +65,7 @@ struct query {
     struct column_list columns; /* in the order in which they are shown */
     uint32_t focus;             /* the column that the table is about */
     bool has_chosen_focus;
+    uint32_t fault; /* the column that trouble has led to, or NO_ID */
     size_t trending;
 
     ARRAY(struct figure) figures;
@@ -71,6 +73,7 @@ struct query {
     bool is_descending;
     struct device_filter filter, alert_filter;
     struct roster roster;
+    ARRAY(double) past_trouble;         /* by device */
     struct ranking ranked, next_ranked; /* every device */
     struct ranking order, next_order;   /* those of them that pass the filter */
     struct {
@@ -164,12 +167,6 @@ void select_device(const struct answer *answer, uint32_t device);
 /* As things stand, before any new order. */
 uint32_t selected_device(const struct answer *answer);
 
-/* coordinates.c: both are NO_ID unless the feed has both. */
-struct coordinates {
-    uint32_t latitude, longitude;
-};
-struct coordinates coordinates_of(const struct schema *schema);
-
 /* focus.c: which columns there are, which one is in focus, and the table's figures. */
 void choose_columns(const struct answer *answer);
 
@@ -190,7 +187,19 @@ void roster_update(struct roster *roster, const struct answer *answer);
 uint32_t answer_order(const struct answer *answer);
 /* Where the device is in the order, or the order's length. */
 size_t place_in_order(const struct query *query, uint32_t device);
+
+/* trouble.c */
+struct trouble {
+    double weight;   /* 0 if nothing is firing, and otherwise above that of any past trouble */
+    uint32_t column; /* of its gravest alert that wants attention, or NO_ID */
+};
+struct trouble trouble_of(const struct subject *subject, uint32_t device);
+void weigh_past_trouble(struct query *query, const struct subject *subject);
+/* That of the worst device. */
+uint32_t column_at_fault(const struct subject *subject);
 enum severity worst_severity(const struct subject *subject, uint32_t device);
+/* Of the alerts that are about the column, or of all with NO_ID. */
+enum severity column_severity(const struct subject *subject, uint32_t device, uint32_t column);
 
 /* vantage.c: where to read a device's column over a period. */
 struct vantage {

@@ -25,9 +25,11 @@ static inline void add_value(struct buffer *out, double value, double scale) {
         number_print(out, round(value * scale) / scale);
 }
 
-/* The troubles come round every two minutes. Before the opening, this is -1. */
+#define TROUBLE_CYCLE (2 * MINUTE)
+
+/* Before the opening, this is -1. */
 static inline double second_of_cycle(timestamp elapsed) {
-    return elapsed < 0 ? -1 : fmod(seconds_of(elapsed), 120);
+    return elapsed < 0 ? -1 : fmod(seconds_of(elapsed), seconds_of(TROUBLE_CYCLE));
 }
 
 /* Rises from 0 to 1 over `ramp` seconds from `start`, and falls back likewise from `end`. */

@@ -16,6 +16,7 @@ static void add_label(struct buffer *out, const char *name, struct slice value) 
 
 /* The fields are the labels, which are the alert's identity, and the message. */
 static void alertmanager_pack(struct packer *packer) {
+    static const char *const troubles[] = {"down", "rejects", "clock", "feed clock"};
     const struct alert_event *event = packer->event;
     packer->field.size = 0;
     add_label(&packer->field, "alertname", slice_of(event->rule));
@@ -23,9 +24,11 @@ static void alertmanager_pack(struct packer *packer) {
     add_label(&packer->field, "severity", slice_of(severity_names[event->severity]));
     if (packer->key.data)
         add_label(&packer->field, "key", packer->key);
-    if (event->part > 0)
+    if (event->part >= PART_OUTAGE)
+        add_label(&packer->field, "trouble", slice_of(troubles[event->part - PART_OUTAGE]));
+    else if (event->part > 0)
         add_label(&packer->field, "column",
-                  slice_of(packer->scope.schema->columns.items[event->part - 1].name));
+                  slice_of(packer->scope.schema->columns.items[part_column(event->part)].name));
     parcel_add_field(&packer->parcel, buffer_slice(&packer->field));
     parcel_add_field(&packer->parcel, slice_of(event_text(event)));
 }

@@ -1,6 +1,8 @@
 #include "hand.h"
 
-enum { HAND_SIZE = 64 * 1024 * 1024 };
+#include "feedtop/data/incident.h"
+
+enum { HAND_SIZE = 64 * 1024 * 1024, SPANS_IN_A_STORM = 3, LULLS_IN_A_STORM = 2 };
 /* A live storm is over after a quiet second, or after a longer lull where messages keep going out.
  */
 #define LULL SECOND
@@ -17,7 +19,7 @@ bool hand_is_full(const struct hand *hand, const struct sink_settings *settings)
                         *last = first ? ARRAY_LAST(&hand->parcels) : NULL;
     return first && (hand->size >= HAND_SIZE || !first->head.is_alert ||
                      (slice_equal(first->feed, last->feed) &&
-                      last->head.time > first->head.time + 3 * STORM_SPAN));
+                      last->head.time > first->head.time + SPANS_IN_A_STORM * first->head.span));
 }
 
 bool hand_add(struct hand *hand, const struct sink_settings *settings, struct parcel *parcel) {
@@ -55,25 +57,56 @@ static timestamp choose_latest(struct hand *hand, timestamp interval, timestamp 
     return next;
 }
 
-/* Marks the first parcel's storm. Only a device's first event can join, so each keeps its order. */
-static size_t mark_storm(const struct hand *hand, bool *is_member, timestamp *last_taken) {
+struct storm {
+    bool *is_member; /* by parcel */
+    size_t alerts, devices;
+    timestamp last_time, last_taken;
+};
+
+static bool is_within_reach(const struct storm *storm, const struct parcel *first,
+                            const struct parcel *parcel) {
+    return parcel->head.is_firing == first->head.is_firing &&
+           parcel->head.time >= first->head.time - first->head.span &&
+           parcel->head.time <= MIN(storm->last_time + first->head.span,
+                                    first->head.time + SPANS_IN_A_STORM * first->head.span);
+}
+
+/* The first parcel's storm. Only an alert's first event can join, so each keeps its order. */
+static struct storm mark_storm(const struct hand *hand) {
     const struct parcel *first = hand->parcels.items[0];
-    struct names seen = {0};
-    size_t count = 0;
+    struct storm storm = {NEW_ARRAY(bool, hand->parcels.count), .last_time = first->head.time};
+    struct names seen = {0}, devices = {0};
+    struct buffer identity = {0};
     for (size_t i = 0; i < hand->parcels.count; i++) {
         const struct parcel *parcel = hand->parcels.items[i];
         if (!slice_equal(parcel->rule, first->rule) || !slice_equal(parcel->feed, first->feed))
             continue;
         size_t known = names_count(&seen);
-        names_add(&seen, text_of(parcel->key));
-        is_member[i] = names_count(&seen) > known &&
-                       parcel->head.is_firing == first->head.is_firing &&
-                       llabs(parcel->head.time - first->head.time) <= STORM_SPAN;
-        count += is_member[i];
-        *last_taken = is_member[i] ? parcel->taken_at : *last_taken;
+        identity.size = 0;
+        buffer_add_bytes(&identity, &parcel->head.part, sizeof parcel->head.part);
+        buffer_add(&identity, parcel->key);
+        names_add(&seen, text_of(buffer_slice(&identity)));
+        storm.is_member[i] = names_count(&seen) > known && is_within_reach(&storm, first, parcel);
+        if (!storm.is_member[i])
+            continue;
+        names_add(&devices, text_of(parcel->key));
+        storm.alerts++;
+        storm.last_time = MAX(storm.last_time, parcel->head.time);
+        storm.last_taken = parcel->taken_at;
     }
+    storm.devices = names_count(&devices);
     names_free(&seen);
-    return count;
+    names_free(&devices);
+    buffer_free(&identity);
+    return storm;
+}
+
+/* The devices of a slow feed take a while to have their turn, unless its rows are not of now. */
+static timestamp lull_of(const struct hand *hand, const struct parcel *first) {
+    bool is_of_now =
+        llabs(wall_clock() - first->head.time) <= (SPANS_IN_A_STORM + 1) * first->head.span;
+    return MAX(hand->sent_this_minute < 2 * INCIDENT_ALERTS ? LULL : LONG_LULL,
+               is_of_now ? first->head.lull : 0);
 }
 
 static void move_out(struct hand *hand, const bool *is_chosen, size_t leading,
@@ -94,21 +127,21 @@ static void move_out(struct hand *hand, const bool *is_chosen, size_t leading,
 static timestamp choose_storm(struct hand *hand, timestamp now, bool is_complete,
                               struct parcel_list *bundle) {
     const struct parcel *first = hand->parcels.items[0];
-    bool *is_member = NEW_ARRAY(bool, hand->parcels.count);
-    timestamp last_taken = first->taken_at;
-    size_t count = mark_storm(hand, is_member, &last_taken);
+    struct storm storm = mark_storm(hand);
     if (now - hand->minute_start > MINUTE) {
         hand->minute_start = now;
         hand->sent_this_minute = 0;
     }
+    timestamp lull = lull_of(hand, first);
     timestamp due =
-        MIN(last_taken + (hand->sent_this_minute < 2 * STORM_DEVICES ? LULL : LONG_LULL),
-            first->taken_at + LONGEST_WAIT);
-    if (is_complete || first->key.size == 0 || due <= now) {
-        move_out(hand, count >= STORM_DEVICES ? is_member : NULL, 1, bundle);
+        MIN(storm.last_taken + lull, first->taken_at + MAX(LONGEST_WAIT, LULLS_IN_A_STORM * lull));
+    bool can_have_company = first->key.size > 0 || part_column((uint32_t)first->head.part) != NO_ID;
+    if (is_complete || !can_have_company || due <= now) {
+        move_out(hand, is_incident(storm.alerts, storm.devices) ? storm.is_member : NULL, 1,
+                 bundle);
         hand->sent_this_minute++;
     }
-    free(is_member);
+    free(storm.is_member);
     return due;
 }
 

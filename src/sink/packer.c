@@ -11,7 +11,10 @@ struct slice packer_pack(struct packer *packer) {
                                .is_firing = event && event->is_firing,
                                .is_single = event && event->is_single,
                                .is_timed = packer->scope.schema->time_basis != TIME_ABSENT,
-                               .time = event ? event->time : packer->batch->times[packer->row]};
+                               .time = event ? event->time : packer->batch->times[packer->row],
+                               .span = event ? MAX(event->span, MINUTE) : 0,
+                               .lull = event ? event->lull : 0,
+                               .part = event ? event->part : 0};
     if (packer->schema_version != packer->scope.schema->version)
         packer->columns.size = 0;
     packer->schema_version = packer->scope.schema->version;
@@ -20,6 +23,7 @@ struct slice packer_pack(struct packer *packer) {
     parcel_add_field(&packer->parcel, slice_of(packer->feed));
     parcel_add_field(&packer->parcel, slice_of(event ? event->rule : ""));
     parcel_add_field(&packer->parcel, packer->key);
+    parcel_add_field(&packer->parcel, slice_of(event && event->traits ? event->traits : ""));
     packer->settings->kind->pack(packer);
     head.size = (uint32_t)packer->parcel.size;
     memcpy(packer->parcel.data, &head, sizeof head);

@@ -39,6 +39,7 @@ struct parcel *parcel_unpack(struct slice bytes) {
     parcel->feed = parcel_take_field(&parcel->contents);
     parcel->rule = parcel_take_field(&parcel->contents);
     parcel->key = parcel_take_field(&parcel->contents);
+    parcel->traits = parcel_take_field(&parcel->contents);
     return parcel;
 }
 

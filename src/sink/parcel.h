@@ -6,21 +6,23 @@
 #include "feedtop/base/timestamp.h"
 
 /* Parcels are stored, so this changes whenever their head or any sink's fields do. */
-#define PARCEL_FORMAT "1"
+#define PARCEL_FORMAT "2"
 
 struct parcel_head {
     uint32_t size; /* with this head */
     bool is_alert, is_firing, is_single, is_timed;
     timestamp time;
+    timestamp span, lull; /* as in an alert_event */
+    uint64_t part;
 };
 
 /* One that has been taken from a queue. It is freed with free(). */
 struct parcel {
     struct parcel_head head;
-    struct slice feed, rule, key; /* the first three fields */
-    struct slice contents;        /* the rest, which are the sink's own */
-    timestamp taken_at;           /* on the steady clock */
-    uint64_t serial;              /* counts its sink's parcels, from 0 */
+    struct slice feed, rule, key, traits; /* the first four fields */
+    struct slice contents;                /* the rest, which are the sink's own */
+    timestamp taken_at;                   /* on the steady clock */
+    uint64_t serial;                      /* counts its sink's parcels, from 0 */
     char bytes[];
 };
 

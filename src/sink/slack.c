@@ -44,8 +44,12 @@ static void slack_pack(struct packer *packer) {
 static enum net_outcome slack_send(struct sink *sink, struct parcel_list parcels,
                                    struct error *error) {
     struct buffer text = {0}, body = {0};
-    if (parcels.count > 1)
-        buffer_printf(&text, "%s devices within a minute:\n", count_label(parcels.count).text);
+    if (parcels.count > 1) {
+        incident_print_headline(parcels, &body);
+        add_escaped(&text, buffer_slice(&body));
+        buffer_add_char(&text, '\n');
+        body.size = 0;
+    }
     for (size_t i = 0; i < MIN(parcels.count, LINES_SHOWN); i++) {
         buffer_add_string(&text, i > 0 ? "\n" : "");
         buffer_add(&text, utf8_first(parcel_field(parcels.items[i], 0), LINE_SIZE));

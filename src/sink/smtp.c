@@ -121,7 +121,8 @@ static void compose_text(struct parcel_list parcels, struct buffer *subject, str
     buffer_add(subject, utf8_first(parcel_field(parcels.items[0], 0), SUBJECT_SIZE));
     if (parcels.count > 1) {
         buffer_printf(subject, " and %s more", count_label(parcels.count - 1).text);
-        buffer_printf(body, "%s devices within a minute:\n", count_label(parcels.count).text);
+        incident_print_headline(parcels, body);
+        buffer_add_char(body, '\n');
     }
     for (size_t i = 0; parcels.count > 1 && i < MIN(parcels.count, KEYS_SHOWN); i++) {
         utf8_add_visible(body, parcels.items[i]->key);

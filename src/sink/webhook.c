@@ -35,6 +35,11 @@ static enum net_outcome webhook_send(struct sink *sink, struct parcel_list parce
     buffer_add(&body, object_of(parcels.items[0]));
     if (parcels.count > 1) {
         body.size--; /* the first alert's closing brace */
+        struct buffer headline = {0};
+        incident_print_headline(parcels, &headline);
+        buffer_add_string(&body, ",\"incident\":");
+        print_quoted(&body, buffer_slice(&headline));
+        buffer_free(&headline);
         buffer_printf(&body, ",\"count\":%zu,\"alerts\":", parcels.count);
         ARRAY_EACH (parcel, &parcels)
             buffer_printf(&body, "%c%.*s", parcel == parcels.items ? '[' : ',',

@@ -78,6 +78,15 @@ static bool has_successor(const struct file *file, const struct stat *own) {
            named.st_size > 0 && (named.st_ino != own->st_ino || named.st_dev != own->st_dev);
 }
 
+/* One that was only renamed, and is still written to, is no trouble. */
+static void check_for_vanishing(struct source *source) {
+    const struct file *file = source->state;
+    source->trouble.size = 0;
+    if (source->follows && file->path && !file->is_member && file->is_caught_up &&
+        steady_clock() - file->last_growth > DELETED_FILE_GRACE && access(file->path, F_OK) != 0)
+        buffer_add_string(&source->trouble, errno == ENOENT ? "the file is gone" : strerror(errno));
+}
+
 static int take_rotated(struct file *file) {
     int descriptor = file->rotated.items[0];
     ARRAY_REMOVE(&file->rotated, 0, 1);
@@ -101,6 +110,7 @@ static enum source_status file_read(struct source *source, size_t most, struct b
     enum source_status status =
         file->descriptor >= 0 ? read_growth(source, most, into, error) : SOURCE_WAITING;
     file->is_caught_up = status == SOURCE_WAITING;
+    check_for_vanishing(source);
     if (status != SOURCE_WAITING)
         return status;
     int successor = file->rotated.count > 0 ? take_rotated(file)

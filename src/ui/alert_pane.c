@@ -56,6 +56,8 @@ void alert_pane_draw(const struct frame *frame, struct area area, bool has_focus
                  : alert->state == ALERT_ACKNOWLEDGED ? "acknowledged  "
                  : alert->state == ALERT_PENDING      ? "pending  "
                                                       : "");
+        if (alert->shared)
+            pen_printf(&pen, is_loud ? STYLE_STRONG : STYLE_FAINT, "%s: ", alert->shared);
         pen_text(&pen, plain, alert->message);
         snprintf(text, sizeof text, "  %s %s",
                  alert->state == ALERT_OVER      ? "lasted"

@@ -55,8 +55,9 @@ static void draw_story(const struct frame *frame, struct box *box) {
     pen = pen_on(frame->canvas, box->inside, 1);
     if (incident->siblings > 0) {
         pen_printf(&pen, STYLE_STRONG,
-                   "  Also on %s other%s: ", count_label(incident->siblings).text,
-                   incident->siblings == 1 ? "" : "s");
+                   "  Also on %s other%s%s%s: ", count_label(incident->siblings).text,
+                   incident->siblings == 1 ? "" : "s", *incident->shared ? ", sharing " : "",
+                   incident->shared);
         pen_text(&pen, STYLE_PLAIN, incident->sibling_names);
     } else if (view->feeds.items[view->feed].devices > 1) {
         pen_text(&pen, STYLE_FAINT,

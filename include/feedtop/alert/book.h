@@ -6,9 +6,11 @@
 
 struct booked_alert {
     char *rule, *message;
-    char *key; /* NULL for the whole feed */
+    char *key;    /* NULL for the whole feed */
+    char *traits; /* or NULL */
     uint32_t device, part;
-    uint32_t column; /* the first that it is about, or NO_ID */
+    uint32_t column;  /* the first that it is about, or NO_ID */
+    uint32_t breadth; /* how many columns a watch has found at fault, and otherwise 1 */
     uint64_t rule_hash;
     enum severity severity;
     timestamp since, until; /* `until` is TIME_NEVER while it fires */

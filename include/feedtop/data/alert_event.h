@@ -9,9 +9,13 @@ enum severity { SEVERITY_NONE, SEVERITY_INFO, SEVERITY_WARNING, SEVERITY_CRITICA
 /* By severity, and ending with NULL. */
 extern const char *const severity_names[];
 
-/* One rule's alerts on this many devices, within this time, are a storm. */
-enum { STORM_DEVICES = 5 };
-#define STORM_SPAN MINUTE
+/* An alert's `part` is 0, or its first column plus one, or one of these. */
+enum { PART_OUTAGE = COLUMN_LIMIT + 1, PART_REJECTS, PART_CLOCK, PART_FEED_CLOCK };
+
+/* Its column, or NO_ID. */
+static inline uint32_t part_column(uint32_t part) {
+    return part <= COLUMN_LIMIT ? part - 1 : NO_ID;
+}
 
 /* The alerts on one line of the screen, or all those of a device. */
 struct alert_target {
@@ -52,6 +56,11 @@ struct alert_event {
     size_t cells_row;
     const uint32_t *columns; /* the cells of that row to show with it */
     size_t column_count;
+
+    /* For gathering it into an incident. */
+    const char *traits; /* or NULL */
+    timestamp span;
+    timestamp lull; /* how long a live sink waits for the next, or 0 for no longer than it must */
 };
 
 /* For where there is room for only one text. */

@@ -9,10 +9,12 @@
 /*
  * In a numeric column, every cell without a value is a NaN. Its low bits say why: 0 for empty, 1
  * for text that is no number, and from 2 up for the mark of that index in the schema's
- * `missing_marks`.
+ * `missing_marks`. A cell whose row does not even name its column is *absent*, in text too.
  */
 #define QUIET_NAN_BITS 0x7FF8000000000000U
 #define INVALID_VALUE double_of_bits(QUIET_NAN_BITS | 1)
+#define ABSENT_VALUE double_of_bits(QUIET_NAN_BITS | 1ULL << 50)
+#define ABSENT_TEXT ((struct text){.hash = 1})
 
 static inline double value_marked_missing(size_t mark) {
     return double_of_bits(QUIET_NAN_BITS | (mark + 2));
@@ -24,11 +26,26 @@ struct vector {
     struct text *texts;
 };
 
+/* The other of the two is NULL. */
+static inline bool vector_is_absent(struct vector vector, size_t row) {
+    return vector.numbers
+               ? bits_of_double(vector.numbers[row]) == bits_of_double(ABSENT_VALUE)
+               : !vector.texts[row].slice.data && vector.texts[row].hash == ABSENT_TEXT.hash;
+}
+
+static inline void vector_set_absent(struct vector vector, size_t row) {
+    if (vector.numbers)
+        vector.numbers[row] = ABSENT_VALUE;
+    else
+        vector.texts[row] = ABSENT_TEXT;
+}
+
 /* A record that could not be read. */
 struct reject {
     uint64_t line;
     const char *cause;
     struct slice text;
+    size_t row; /* how many of its batch come before it */
 };
 
 /* Where a record is in one of a feed's inputs. */

@@ -83,6 +83,13 @@ static inline bool column_is_text(const struct column *column) {
     return column->role != ROLE_TIME && column->type == COLUMN_TEXT;
 }
 
+/* Whether it holds readings, as opposed to a key, a time or nothing yet. */
+static inline bool column_has_values(const struct column *column) {
+    return column->role == ROLE_VALUE && column->type != COLUMN_UNTYPED;
+}
+
+/* Whether each row is a message or a request, with whatever fields its writer gave it. */
+bool schema_is_of_a_log(const struct schema *schema);
 const char *column_type_name(const struct column *column);
 uint32_t schema_find(const struct schema *schema, struct slice name);
 /* The column of that name, which is added if it is new. NO_ID past COLUMN_LIMIT. */

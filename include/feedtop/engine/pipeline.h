@@ -75,6 +75,8 @@ timestamp pipeline_idle(struct pipeline *pipeline, timestamp idle);
 /* For a join, whose clock is given. `idle` is 0 unless that is running on. Returns how long it is
  * until more is due. */
 timestamp pipeline_pass_time(struct pipeline *pipeline, timestamp now, timestamp idle);
+/* An event about the whole feed that no row caused. */
+void pipeline_announce_for_feed(struct pipeline *pipeline, const struct alert_event *event);
 /* Counts rows that were dropped before they reached it. */
 void pipeline_count_skipped(struct pipeline *pipeline, size_t rows);
 /* The end of input. */

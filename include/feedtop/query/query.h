@@ -22,6 +22,7 @@ struct subject {
     const struct alerts *alerts; /* or NULL */
     const struct trending_columns *trending;
     timestamp half_life; /* of what is trending */
+    timestamp incident_span;
     timestamp first_time, now;
     timestamp lookback; /* how long ago `now` is, where a query has gone back in time */
     uint64_t version;   /* changes whenever any of it does */

@@ -125,6 +125,7 @@ struct column_view {
     struct point at_cursor; /* the cursor's step of the chart, up to the moment */
     uint64_t gaps;          /* runs with no value, within the chart */
     timestamp longest_gap;
+    enum severity severity; /* of the alerts about it */
 };
 
 struct trending_view {
@@ -143,6 +144,7 @@ struct alert_view {
     enum alert_state state;
     bool is_muted;
     struct alert_target target;
+    const char *shared; /* what the alerts of an incident have in common, or NULL */
 };
 
 struct line_view {
@@ -221,6 +223,7 @@ struct incident_view {
     struct alert_view alert;
     size_t siblings; /* the other devices that had it then */
     const char *sibling_names;
+    const char *shared; /* what they and it have in common, if anything */
 };
 
 struct comparison_view {

@@ -1,5 +1,4 @@
-/* Finds the columns that give a position, by their names. */
-#include "state.h"
+#include "feedtop/data/coordinates.h"
 
 static bool names_one_of(const char *name, const char *words) {
     for (struct slice rest = slice_of(name); rest.size > 0;) {

@@ -1,0 +1,249 @@
+/*
+ * The `schema` watch: a settled column appears, vanishes or changes type. The first two happen to
+ * the whole feed, and the last to each device.
+ */
+#include "spells.h"
+
+/* By sensitivity: normal, low, high. A device's columns are settled after so many rows. */
+static const uint64_t settling_rows[] = {30, 100, 10};
+
+enum {
+    LOG_PATIENCE = 30, /* a log's fields come and go with whoever is writing, so all takes longer */
+    NEW_FOR_ROWS = 100, /* of each device */
+    TIMES_LONGEST_ABSENCE = 4,
+    MOST_ROWS_AWAITED = 10000,
+};
+#define SETTLED_SHARE 0.9
+
+enum standing_of_column { UNSEEN, ON_TRIAL, NEWLY_COME, SETTLED, GONE };
+enum content { NO_CONTENT, WORDS, DIGITS };
+
+struct career {
+    enum standing_of_column standing;
+    enum content first_content; /* of a text column */
+    bool has_been_odd;
+    uint32_t bringer, present; /* on trial: the device that brought it, and its values so far */
+    uint64_t since;            /* the bringer's row on trial, and after that the feed's */
+    uint64_t absent, run, longest_run;
+};
+
+struct schema_watch {
+    struct spells types;
+    ARRAY(struct career) careers; /* by column */
+    struct column_alerts arrivals, departures;
+    struct {
+        uint64_t rows, devices;
+    } seen;
+    ARRAY(uint64_t) devices_by_row;
+};
+
+static enum content content_of(struct slice text) {
+    double ignored;
+    bool may_be_number =
+        is_digit(text.data[text.size - 1]) && (is_digit(text.data[0]) || text.data[0] == '-');
+    return may_be_number && number_parse(text, &ignored) ? DIGITS : WORDS;
+}
+
+static void judge_texts(struct career *career, const struct text *texts, size_t rows,
+                        uint8_t *verdicts) {
+    for (size_t row = 0; row < rows; row++) {
+        enum content content = texts[row].slice.size ? content_of(texts[row].slice) : NO_CONTENT;
+        career->first_content = career->first_content ? career->first_content : content;
+        verdicts[row] = !content                           ? CELL_SAYS_NOTHING
+                        : content == career->first_content ? CELL_IS_FINE
+                                                           : CELL_IS_ODD;
+    }
+}
+
+/* Until a column has had an odd cell, its gaps are not worth the memory that counting them takes.
+ */
+static void judge_type(struct checker *checker, const struct batch *batch, uint32_t column,
+                       uint8_t *verdicts) {
+    struct career *career = &((struct schema_watch *)checker->state)->careers.items[column];
+    struct vector values = batch_values(batch, checker->scope.schema, column);
+    if (values.numbers)
+        judge_numbers(values.numbers, batch->rows, CELL_SAYS_NOTHING, CELL_IS_ODD, verdicts);
+    else
+        judge_texts(career, values.texts, batch->rows, verdicts);
+    if (career->has_been_odd)
+        return;
+    const uint8_t *first_odd = memchr(verdicts, CELL_IS_ODD, batch->rows);
+    career->has_been_odd = first_odd;
+    memset(verdicts, CELL_IS_FINE, first_odd ? (size_t)(first_odd - verdicts) : batch->rows);
+}
+
+static const char *describe_type(struct checker *checker, uint32_t column, uint32_t rows,
+                                 double fine_share) {
+    static const char *const usual[] = {[COLUMN_NUMBER] = "numbers",
+                                        [COLUMN_BOOL] = "true or false",
+                                        [COLUMN_TIME] = "times",
+                                        [COLUMN_TEXT] = "numbers"};
+    bool had_words =
+        ((struct schema_watch *)checker->state)->careers.items[column].first_content == WORDS;
+    return arena_printf(&checker->arena, "sent as %s for %s rows, usually as %s",
+                        had_words ? "numbers" : "text", count_label(rows).text,
+                        had_words ? "text"
+                                  : usual[checker->scope.schema->columns.items[column].type]);
+}
+
+/* One column of one batch. */
+struct pass {
+    struct checker *checker;
+    struct schema_watch *watch;
+    const struct batch *batch;
+    uint32_t column;
+    uint64_t settling, proving; /* in rows */
+};
+
+static uint64_t feed_row(const struct pass *pass, size_t row) {
+    return pass->watch->seen.rows + row + 1;
+}
+
+static void announce_arrival(const struct pass *pass, struct career *career, size_t row) {
+    struct slice key =
+        pass->checker->scope.schema->key.count ? pass->batch->keys[row].slice : (struct slice){0};
+    *ARRAY_PUSH(&pass->watch->arrivals.turns) = (struct turn){
+        row, pass->column, true,
+        arena_printf(&pass->checker->arena, "appeared%s%.*s, after %s rows without",
+                     key.data ? " on " : "", SLICE_ARGS(key), count_label(career->since - 1).text)};
+    career->standing = NEWLY_COME;
+    career->since = feed_row(pass, row);
+}
+
+/* A column is new if a settled device starts to send it, and keeps on. A new device may bring any.
+ */
+static void follow_arrival(const struct pass *pass, struct career *career, size_t row) {
+    const struct schema *schema = pass->checker->scope.schema;
+    uint64_t ordinal = pass->watch->types.ordinals.items[row];
+    uint32_t device = pass->batch->standings[row].device;
+    bool has_value = batch_has_value(pass->batch, schema, pass->column, row);
+    if (career->standing == UNSEEN && has_value) {
+        bool is_new = schema->columns.items[pass->column].is_optional && ordinal > pass->settling;
+        career->standing = is_new ? ON_TRIAL : SETTLED;
+        career->bringer = device;
+        career->since = is_new ? ordinal : feed_row(pass, row);
+    }
+    if (career->standing == ON_TRIAL && device == career->bringer && ordinal > 0) {
+        career->present += has_value;
+        if (career->present == pass->proving) {
+            announce_arrival(pass, career, row);
+        } else if (ordinal - career->since > career->present) {
+            career->standing = SETTLED;
+            career->since = feed_row(pass, row);
+        }
+    } else if (career->standing == NEWLY_COME &&
+               feed_row(pass, row) - career->since >=
+                   NEW_FOR_ROWS * pass->watch->devices_by_row.items[row]) {
+        *ARRAY_PUSH(&pass->watch->arrivals.turns) = (struct turn){row, pass->column};
+        career->standing = SETTLED;
+    }
+}
+
+/* It has gone once every device has had time to leave it out, if nearly all rows used to have it.
+ */
+static void count_absence(const struct pass *pass, struct career *career, size_t row) {
+    uint64_t devices = MIN(pass->watch->devices_by_row.items[row], (unsigned)MOST_ROWS_AWAITED);
+    uint64_t before = feed_row(pass, row) - career->since - career->run++;
+    uint64_t limit =
+        MAX(MAX(2 * pass->proving, devices + 1), TIMES_LONGEST_ABSENCE * career->longest_run);
+    double share = 1 - (double)career->absent / (double)MAX(before, 1U);
+    if (career->standing == GONE || career->run < limit || before < pass->settling ||
+        share < SETTLED_SHARE)
+        return;
+    career->standing = GONE;
+    *ARRAY_PUSH(&pass->watch->departures.turns) = (struct turn){
+        row, pass->column, true,
+        arena_printf(&pass->checker->arena, "left out of the last %s rows, usually in %s of them",
+                     count_label(career->run).text, percent_label(share).text)};
+}
+
+static void end_absence(const struct pass *pass, struct career *career, size_t row) {
+    if (career->standing == GONE)
+        *ARRAY_PUSH(&pass->watch->departures.turns) = (struct turn){row, pass->column};
+    career->standing = SETTLED;
+    career->absent += career->run;
+    career->longest_run = MAX(career->longest_run, career->run);
+    career->run = 0;
+}
+
+static void follow_career(const struct pass *pass) {
+    struct career *career = &pass->watch->careers.items[pass->column];
+    struct vector values = batch_values(pass->batch, pass->checker->scope.schema, pass->column);
+    size_t row = 0, rows = pass->batch->rows;
+    for (; row < rows && career->standing < SETTLED; row++)
+        follow_arrival(pass, career, row);
+    for (; row < rows; row++) {
+        if (vector_is_absent(values, row))
+            count_absence(pass, career, row);
+        else if (career->run > 0)
+            end_absence(pass, career, row);
+    }
+}
+
+static void count_devices(struct schema_watch *watch, size_t rows) {
+    ARRAY_RESIZE(&watch->devices_by_row, MAX(watch->devices_by_row.count, rows));
+    uint64_t devices = watch->seen.devices;
+    for (size_t row = 0; row < rows; row++)
+        watch->devices_by_row.items[row] = devices += watch->types.ordinals.items[row] == 1;
+    watch->seen.devices = devices;
+}
+
+static void schema_observe(struct checker *checker, const struct batch *batch) {
+    static const struct spell_kind types = {judge_type,
+                                            describe_type,
+                                            CELL_SAYS_NOTHING,
+                                            {"back to its type", "still of another type"}};
+    struct schema_watch *watch = checker->state;
+    const struct schema *schema = checker->scope.schema;
+    enum sensitivity sensitivity = checker->settings->sensitivity;
+    uint64_t patience = schema_is_of_a_log(schema) ? LOG_PATIENCE : 1;
+    ARRAY_RESIZE(&watch->careers, schema->columns.count);
+    spells_observe(&watch->types, &types, checker, batch);
+    count_devices(watch, batch->rows);
+    for (uint32_t column = 0; column < schema->columns.count; column++)
+        if (column_has_values(&schema->columns.items[column]))
+            follow_career(&(struct pass){checker, watch, batch, column,
+                                         patience * settling_rows[sensitivity],
+                                         patience * spell_rows[sensitivity]});
+    watch->seen.rows += batch->rows;
+    column_alerts_raise(&watch->arrivals, checker, batch,
+                        (struct alert_wording){"no longer new", "still new", true});
+    column_alerts_raise(&watch->departures, checker, batch,
+                        (struct alert_wording){"sent again", "still left out", true});
+}
+
+static void schema_forget(struct checker *checker, uint32_t device) {
+    struct schema_watch *watch = checker->state;
+    watch->seen.devices -= device < watch->types.rows.count && watch->types.rows.items[device] > 0;
+    ARRAY_EACH (career, &watch->careers)
+        if (career->standing == ON_TRIAL && career->bringer == device)
+            *career = (struct career){.first_content = career->first_content};
+    spells_forget(&watch->types, device);
+}
+
+static void schema_watch_transfer(struct checker *checker, struct codec *codec) {
+    struct schema_watch *watch = checker->state;
+    spells_transfer(&watch->types, codec);
+    CODEC_ARRAY(codec, &watch->careers);
+    column_alerts_transfer(&watch->arrivals, codec);
+    column_alerts_transfer(&watch->departures, codec);
+    CODEC_VALUE(codec, watch->seen);
+}
+
+static void schema_watch_free(struct checker *checker) {
+    struct schema_watch *watch = checker->state;
+    spells_free(&watch->types);
+    ARRAY_FREE(&watch->careers);
+    column_alerts_free(&watch->arrivals);
+    column_alerts_free(&watch->departures);
+    ARRAY_FREE(&watch->devices_by_row);
+}
+
+const struct checker_kind watch_schema = {
+    .name = "schema",
+    .state_size = sizeof(struct schema_watch),
+    .observe = schema_observe,
+    .forget = schema_forget,
+    .transfer = schema_watch_transfer,
+    .free = schema_watch_free,
+};
