@@ -97,7 +97,7 @@ static void take_reject(struct health *health, const struct reject *reject) {
     }
     health->records.rejects++;
     /* It may run up beyond the limit, so that a share near the threshold is one long alert. */
-    health->records.debt = MIN(health->records.debt + weight, 10 * most);
+    health->records.debt = MIN(health->records.debt + weight, 3 * most);
     if (health->records.debt >= most && !health->records.is_firing)
         report_rejects(health, reject->cause);
 }

@@ -4,6 +4,7 @@
  */
 #include "column_alerts.h"
 #include "feedtop/data/coordinates.h"
+#include "feedtop/data/incident.h"
 
 /* By sensitivity: normal, low, high. */
 static const struct {
@@ -13,7 +14,8 @@ static const struct {
 } limits[] = {{11, 4, 1e-10, 8 * DAY}, {35, 8, 1e-20, TIME_NEVER}, {5, 2, 1e-7, DAY}};
 
 /* A value varies once it has moved this often, to something other than what it had just left. */
-enum { LEAST_MOVES = 16, NO_LIMIT = 0, DIGITS = 6 };
+enum { LEAST_MOVES = 16 };
+enum { NO_LIMIT = 0, LONGEST_EXACT = 10, DIGITS = 6 };
 
 struct history {
     double last;
@@ -27,16 +29,23 @@ struct history {
     float rests, rested; /* how many there were, and their repeats */
     float standby;       /* a level at which it has rested for long, or NaN */
     uint32_t longest_standby;
-    timestamp first_time;
+    timestamp first_time, start; /* of its first value, and of the rest's first repeat */
 };
 
-struct histories {
-    struct history *items; /* by device */
-    size_t count, capacity;
+/* Devices on which a column froze at about the same time. */
+struct wave {
+    timestamp start;
+    size_t devices;
+};
+
+struct watched_column {
+    ARRAY(struct history) by_device;
+    struct wave wave; /* the latest */
 };
 
 struct stuck {
-    ARRAY(struct histories) columns;
+    ARRAY(struct watched_column) columns;
+    struct column_list watched; /* in the batch at hand */
     struct column_alerts alerts;
 };
 
@@ -56,6 +65,13 @@ static double persistence(const struct history *history) {
     return MAX(share, (history->rested - history->rests + 4 * share) / (history->rested + 4));
 }
 
+/* The longest earlier rest that this one is to be compared with. */
+static uint32_t longest_like(const struct history *history) {
+    return (float)history->last == history->standby
+               ? MAX(history->longest, history->longest_standby)
+               : history->longest;
+}
+
 static uint32_t limit_of(const struct checker *checker, const struct column *column,
                          const struct history *history, timestamp now) {
     __auto_type given = limits[checker->settings->sensitivity];
@@ -63,11 +79,8 @@ static uint32_t limit_of(const struct checker *checker, const struct column *col
         (is_idle(column, history) &&
          (history->has_idled || now - history->first_time < given.trial)))
         return NO_LIMIT;
-    double longest = (float)history->last == history->standby
-                         ? MAX(history->longest, history->longest_standby)
-                         : history->longest;
-    double repeats =
-        MAX(log(given.chance) / log(persistence(history)), (double)given.times_longest * longest);
+    double repeats = MAX(log(given.chance) / log(persistence(history)),
+                         (double)given.times_longest * longest_like(history));
     return (uint32_t)CLAMP(repeats, (double)given.least_repeats, (double)UINT32_MAX);
 }
 
@@ -98,35 +111,63 @@ static void end_rest(const struct checker *checker, const struct column *column,
 
 static struct turn describe_rest(struct checker *checker, const struct history *history, size_t row,
                                  uint32_t column) {
-    struct label rows = count_label((uint64_t)history->repeats + 1);
-    const char *usual = history->longest == 0
-                            ? "usually never the same"
-                            : arena_printf(&checker->arena, "usually %s at most",
-                                           count_label((uint64_t)history->longest + 1).text);
-    return (struct turn){row, column, true,
-                         arena_printf(&checker->arena, "stuck at %s for %s rows, %s",
-                                      number_label(history->last, DIGITS).text, rows.text, usual),
-                         arena_printf(&checker->arena, "stuck for %s rows, %s", rows.text, usual)};
+    struct buffer value = {0};
+    number_print(&value, history->last);
+    const char *length = arena_printf(&checker->arena, "for %s rows, usually %s%s",
+                                      count_label((uint64_t)history->repeats + 1).text,
+                                      longest_like(history) > 0 ? "1–" : "",
+                                      count_label((uint64_t)longest_like(history) + 1).text);
+    struct turn turn = {row, column, true,
+                        arena_printf(&checker->arena, "at %s %s",
+                                     value.size > LONGEST_EXACT
+                                         ? number_label(history->last, DIGITS).text
+                                         : buffer_string(&value),
+                                     length),
+                        arena_printf(&checker->arena, "unchanged %s", length)};
+    buffer_free(&value);
+    return turn;
+}
+
+static inline void count_change(struct history *history, double value) {
+    history->last = value;
+    history->changes += history->changes < UINT32_MAX;
 }
 
 static void take_change(struct history *history, double value) {
     if (history->moves < LEAST_MOVES && (float)value != history->before_last)
         history->moves++;
     history->before_last = (float)history->last;
-    history->last = value;
-    history->changes++;
+    count_change(history, value);
     history->is_plain = history->moves == LEAST_MOVES;
 }
 
-__attribute__((noinline)) static void take_value(struct checker *checker, const struct batch *batch,
+/* Whether a rest that has lasted until `now` began at about that time. */
+static bool began_at(const struct history *history, timestamp start, timestamp now) {
+    return llabs(history->start - start) <= (now - history->start) / 4;
+}
+
+static void report(struct checker *checker, const struct batch *batch, size_t row, uint32_t index) {
+    struct stuck *stuck = checker->state;
+    struct watched_column *column = &stuck->columns.items[index];
+    struct history *history = &column->by_device.items[batch->standings[row].device];
+    if (!began_at(history, column->wave.start, batch_rule_time(batch, row)))
+        column->wave = (struct wave){history->start};
+    column->wave.devices++;
+    history->limit = history->repeats;
+    *ARRAY_PUSH(&stuck->alerts.turns) = describe_rest(checker, history, row, index);
+}
+
+/* Returns whether it is in a rest that may come to be reported. */
+__attribute__((noinline)) static bool take_value(struct checker *checker, const struct batch *batch,
                                                  size_t row, uint32_t index,
                                                  struct history *history) {
     struct stuck *stuck = checker->state;
     const struct column *column = &checker->scope.schema->columns.items[index];
     double value = batch->columns.items[index].numbers[row];
+    timestamp now = batch_rule_time(batch, row);
     if (!history->has_value) {
         *history = (struct history){value, .has_value = true, .before_last = NAN, .standby = NAN,
-                                    .first_time = batch_rule_time(batch, row)};
+                                    .first_time = now};
     } else if (value != history->last) {
         if (is_firing(history))
             *ARRAY_PUSH(&stuck->alerts.turns) = (struct turn){row, index};
@@ -135,70 +176,114 @@ __attribute__((noinline)) static void take_value(struct checker *checker, const 
         take_change(history, value);
     } else if (history->repeats < UINT32_MAX) {
         history->is_plain = false;
-        if (++history->repeats == limits[checker->settings->sensitivity].least_repeats)
-            history->limit = limit_of(checker, column, history, batch_rule_time(batch, row));
+        history->start = ++history->repeats == 1 ? now : history->start;
+        if (history->repeats == limits[checker->settings->sensitivity].least_repeats)
+            history->limit = limit_of(checker, column, history, now);
         if (history->repeats == history->limit)
-            *ARRAY_PUSH(&stuck->alerts.turns) = describe_rest(checker, history, row, index);
+            report(checker, batch, row, index);
+    }
+    return history->repeats < history->limit;
+}
+
+static const struct history *history_of(const struct stuck *stuck, uint32_t column,
+                                        uint32_t device) {
+    const struct watched_column *watched = &stuck->columns.items[column];
+    return device < watched->by_device.count ? &watched->by_device.items[device] : NULL;
+}
+
+/*
+ * A coarse sensor takes long to be found stuck by itself. It is enough that it has never rested for
+ * so long, if it froze along with another of the device's, or with the same one on many devices.
+ */
+static void look_for_company(struct checker *checker, const struct batch *batch, size_t row) {
+    const struct stuck *stuck = checker->state;
+    uint32_t device = batch->standings[row].device;
+    timestamp now = batch_rule_time(batch, row), froze_at = TIME_NONE;
+    ARRAY_EACH (column, &stuck->watched) {
+        const struct history *history = history_of(stuck, *column, device);
+        froze_at = history && is_firing(history) ? MAX(froze_at, history->start) : froze_at;
+    }
+    ARRAY_EACH (column, &stuck->watched) {
+        const struct history *history = history_of(stuck, *column, device);
+        struct wave wave = stuck->columns.items[*column].wave;
+        if (history && history->repeats < history->limit &&
+            history->repeats > longest_like(history) &&
+            !isnan(batch->columns.items[*column].numbers[row]) &&
+            (began_at(history, froze_at, now) ||
+             (wave.devices >= INCIDENT_ALERTS && began_at(history, wave.start, now))))
+            report(checker, batch, row, *column);
     }
 }
 
-static void take_column(struct checker *checker, const struct batch *batch, uint32_t column) {
-    struct histories *histories = &((struct stuck *)checker->state)->columns.items[column];
-    const double *values = batch->columns.items[column].numbers;
-    const struct standing *standings = batch->standings;
-    for (size_t row = 0, rows = batch->rows; row < rows; row++) {
-        if (isnan(values[row]) || standings[row].is_late)
+static void take_row(struct checker *checker, const struct batch *batch, size_t row) {
+    struct stuck *stuck = checker->state;
+    uint32_t device = batch->standings[row].device;
+    bool has_suspect = false;
+    for (size_t i = 0; i < stuck->watched.count; i++) {
+        uint32_t index = stuck->watched.items[i];
+        struct watched_column *column = &stuck->columns.items[index];
+        double value = batch->columns.items[index].numbers[row];
+        if (isnan(value))
             continue;
-        if (standings[row].device >= histories->count)
-            ARRAY_RESIZE(histories, (size_t)standings[row].device + 1);
-        struct history *history = &histories->items[standings[row].device];
-        if (history->is_plain && values[row] != history->last) {
-            history->last = values[row];
-            history->changes += history->changes < UINT32_MAX;
-        } else {
-            take_value(checker, batch, row, column, history);
-        }
+        if (device >= column->by_device.count)
+            ARRAY_RESIZE(&column->by_device, (size_t)device + 1);
+        struct history *history = &column->by_device.items[device];
+        if (history->is_plain && value != history->last)
+            count_change(history, value);
+        else
+            has_suspect |= take_value(checker, batch, row, index, history);
     }
+    if (has_suspect)
+        look_for_company(checker, batch, row);
 }
 
 /* A position that stands still is parked, and a log repeats whatever was asked for again. */
-static void stuck_observe(struct checker *checker, const struct batch *batch) {
-    struct stuck *stuck = checker->state;
-    const struct schema *schema = checker->scope.schema;
-    if (schema_is_of_a_log(schema))
-        return;
+static void choose_columns(struct stuck *stuck, const struct schema *schema) {
     struct coordinates position = coordinates_of(schema);
+    bool is_log = schema_is_of_a_log(schema);
+    stuck->watched.count = 0;
     ARRAY_RESIZE(&stuck->columns, schema->columns.count);
-    for (uint32_t index = 0; index < schema->columns.count; index++) {
+    for (uint32_t index = 0; index < schema->columns.count && !is_log; index++) {
         const struct column *column = &schema->columns.items[index];
         if (column->role == ROLE_VALUE && column->type == COLUMN_NUMBER &&
             column->look != LOOK_ID && index != position.latitude && index != position.longitude)
-            take_column(checker, batch, index);
+            *ARRAY_PUSH(&stuck->watched) = index;
     }
+}
+
+static void stuck_observe(struct checker *checker, const struct batch *batch) {
+    struct stuck *stuck = checker->state;
+    choose_columns(stuck, checker->scope.schema);
+    for (size_t row = 0; row < batch->rows && stuck->watched.count > 0; row++)
+        if (!batch->standings[row].is_late)
+            take_row(checker, batch, row);
     column_alerts_raise(&stuck->alerts, checker, batch,
-                        (struct alert_wording){"changing again", "still stuck"});
+                        (struct alert_wording){"changing again", "still unchanged"});
 }
 
 static void stuck_forget(struct checker *checker, uint32_t device) {
     struct stuck *stuck = checker->state;
-    ARRAY_EACH (histories, &stuck->columns)
-        if (device < histories->count)
-            histories->items[device] = (struct history){0};
+    ARRAY_EACH (column, &stuck->columns)
+        if (device < column->by_device.count)
+            column->by_device.items[device] = (struct history){0};
     column_alerts_forget(&stuck->alerts, device);
 }
 
 static void stuck_transfer(struct checker *checker, struct codec *codec) {
     struct stuck *stuck = checker->state;
     CODEC_COUNT(codec, &stuck->columns);
-    ARRAY_EACH (histories, &stuck->columns)
-        CODEC_ARRAY(codec, histories);
+    ARRAY_EACH (column, &stuck->columns) {
+        CODEC_ARRAY(codec, &column->by_device);
+        CODEC_VALUE(codec, column->wave);
+    }
     column_alerts_transfer(&stuck->alerts, codec);
 }
 
 static void stuck_free(struct checker *checker) {
     struct stuck *stuck = checker->state;
-    ARRAY_EACH (histories, &stuck->columns)
-        ARRAY_FREE(histories);
+    ARRAY_EACH (column, &stuck->columns)
+        ARRAY_FREE(&column->by_device);
+    ARRAY_FREE(&stuck->watched);
     ARRAY_FREE(&stuck->columns);
     column_alerts_free(&stuck->alerts);
 }

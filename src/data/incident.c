@@ -16,8 +16,9 @@ void trait_add(struct buffer *traits, enum trait_kind kind, double share, struct
     if (name.size + value.size > LONGEST_WORDS || slice_count(name, '\n') > 0 ||
         slice_count(value, '\n') > 0)
         return;
-    buffer_printf(traits, "%c%c%.*s %.*s%s\n", kind, SHARE_BASE + (int)ceil(SHARE_STEPS * share),
-                  SLICE_ARGS(name), SLICE_ARGS(value), kind == TRAIT_PREFIX ? "*" : "");
+    buffer_printf(traits, "%c%c%.*s%c%.*s%s\n", kind, SHARE_BASE + (int)ceil(SHARE_STEPS * share),
+                  SLICE_ARGS(name), kind == TRAIT_CATEGORY ? '=' : ' ', SLICE_ARGS(value),
+                  kind == TRAIT_PREFIX ? "*" : "");
 }
 
 struct tally {

@@ -273,6 +273,27 @@ static struct alert_view describe_storm(const struct subject *subject,
     return view;
 }
 
+/* A storm has one line. If it is still firing, that goes before the lone alerts that are as grave.
+ */
+static struct column_list choose_lines(const struct listing *listing, const struct groups *groups) {
+    struct column_list shown = {0};
+    size_t first_lone = 0;
+    for (uint32_t i = 0; i < listing->lines.count; i++) {
+        const struct line *line = &listing->lines.items[i];
+        const struct group *group = groups->count ? &groups->items[line->group] : NULL;
+        first_lone = i > 0 && line[-1].severity != line->severity ? shown.count : first_lone;
+        if (group && is_storm(group) && group->first != i)
+            continue;
+        *ARRAY_PUSH(&shown) = i;
+        if (!group || !is_storm(group) || section_of(line) != 0)
+            continue;
+        memmove(&shown.items[first_lone + 1], &shown.items[first_lone],
+                (shown.count - 1 - first_lone) * sizeof *shown.items);
+        shown.items[first_lone++] = i;
+    }
+    return shown;
+}
+
 void answer_alerts(const struct answer *answer, uint32_t device) {
     struct query *query = answer->query;
     struct view *view = answer->view;
@@ -291,13 +312,7 @@ void answer_alerts(const struct answer *answer, uint32_t device) {
     struct groups groups = device == NO_ID && !listing.filter
                                ? group_lines(answer->subject, &listing)
                                : (struct groups){0};
-    struct column_list shown = {0};
-    for (uint32_t i = 0; i < listing.lines.count; i++) {
-        const struct group *group =
-            groups.count ? &groups.items[listing.lines.items[i].group] : NULL;
-        if (!group || !is_storm(group) || group->first == i)
-            *ARRAY_PUSH(&shown) = i;
-    }
+    struct column_list shown = choose_lines(&listing, &groups);
     size_t room = (size_t)answer->request->room.alerts;
     view->alert_count = shown.count;
     view->alert_cursor = MIN((size_t)answer->request->alert_cursor, MAX(shown.count, 1) - 1);

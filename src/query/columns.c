@@ -77,8 +77,11 @@ void answer_columns(const struct answer *answer, struct period period, bool is_c
     struct vantage vantage = vantage_on(answer, answer->subject, answer->device, ROW_RATE, window);
     struct reckoning detailed = reckoning_begin(&vantage.subject, vantage.device);
     struct column_list sent = {0};
+    uint32_t fault = is_charted || query->has_chosen_focus
+                         ? NO_ID
+                         : trouble_of(answer->subject, answer->device).column;
     ARRAY_EACH (column, &query->columns) {
-        if (*column == query->focus)
+        if (*column == (fault != NO_ID ? fault : query->focus))
             focus = sent.count;
         if (*column == ROW_RATE || has_sent(answer->subject, &present, *column))
             *ARRAY_PUSH(&sent) = *column;

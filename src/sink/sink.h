@@ -113,7 +113,7 @@ void sink_enqueue(struct sink *sink, struct slice parcel, uint64_t limit);
 void sink_note_queued(struct sink *sink, struct slice parcel);
 void sink_count_lost(struct sink *sink, uint64_t count, const char *cause);
 
-/* For the parcels of one incident: "40 devices within 3m; in common: column temp, site north" */
+/* For the parcels of one incident: "40 devices within 3m; in common: column temp, site=north" */
 void incident_print_headline(struct parcel_list parcels, struct buffer *out);
 
 /* Returns the parcel, which is good until the next call. */

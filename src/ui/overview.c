@@ -69,9 +69,12 @@ static struct column_widths column_widths(const struct frame *frame, int room) {
 static void draw_column(struct pen *pen, const struct column_view *column,
                         struct column_widths widths) {
     int digits = digits_for(column->mean, column->sd);
-    pen_text(pen, STYLE_ACCENT, column->is_focus ? "›" : " ");
-    pen_text(pen, severity_style(column->severity),
-             column->severity ? severity_mark(column->severity) : " ");
+    if (column->is_focus && column->severity)
+        pen_text(&(struct pen){pen->canvas, pen->x - 1, pen->y, pen->x}, STYLE_ACCENT, "›");
+    pen_left(pen, 1, 1, column->severity ? severity_style(column->severity) : STYLE_ACCENT,
+             column->severity   ? severity_mark(column->severity)
+             : column->is_focus ? "›"
+                                : "");
     pen_left(pen, widths.name, 1, column->is_focus ? STYLE_STRONG : STYLE_PLAIN, column->name);
     pen_right(pen, FIGURE_WIDTH, 1,
               column->is_text || column->missing == 1 ? STYLE_FAINT : STYLE_PLAIN,

@@ -82,6 +82,13 @@ def whole(text, *arguments):
     return window
 
 
+def open_files(process_folder):
+    try:
+        return [os.path.realpath(link) for link in (process_folder / "fd").iterdir()]
+    except FileNotFoundError:  # one was closed meanwhile
+        return []
+
+
 class Follower:
     """feedtop run -f"""
 
@@ -115,7 +122,7 @@ class Follower:
     def has_opened(self, path):
         """Waits until it has read from the file, and so knows where that ended."""
         folder = Path(f"/proc/{self.process.pid}")
-        until(lambda: os.path.realpath(path) in map(os.path.realpath, (folder / "fd").iterdir())
+        until(lambda: os.path.realpath(path) in open_files(folder)
               and "poll" in (folder / "wchan").read_text())
 
     def stop(self, status=0):

@@ -65,7 +65,8 @@ def test_things_go_wrong_in_the_demos_first_twenty_seconds():
     alerts = run("-c", save(feedtop("demo", "--show-config").stdout, "demo.yaml"), path,
                  "--emit", "alerts")
     firing = [alert for alert in alerts if alert["state"] == "firing"]
-    assert sorted(alert["rule"] for alert in firing) == ["missing", "overheating", "silent"]
+    assert sorted(alert["rule"] for alert in firing) == ["missing", "overheating", "silent",
+                                                         "stuck"]
     assert all("09:00:00" < alert["time"][11:19] < "09:00:20" for alert in firing)
     assert feedtop("demo", "--raw", "--seed", "2").stdout != open(path).read()
     screen = feedtop("demo", LC_ALL="C.UTF-8").stdout

@@ -28,5 +28,5 @@ struct trait_lists {
     size_t count, capacity;
 };
 
-/* Adds what most of them have, and few others: "column temp, site north, named b-*". */
+/* Adds what most of them have, and few others: "column temp, site=north, named b-*". */
 void traits_print_shared(const struct trait_lists *lists, bool names_columns, struct buffer *out);
