@@ -208,7 +208,8 @@ static bool inherit_through_store(struct engine *engine, struct engine *old, str
     for (size_t i = 0; i < old->feeds.count; i++)
         family_withdraw_alerts(&old->feeds.items[i].family,
                                heirs[i] ? engine->plan.settings : NULL);
-    post_finish(old->post, &(atomic_bool){true}, &(struct error){0});
+    atomic_bool is_hurried = true;
+    post_finish(old->post, &is_hurried, &(struct error){0});
     if (!keeper_save(old->keeper, false, error))
         return false;
     for (size_t i = 0; i < old->feeds.count; i++) {

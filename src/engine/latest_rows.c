@@ -15,7 +15,7 @@ static struct row_segment *segment_with_room(struct latest_rows *latest, size_t 
                        reused = {0};
     if (last && last->batch.rows < most_rows && arena_size(&last->batch.arena) < SEGMENT_TEXT_SIZE)
         return last;
-    if (latest->segments.count == SEGMENTS) {
+    if (last && latest->segments.count == SEGMENTS) {
         reused = latest->segments.items[0];
         ARRAY_REMOVE(&latest->segments, 0, 1);
     }

@@ -108,14 +108,15 @@ static void announce(struct merged_feed *feed, struct slice key, const struct al
 
 static void take_alert(struct merged_feed *feed, const struct tallied_alert *alert, uint64_t owner,
                        struct buffer *identity) {
-    struct alert_event event = {alert->rule,
-                                NO_ID,
-                                CLAMP(alert->facts.severity, SEVERITY_INFO, SEVERITY_CRITICAL),
-                                alert->facts.is_firing,
-                                alert->facts.is_single,
-                                alert->facts.time,
-                                alert->message,
-                                .part = alert->facts.part};
+    struct alert_event event = {
+        alert->rule,
+        NO_ID,
+        (enum severity)CLAMP(alert->facts.severity, SEVERITY_INFO, SEVERITY_CRITICAL),
+        alert->facts.is_firing,
+        alert->facts.is_single,
+        alert->facts.time,
+        alert->message,
+        .part = alert->facts.part};
     identity->size = 0;
     buffer_printf(identity, "%s\n%" PRIu32 "\n%s", alert->rule, event.part,
                   alert->key ? alert->key : "");

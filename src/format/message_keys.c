@@ -18,7 +18,7 @@ static bool names_the_publisher(const struct reader *reader, const struct sample
                   !strchr(reader->schema.columns.items[column].name, '.');
     for (size_t row = 0; row < sample->rows.count && is_own; row++) {
         uint32_t value = names_add(&values, text_of(sample_cell(sample, column, row)));
-        if (value == topics.count)
+        while (value >= topics.count)
             *ARRAY_PUSH(&topics) = sample_cell(sample, topic, row);
         is_own = slice_equal(topics.items[value], sample_cell(sample, topic, row));
     }

@@ -55,7 +55,7 @@ void row_release(struct held_row *row) {
 struct held_row *row_transfer(struct held_row *row, struct codec *codec) {
     if (!codec_present(codec, row))
         return NULL;
-    if (codec->mode == CODEC_MEASURE) {
+    if (row && codec->mode == CODEC_MEASURE) {
         codec_overhead(codec, row->size / row->holders);
         return row;
     }

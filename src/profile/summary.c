@@ -226,7 +226,8 @@ void summary_rearrange(struct summary *summary, const struct shape *moves,
         if (summary->quantiles && moved.quantiles)
             quantiles_merge(&moved.quantiles[to], &summary->quantiles[slot]);
     }
-    for (size_t slot = 0; slot < MIN(summary->text_count, moves->texts.count); slot++) {
+    for (size_t slot = 0; moved.texts && slot < MIN(summary->text_count, moves->texts.count);
+         slot++) {
         moved.texts[moves->texts.items[slot]] = summary->texts[slot];
         summary->texts[slot] = (struct text_summary){0};
     }

@@ -19,10 +19,11 @@ static const struct source_kind *const kinds[] = {&source_exec, &source_http,  &
 
 const struct source_kind *source_kind_of(const char *address,
                                          const struct feed_settings *settings) {
+    if (settings && settings->poll && slice_starts_with(slice_of(address), source_exec.scheme))
+        return &source_polled_exec;
     TABLE_EACH (kind, kinds)
-        if (slice_starts_with(slice_of(address), (*kind)->scheme))
-            return *kind == &source_exec && settings && settings->poll ? &source_polled_exec
-                                                                       : *kind;
+        if (*kind && slice_starts_with(slice_of(address), (*kind)->scheme))
+            return *kind;
     return NULL;
 }
 

@@ -60,7 +60,7 @@ void block_draft_add(struct block_draft *draft, const struct schema *schema,
         if (values.texts)
             add_text(text, values.texts[row].slice);
         else
-            json_print_number(text, values.numbers[row]);
+            json_print_number(text, values.numbers ? values.numbers[row] : NAN);
     }
     buffer_add_char(text, ']');
 }

@@ -107,17 +107,18 @@ enum {
 };
 
 static struct moments read_moments(struct sql_rows *row, double count) {
-    double mean = sql_real(row, MEAN), sd = sql_real(row, SD), skew = sql_real(row, SKEW);
+    /* The origin is one of the values, so that a sum of whole numbers stays whole. */
+    double last = sql_real(row, LAST), sd = sql_real(row, SD), skew = sql_real(row, SKEW);
     double squares = isnan(sd) ? 0 : sd * sd * (count - 1);
     return (struct moments){
         count,
-        mean,
-        sql_real(row, SUM) - mean * count,
+        last,
+        sql_real(row, SUM) - last * count,
         squares,
         isnan(skew) ? 0 : skew * squares * sqrt(squares) * (count - 2) / (count * sqrt(count - 1)),
         sql_real(row, LEAST),
         sql_real(row, MOST),
-        sql_real(row, LAST),
+        last,
         sql_real(row, LAST_TIME),
         sql_real(row, MEAN_TIME),
         sql_real(row, TIME_SQUARES),

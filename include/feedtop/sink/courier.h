@@ -34,7 +34,7 @@ void courier_take_row(struct courier *courier, struct slice key, const struct ba
 /* Tells the audience of the alerts that are still firing and that it has not heard of. */
 void courier_catch_up(struct courier *courier);
 
-/* Takes on an alert that an earlier run told of. Only a sink that forgets hears of it again. */
+/* Takes on an alert of an earlier run. If that told of it, only a sink that forgets hears again. */
 void courier_adopt(struct courier *courier, struct slice key, const struct alert_event *event,
                    bool was_told);
 

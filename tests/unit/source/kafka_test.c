@@ -48,7 +48,8 @@ static int start_cluster(void **state) {
         snprintf(text, sizeof text, "{\"ts\":%d,\"n\":%d}", 1700000000 + i, i);
         kafka_producer_add(producer, slice_of(text), slice_of(text));
     }
-    assert_int_equal(kafka_producer_flush(producer, &(atomic_bool){false}, &error), NET_DONE);
+    atomic_bool is_stopping = false;
+    assert_int_equal(kafka_producer_flush(producer, &is_stopping, &error), NET_DONE);
     kafka_producer_free(producer);
     return 0;
 }
