@@ -62,10 +62,12 @@ static bool find_since(struct topic *topic, struct kafka_places *places, struct 
     is_found = is_found &&
                kafka_consumer_look_up(topic->consumer, MAX(time - CLOCK_MARGIN, 0), places, error);
     /* A broker that finds no message after 1970 cannot look times up. */
-    for (size_t i = 0; is_found && i < timed.count; i++)
-        if (places->items[i].offset < 0)
-            places->items[i] =
-                (timed.items[i].offset < 0 ? extent.beginnings : extent.ends).items[i];
+    for (size_t i = 0; is_found && i < timed.count; i++) {
+        const struct kafka_places *instead =
+            timed.items[i].offset < 0 ? &extent.beginnings : &extent.ends;
+        if (places->items[i].offset < 0 && i < instead->count)
+            places->items[i] = instead->items[i];
+    }
     ARRAY_FREE(&extent.beginnings);
     ARRAY_FREE(&extent.ends);
     ARRAY_FREE(&timed);

@@ -34,7 +34,7 @@ def peak_megabytes(build: Path, store: Path, days: int) -> float:
         _, status, usage = os.wait4(monitor.pid, 0)
     if status != 0:
         raise RuntimeError("the monitor failed")
-    return usage.ru_maxrss * 1024 / 1e6
+    return float(usage.ru_maxrss) * 1024 / 1e6
 
 
 def milliseconds_to_attach(build: Path, store: Path) -> float:
