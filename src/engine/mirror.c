@@ -66,6 +66,7 @@ static void begin_pipeline(struct feed *feed) {
     reader->natural_window = edition->natural_window;
     reader->window = edition->window.kind == WINDOW_ALL ? edition->natural_window : edition->window;
     feed_renew_pipeline(feed);
+    alerts_free(feed->pipeline->alerts);
     feed->pipeline->alerts = alerts_relay(&feed->mirror->rules);
 }
 

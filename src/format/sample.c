@@ -20,6 +20,7 @@ static bool add_stretch(struct sample *sample, struct reader *reader, struct spl
                         struct sample_row row, struct slice text) {
     struct dialect *dialect = &reader->dialects.items[row.input];
     struct slice *cells = memory_resize(NULL, COLUMN_LIMIT + LABEL_LIMIT + 1, sizeof *cells);
+    struct slice source = slice_copy(&sample->arena, slice_of(dialect->name)); /* for its padding */
     bool kept_places = true;
     while (text.size > 0 && sample->rows.count * reader->schema.columns.count < CELL_BUDGET) {
         enum record_status status = splitter_next(splitter, &text, cells);
@@ -40,7 +41,7 @@ static bool add_stretch(struct sample *sample, struct reader *reader, struct spl
         ARRAY_EACH (column, &dialect->labels)
             put(sample, *column, cells[dialect_cell(dialect, *column)]);
         if (reader->source_column != NO_ID)
-            put(sample, reader->source_column, slice_of(dialect->name));
+            put(sample, reader->source_column, source);
     }
     sample->is_whole &= text.size == 0;
     free(cells);

@@ -22,6 +22,7 @@ const struct source_kind *source_kind_of(const char *address,
     if (settings && settings->poll && slice_starts_with(slice_of(address), source_exec.scheme))
         return &source_polled_exec;
     TABLE_EACH (kind, kinds)
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it takes a global's address for null
         if (slice_starts_with(slice_of(address), (*kind)->scheme))
             return *kind;
     return NULL;

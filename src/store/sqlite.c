@@ -18,7 +18,6 @@ struct connection {
 };
 
 static bool check(struct store *store, int status) {
-    sqlite3 *database = store->connection->database;
     if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE ||
         store->failure.status)
         return !store->failure.status;
@@ -28,6 +27,7 @@ static bool check(struct store *store, int status) {
                          store->path);
     if (status == SQLITE_CORRUPT)
         return error_set(&store->failure, CORRUPT_STORE, store->path);
+    sqlite3 *database = store->connection->database;
     int cause = sqlite3_system_errno(database);
     bool is_of_system = cause != 0 && (status == SQLITE_IOERR || status == SQLITE_CANTOPEN);
     return error_set(&store->failure, "cannot %s the store %s: %s%s",

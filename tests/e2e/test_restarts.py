@@ -77,6 +77,8 @@ def test_kills_at_any_moment_change_no_window_and_no_alert(seed):
             ending = chance.choice(["at once", "once saved", "once saved", "gently"])
             if ending != "at once":
                 monitor.waits_until(lambda: saved_rows() >= text[:start].count("\n") - 1)
+            if ending == "gently":  # by then it has its signal handlers
+                monitor.has_read(text[:middle].count("\n") - 1, "pumps")
             append(text[middle:end])
             if ending == "gently":
                 monitor.stop()
