@@ -70,6 +70,8 @@ static void hear_error(rd_kafka_t *handle, int code, const char *reason, void *o
         start = refusal + strlen(" failed: ");
     client->complaint.size = 0;
     buffer_add(&client->complaint, end ? slice_between(start, end) : slice_of(start));
+    if (end && strstr(end, "SSL_HANDSHAKE") && !strstr(buffer_string(&client->complaint), "SSL"))
+        buffer_add_string(&client->complaint, " in the SSL handshake; does that port speak TLS?");
 }
 
 static bool configure(rd_kafka_conf_t *conf, const char *brokers,
