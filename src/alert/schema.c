@@ -8,7 +8,6 @@
 static const uint64_t settling_rows[] = {30, 100, 10};
 
 enum {
-    LOG_PATIENCE = 30, /* a log's fields come and go with whoever is writing, so all takes longer */
     NEW_FOR_ROWS = 100, /* of each device */
     TIMES_LONGEST_ABSENCE = 4,
     MOST_ROWS_AWAITED = 10000,
@@ -25,6 +24,7 @@ struct career {
     uint32_t bringer, present; /* on trial: the device that brought it, and its values so far */
     uint64_t since;            /* the bringer's row on trial, and after that the feed's */
     uint64_t absent, run, longest_run;
+    uint64_t words; /* that a number column had before its first number */
 };
 
 struct schema_watch {
@@ -93,47 +93,69 @@ struct pass {
     const struct batch *batch;
     uint32_t column;
     uint64_t settling, proving; /* in rows */
+    bool is_log;
 };
 
 static uint64_t feed_row(const struct pass *pass, size_t row) {
     return pass->watch->seen.rows + row + 1;
 }
 
-static void announce_arrival(const struct pass *pass, struct career *career, size_t row) {
+static const char *describe_arrival(const struct pass *pass, const struct career *career,
+                                    size_t row) {
+    struct arena *arena = &pass->checker->arena;
+    if (career->words >= pass->settling)
+        return arena_printf(arena, "sent as numbers for %s rows, usually as text",
+                            count_label(pass->proving).text);
     struct slice key =
         pass->checker->scope.schema->key.count ? pass->batch->keys[row].slice : (struct slice){0};
-    *ARRAY_PUSH(&pass->watch->arrivals.turns) = (struct turn){
-        row, pass->column, true,
-        arena_printf(&pass->checker->arena, "appeared%s%.*s, after %s rows without",
-                     key.data ? " on " : "", SLICE_ARGS(key), count_label(career->since - 1).text)};
-    career->standing = NEWLY_COME;
-    career->since = feed_row(pass, row);
+    return arena_printf(arena, "appeared%s%.*s, after %s rows without", key.data ? " on " : "",
+                        SLICE_ARGS(key), count_label(career->since - 1).text);
 }
 
-/* A column is new if a settled device starts to send it, and keeps on. A new device may bring any.
+/*
+ * A column is new if a settled device starts to send it, and keeps on. A new device may bring any.
+ * One that had only text, in a file where numbers won, is as good as new.
  */
-static void follow_arrival(const struct pass *pass, struct career *career, size_t row) {
+static void await_first_value(const struct pass *pass, struct career *career, size_t row) {
     const struct schema *schema = pass->checker->scope.schema;
+    const struct column *column = &schema->columns.items[pass->column];
     uint64_t ordinal = pass->watch->types.ordinals.items[row];
-    uint32_t device = pass->batch->standings[row].device;
-    bool has_value = batch_has_value(pass->batch, schema, pass->column, row);
-    if (career->standing == UNSEEN && has_value) {
-        bool is_new = schema->columns.items[pass->column].is_optional && ordinal > pass->settling;
-        career->standing = is_new ? ON_TRIAL : SETTLED;
-        career->bringer = device;
-        career->since = is_new ? ordinal : feed_row(pass, row);
+    if (!batch_has_value(pass->batch, schema, pass->column, row)) {
+        career->words += column->type == COLUMN_NUMBER &&
+                         bits_of_double(pass->batch->columns.items[pass->column].numbers[row]) ==
+                             bits_of_double(INVALID_VALUE);
+        return;
     }
-    if (career->standing == ON_TRIAL && device == career->bringer && ordinal > 0) {
-        career->present += has_value;
-        if (career->present == pass->proving) {
-            announce_arrival(pass, career, row);
-        } else if (ordinal - career->since > career->present) {
-            career->standing = SETTLED;
-            career->since = feed_row(pass, row);
-        }
-    } else if (career->standing == NEWLY_COME &&
-               feed_row(pass, row) - career->since >=
-                   NEW_FOR_ROWS * pass->watch->devices_by_row.items[row]) {
+    bool is_new =
+        ordinal > pass->settling && (column->is_optional || career->words >= pass->settling);
+    career->standing = is_new ? ON_TRIAL : SETTLED;
+    career->bringer = pass->batch->standings[row].device;
+    career->since = is_new ? ordinal : feed_row(pass, row);
+}
+
+static void try_newcomer(const struct pass *pass, struct career *career, size_t row) {
+    uint64_t ordinal = pass->watch->types.ordinals.items[row];
+    if (pass->batch->standings[row].device != career->bringer || ordinal == 0)
+        return;
+    career->present += batch_has_value(pass->batch, pass->checker->scope.schema, pass->column, row);
+    bool is_proven = career->present == pass->proving;
+    if (is_proven)
+        *ARRAY_PUSH(&pass->watch->arrivals.turns) =
+            (struct turn){row, pass->column, true, describe_arrival(pass, career, row)};
+    if (is_proven || ordinal - career->since > career->present) {
+        career->standing = is_proven ? NEWLY_COME : SETTLED;
+        career->since = feed_row(pass, row);
+    }
+}
+
+static void follow_arrival(const struct pass *pass, struct career *career, size_t row) {
+    if (career->standing == UNSEEN)
+        await_first_value(pass, career, row);
+    if (career->standing == ON_TRIAL)
+        try_newcomer(pass, career, row);
+    if (career->standing == NEWLY_COME &&
+        feed_row(pass, row) - career->since >=
+            NEW_FOR_ROWS * pass->watch->devices_by_row.items[row]) {
         *ARRAY_PUSH(&pass->watch->arrivals.turns) = (struct turn){row, pass->column};
         career->standing = SETTLED;
     }
@@ -148,7 +170,7 @@ static void count_absence(const struct pass *pass, struct career *career, size_t
         MAX(MAX(2 * pass->proving, devices + 1), TIMES_LONGEST_ABSENCE * career->longest_run);
     double share = 1 - (double)career->absent / (double)MAX(before, 1U);
     if (career->standing == GONE || career->run < limit || before < pass->settling ||
-        share < SETTLED_SHARE)
+        share < SETTLED_SHARE || (pass->is_log && (career->absent > 0 || career->since > 1)))
         return;
     career->standing = GONE;
     *ARRAY_PUSH(&pass->watch->departures.turns) = (struct turn){
@@ -196,7 +218,8 @@ static void schema_observe(struct checker *checker, const struct batch *batch) {
     struct schema_watch *watch = checker->state;
     const struct schema *schema = checker->scope.schema;
     enum sensitivity sensitivity = checker->settings->sensitivity;
-    uint64_t patience = schema_is_of_a_log(schema) ? LOG_PATIENCE : 1;
+    bool is_log = schema_is_of_a_log(schema);
+    uint64_t patience = is_log ? LOG_PATIENCE : 1;
     ARRAY_RESIZE(&watch->careers, schema->columns.count);
     spells_observe(&watch->types, &types, checker, batch);
     count_devices(watch, batch->rows);
@@ -204,7 +227,7 @@ static void schema_observe(struct checker *checker, const struct batch *batch) {
         if (column_has_values(&schema->columns.items[column]))
             follow_career(&(struct pass){checker, watch, batch, column,
                                          patience * settling_rows[sensitivity],
-                                         patience * spell_rows[sensitivity]});
+                                         patience * spell_rows[sensitivity], is_log});
     watch->seen.rows += batch->rows;
     column_alerts_raise(&watch->arrivals, checker, batch,
                         (struct alert_wording){"no longer new", "still new", true});

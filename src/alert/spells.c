@@ -25,7 +25,7 @@ struct pass {
     struct checker *checker;
     const struct batch *batch;
     uint32_t column;
-    bool is_field_of_log; /* those come and go with whoever is writing */
+    bool is_field_of_log;
 };
 
 VECTOR_CLONES void judge_numbers(const double *numbers, size_t rows, uint8_t if_empty,
@@ -47,13 +47,14 @@ static double stray_share(const struct spell *spell) {
 
 static bool is_usually_fine(const struct pass *pass, const struct spell *spell) {
     if (pass->is_field_of_log)
-        return fine_rows(spell) >= FINE_ROWS_OF_A_LOG && spell->strays + spell->long_runs == 0;
+        return fine_rows(spell) >= FINE_ROWS_OF_A_LOG &&
+               spell->strays + spell->long_runs + spell->lead_in == 0;
     return fine_rows(spell) >= MAX((unsigned)LEAST_FINE_ROWS, spell->lead_in) &&
            stray_share(spell) <= MOST_STRAYS;
 }
 
 static bool are_frequent(const struct spell *spell) {
-    return fine_rows(spell) <= (uint64_t)FREQUENT_WITHIN_ROWS * spell->long_runs;
+    return fine_rows(spell) <= (uint64_t)FREQUENT_WITHIN_ROWS * (spell->long_runs + 1U);
 }
 
 /* Whether this run began at the same time of day as the last long one, or as long after it as that
@@ -117,7 +118,8 @@ static void turn(const struct pass *pass, struct spell *spell, size_t row) {
 
 static void count_cell(const struct pass *pass, struct spell *spell, size_t row) {
     uint64_t ordinal = pass->spells->ordinals.items[row];
-    uint32_t rows = spell_rows[pass->checker->settings->sensitivity];
+    uint32_t rows = spell_rows[pass->checker->settings->sensitivity] *
+                    (pass->is_field_of_log ? LOG_PATIENCE : 1);
     if (spell->last_row + 1 != ordinal && spell->run > 0)
         end_run(spell);
     spell->last_row = ordinal;

@@ -44,6 +44,8 @@ struct spell_kind {
     struct alert_wording wording;
 };
 
+/* A log's fields come and go with whoever is writing, so all takes this many times as long. */
+enum { LOG_PATIENCE = 30 };
 /* By sensitivity: how many rows in a row make a spell. */
 extern const uint32_t spell_rows[3];
 

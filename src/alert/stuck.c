@@ -23,7 +23,7 @@ struct history {
     uint32_t repeats; /* of the rest that it is in */
     uint8_t moves;    /* up to LEAST_MOVES */
     bool is_plain;    /* it varies and is in no rest, so a change only has to be counted */
-    bool has_value, has_idled, was_stuck;
+    bool has_value, has_fallen, has_idled, was_stuck;
     uint32_t limit, longest;
     float before_last;
     float rests, rested; /* how many there were, and their repeats */
@@ -51,11 +51,14 @@ struct stuck {
 
 /* Nothing is flowing, which is no fault of the sensor's. */
 static bool is_idle(const struct column *column, const struct history *history) {
-    return history->last == 0 || column->is_counter || column->look == LOOK_COUNTER;
+    return history->last == 0 || !history->has_fallen || column->is_counter ||
+           column->look == LOOK_COUNTER;
 }
 
+/* On the high side, while there are few to go by. */
 static double share_of_repeats(const struct history *history) {
-    return (history->rested + 1) / (history->rested + (double)history->changes + 2);
+    double repeats = history->rested + 2 * sqrtf(history->rested) + 1;
+    return repeats / (repeats + history->changes + 1);
 }
 
 /* The chance that a rest goes on for another row. Few rests say little, so it leans on the share.
@@ -92,7 +95,7 @@ static bool is_firing(const struct history *history) {
 static void end_rest(const struct checker *checker, const struct column *column,
                      struct history *history) {
     bool is_long = history->repeats >= limits[checker->settings->sensitivity].least_repeats;
-    if (is_idle(column, history)) {
+    if (is_idle(column, history) && history->changes > 0) {
         history->has_idled |= is_long;
     } else if ((float)history->last == history->standby) {
         history->longest_standby = MAX(history->longest_standby, history->repeats);
@@ -136,9 +139,10 @@ static inline void count_change(struct history *history, double value) {
 static void take_change(struct history *history, double value) {
     if (history->moves < LEAST_MOVES && (float)value != history->before_last)
         history->moves++;
+    history->has_fallen |= value < history->last;
     history->before_last = (float)history->last;
     count_change(history, value);
-    history->is_plain = history->moves == LEAST_MOVES;
+    history->is_plain = history->moves == LEAST_MOVES && history->has_fallen;
 }
 
 /* Whether a rest that has lasted until `now` began at about that time. */
