@@ -7,12 +7,12 @@ struct row_turns {
     struct checker *checker;
     const struct batch *batch;
     struct alert_wording wording;
-    const struct turn *first, *end;
+    const struct column_turn *first, *end;
     struct columns_in_alerts *open;
 };
 
 static int compare_turns(const void *a, const void *b) {
-    const struct turn *x = a, *y = b;
+    const struct column_turn *x = a, *y = b;
     return x->row != y->row ? COMPARE(x->row, y->row) : COMPARE(x->column, y->column);
 }
 
@@ -52,8 +52,8 @@ static void begin_alert(const struct row_turns *turns, const struct column_list 
 }
 
 static bool comes_right(const struct row_turns *turns, uint32_t column) {
-    const struct turn *turn =
-        bsearch(&(struct turn){turns->first->row, column}, turns->first,
+    const struct column_turn *turn =
+        bsearch(&(struct column_turn){turns->first->row, column}, turns->first,
                 (size_t)(turns->end - turns->first), sizeof *turn, compare_turns);
     return turn && !turn->goes_wrong;
 }
@@ -87,8 +87,8 @@ static void take_row(const struct row_turns *turns) {
         }
     }
     struct column_list wrong = {0};
-    const struct turn *leader = NULL;
-    for (const struct turn *turn = turns->first; turn < turns->end; turn++) {
+    const struct column_turn *leader = NULL;
+    for (const struct column_turn *turn = turns->first; turn < turns->end; turn++) {
         leader = !leader && turn->goes_wrong ? turn : leader;
         if (turn->goes_wrong)
             *ARRAY_PUSH(&wrong) = turn->column;

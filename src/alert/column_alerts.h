@@ -6,7 +6,7 @@
 
 #include "checker.h"
 
-struct turn {
+struct column_turn {
     size_t row;
     uint32_t column;
     bool goes_wrong;
@@ -25,7 +25,7 @@ struct columns_in_alerts {
 /* Zeroed is empty. */
 struct column_alerts {
     ARRAY(struct columns_in_alerts) by_device;
-    ARRAY(struct turn) turns;
+    ARRAY(struct column_turn) turns;
 };
 
 struct alert_wording {

@@ -141,7 +141,7 @@ static void try_newcomer(const struct pass *pass, struct career *career, size_t 
     bool is_proven = career->present == pass->proving;
     if (is_proven)
         *ARRAY_PUSH(&pass->watch->arrivals.turns) =
-            (struct turn){row, pass->column, true, describe_arrival(pass, career, row)};
+            (struct column_turn){row, pass->column, true, describe_arrival(pass, career, row)};
     if (is_proven || ordinal - career->since > career->present) {
         career->standing = is_proven ? NEWLY_COME : SETTLED;
         career->since = feed_row(pass, row);
@@ -156,7 +156,7 @@ static void follow_arrival(const struct pass *pass, struct career *career, size_
     if (career->standing == NEWLY_COME &&
         feed_row(pass, row) - career->since >=
             NEW_FOR_ROWS * pass->watch->devices_by_row.items[row]) {
-        *ARRAY_PUSH(&pass->watch->arrivals.turns) = (struct turn){row, pass->column};
+        *ARRAY_PUSH(&pass->watch->arrivals.turns) = (struct column_turn){row, pass->column};
         career->standing = SETTLED;
     }
 }
@@ -173,7 +173,7 @@ static void count_absence(const struct pass *pass, struct career *career, size_t
         share < SETTLED_SHARE || (pass->is_log && (career->absent > 0 || career->since > 1)))
         return;
     career->standing = GONE;
-    *ARRAY_PUSH(&pass->watch->departures.turns) = (struct turn){
+    *ARRAY_PUSH(&pass->watch->departures.turns) = (struct column_turn){
         row, pass->column, true,
         arena_printf(&pass->checker->arena, "left out of the last %s rows, usually in %s of them",
                      count_label(career->run).text, percent_label(share).text)};
@@ -181,7 +181,7 @@ static void count_absence(const struct pass *pass, struct career *career, size_t
 
 static void end_absence(const struct pass *pass, struct career *career, size_t row) {
     if (career->standing == GONE)
-        *ARRAY_PUSH(&pass->watch->departures.turns) = (struct turn){row, pass->column};
+        *ARRAY_PUSH(&pass->watch->departures.turns) = (struct column_turn){row, pass->column};
     career->standing = SETTLED;
     career->absent += career->run;
     career->longest_run = MAX(career->longest_run, career->run);

@@ -109,11 +109,11 @@ static void turn(const struct pass *pass, struct spell *spell, size_t row) {
     size_t *firing = &pass->spells->columns.items[pass->column].firing;
     spell->is_firing = !spell->is_firing;
     *firing = spell->is_firing ? *firing + 1 : *firing - 1;
-    *ARRAY_PUSH(&pass->spells->alerts.turns) =
-        (struct turn){row, pass->column, spell->is_firing,
-                      spell->is_firing ? pass->kind->describe(pass->checker, pass->column,
-                                                              spell->limit, 1 - stray_share(spell))
-                                       : NULL};
+    *ARRAY_PUSH(&pass->spells->alerts.turns) = (struct column_turn){
+        row, pass->column, spell->is_firing,
+        spell->is_firing ? pass->kind->describe(pass->checker, pass->column, spell->limit,
+                                                1 - stray_share(spell))
+                         : NULL};
 }
 
 static void count_cell(const struct pass *pass, struct spell *spell, size_t row) {

@@ -3,8 +3,8 @@
  * reported once it is too long to be chance, and several times the longest before.
  */
 #include "column_alerts.h"
-#include "feedtop/data/coordinates.h"
 #include "feedtop/data/incident.h"
+#include "unusual.h"
 
 /* By sensitivity: normal, low, high. */
 static const struct {
@@ -49,10 +49,14 @@ struct stuck {
     struct column_alerts alerts;
 };
 
+static bool counts(const struct column *column) {
+    return column->role == ROLE_VALUE && column->type == COLUMN_NUMBER &&
+           (column->is_counter || column->look == LOOK_COUNTER);
+}
+
 /* Nothing is flowing, which is no fault of the sensor's. */
 static bool is_idle(const struct column *column, const struct history *history) {
-    return history->last == 0 || !history->has_fallen || column->is_counter ||
-           column->look == LOOK_COUNTER;
+    return history->last == 0 || !history->has_fallen || counts(column);
 }
 
 /* On the high side, while there are few to go by. */
@@ -112,21 +116,21 @@ static void end_rest(const struct checker *checker, const struct column *column,
     history->limit = NO_LIMIT;
 }
 
-static struct turn describe_rest(struct checker *checker, const struct history *history, size_t row,
-                                 uint32_t column) {
+static struct column_turn describe_rest(struct checker *checker, const struct history *history,
+                                        size_t row, uint32_t column) {
     struct buffer value = {0};
     number_print(&value, history->last);
     const char *length = arena_printf(&checker->arena, "for %s rows, usually %s%s",
                                       count_label((uint64_t)history->repeats + 1).text,
                                       longest_like(history) > 0 ? "1–" : "",
                                       count_label((uint64_t)longest_like(history) + 1).text);
-    struct turn turn = {row, column, true,
-                        arena_printf(&checker->arena, "at %s %s",
-                                     value.size > LONGEST_EXACT
-                                         ? number_label(history->last, DIGITS).text
-                                         : buffer_string(&value),
-                                     length),
-                        arena_printf(&checker->arena, "unchanged %s", length)};
+    struct column_turn turn = {row, column, true,
+                               arena_printf(&checker->arena, "at %s %s",
+                                            value.size > LONGEST_EXACT
+                                                ? number_label(history->last, DIGITS).text
+                                                : buffer_string(&value),
+                                            length),
+                               arena_printf(&checker->arena, "unchanged %s", length)};
     buffer_free(&value);
     return turn;
 }
@@ -174,7 +178,7 @@ __attribute__((noinline)) static bool take_value(struct checker *checker, const 
                                     .first_time = now};
     } else if (value != history->last) {
         if (is_firing(history))
-            *ARRAY_PUSH(&stuck->alerts.turns) = (struct turn){row, index};
+            *ARRAY_PUSH(&stuck->alerts.turns) = (struct column_turn){row, index};
         if (history->repeats > 0)
             end_rest(checker, column, history);
         take_change(history, value);
@@ -241,18 +245,15 @@ static void take_row(struct checker *checker, const struct batch *batch, size_t 
         look_for_company(checker, batch, row);
 }
 
-/* A position that stands still is parked, and a log repeats whatever was asked for again. */
+/* A position or a state may well stand still, and a log repeats whatever was asked for again. */
 static void choose_columns(struct stuck *stuck, const struct schema *schema) {
-    struct coordinates position = coordinates_of(schema);
     bool is_log = schema_is_of_a_log(schema);
     stuck->watched.count = 0;
     ARRAY_RESIZE(&stuck->columns, schema->columns.count);
-    for (uint32_t index = 0; index < schema->columns.count && !is_log; index++) {
-        const struct column *column = &schema->columns.items[index];
-        if (column->role == ROLE_VALUE && column->type == COLUMN_NUMBER &&
-            column->look != LOOK_ID && index != position.latitude && index != position.longitude)
+    for (uint32_t index = 0; index < schema->columns.count && !is_log; index++)
+        if (unusual_watches_column(&schema->columns.items[index]) ||
+            counts(&schema->columns.items[index]))
             *ARRAY_PUSH(&stuck->watched) = index;
-    }
 }
 
 static void stuck_observe(struct checker *checker, const struct batch *batch) {

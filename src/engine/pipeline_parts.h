@@ -56,7 +56,7 @@ struct pipeline {
         timestamp first_time, now;
         uint64_t skipped;
         uint64_t version, devices_version;
-        uint64_t weighed_at_rows, weighed_devices, weight;
+        uint64_t weighed_at_rows, weighed_devices, weighed_sheddable, weight;
     } state;
 };
 

@@ -57,7 +57,7 @@ static void announce(struct feed *feed, const struct alert_event *event, timesta
     struct alert_event timed = *event;
     timestamp now = pipeline_subject(feed->pipeline).now;
     timed.time = now == TIME_NONE ? otherwise : now;
-    pipeline_announce_for_feed(feed->pipeline, &timed);
+    pipeline_announce_all(feed->pipeline, &(struct alert_events){&timed, 1});
 }
 
 /* Returns whether some source has ended in failure, which there is no point in waiting out. */

@@ -1,7 +1,6 @@
 /* A query's memory, and the parts that answer for each pane. */
 #pragma once
 
-#include "feedtop/data/coordinates.h"
 #include "figure.h"
 #include "filter.h"
 #include "series.h"
@@ -166,6 +165,12 @@ void obey_commands(const struct answer *answer);
 void select_device(const struct answer *answer, uint32_t device);
 /* As things stand, before any new order. */
 uint32_t selected_device(const struct answer *answer);
+
+/* coordinates.c: both are NO_ID unless the feed has both. */
+struct coordinates {
+    uint32_t latitude, longitude;
+};
+struct coordinates coordinates_of(const struct schema *schema);
 
 /* focus.c: which columns there are, which one is in focus, and the table's figures. */
 void choose_columns(const struct answer *answer);

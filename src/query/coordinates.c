@@ -1,4 +1,5 @@
-#include "feedtop/data/coordinates.h"
+/* Finds the columns that give a position, by their names. */
+#include "state.h"
 
 static bool names_one_of(const char *name, const char *words) {
     for (struct slice rest = slice_of(name); rest.size > 0;) {
