@@ -1,6 +1,7 @@
 #pragma once
 
 #include "closed_windows.h"
+#include "feedtop/alert/traits.h"
 #include "feedtop/data/lineage.h"
 #include "feedtop/engine/pipeline.h"
 #include "feedtop/order/clocks.h"
@@ -34,6 +35,7 @@ struct pipeline {
     ARRAY(struct outlet) outlets;
     struct inspector *inspector; /* or NULL */
     struct buffer detailed;
+    struct traits traits;
     struct courier *courier; /* or NULL */
     void *observed;          /* the observer's own, or NULL */
 
@@ -74,5 +76,3 @@ void pipeline_prepare_screen(struct pipeline *pipeline);
 void pipeline_feed_screen(struct pipeline *pipeline, const struct batch *batch);
 /* Thins history and then retires idle devices, to stay within the plan's memory. */
 void pipeline_limit_memory(struct pipeline *pipeline);
-/* For events that no row caused. */
-void pipeline_announce_all(struct pipeline *pipeline, const struct alert_events *events);

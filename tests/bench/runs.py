@@ -19,13 +19,14 @@ class Timing(NamedTuple):
     rows: int
 
 
-def generate(build: Path, recipe: str) -> Path:
-    """A recipe is the generator's kind, rows, devices and seconds between a device's rows."""
+def generate(build: Path, recipe: str, generator: str = "generate") -> Path:
+    """A recipe is the generator's arguments: for `generate` the kind, rows, devices and seconds
+    between a device's rows."""
     path = build / "feeds" / (recipe.replace(" ", "-") + ".txt")
     if not path.exists():
         path.parent.mkdir(exist_ok=True)
         with path.with_suffix(".part").open("wb") as out:
-            subprocess.run([str(build / "generate"), *recipe.split()], stdout=out, check=True)
+            subprocess.run([str(build / generator), *recipe.split()], stdout=out, check=True)
             os.fsync(out.fileno())
         path.with_suffix(".part").rename(path)
     return path

@@ -75,6 +75,8 @@ timestamp pipeline_idle(struct pipeline *pipeline, timestamp idle);
 /* For a join, whose clock is given. `idle` is 0 unless that is running on. Returns how long it is
  * until more is due. */
 timestamp pipeline_pass_time(struct pipeline *pipeline, timestamp now, timestamp idle);
+/* For events that no row caused. */
+void pipeline_announce_all(struct pipeline *pipeline, const struct alert_events *events);
 /* Counts rows that were dropped before they reached it. */
 void pipeline_count_skipped(struct pipeline *pipeline, size_t rows);
 /* The end of input. */
