@@ -12,7 +12,8 @@ static const struct { double margin, crowding; } strictness[] = {{1.1, 1.25}, {2
 /* With no time, a device's rows count as this far apart, which makes a step of ten. */
 #define ROW_SPAN (STEP_SPAN / 10)
 
-/* With this many series, a new device is watched only from its first step or this many rows. So keys that come and go cost next to nothing. */
+/* With this many series, a new device is watched only from its first step or this many rows. So
+ * keys that come and go cost next to nothing. */
 enum { MANY_SERIES = 8192, ROWS_ON_TRIAL = 32 };
 enum { ROWS_AHEAD = 2 };
 
@@ -37,21 +38,24 @@ static void count_series(struct checker *checker, size_t series) {
         pow((double)series, strictness[checker->settings->sensitivity].crowding);
 }
 
-static struct jury jury_for(const struct checker *checker, const struct rhythm *rhythm, uint32_t slot) {
+static struct jury jury_for(const struct checker *checker, const struct rhythm *rhythm,
+                            uint32_t slot) {
     const struct unusual *unusual = checker->state;
     return (struct jury){&unusual->columns.items[slot].peers, unusual->totals.crowd,
                          strictness[checker->settings->sensitivity].margin,
                          rhythm_is_irregular(rhythm)};
 }
 
-static struct lesson lesson_for(const struct checker *checker, const struct rhythm *rhythm, bool is_step) {
+static struct lesson lesson_for(const struct checker *checker, const struct rhythm *rhythm,
+                                bool is_step) {
     return (struct lesson){.is_step = is_step,
                            .has_time_of_day = checker->scope.schema->time_basis != TIME_ABSENT,
                            .local_time = zone_to_local(checker->scope.zone, rhythm->last_row),
                            .steps_a_day = rhythm_steps_a_day(rhythm)};
 }
 
-static void note_finding(struct unusual *unusual, const struct series *series, struct slot_finding found) {
+static void note_finding(struct unusual *unusual, const struct series *series,
+                         struct slot_finding found) {
     if (!series->alert)
         *ARRAY_PUSH(&unusual->findings) = found;
 }
@@ -68,7 +72,8 @@ static bool is_known_code(struct unusual_column *watched, struct series *series,
 }
 
 /* Kept out of line, so that the loop over expected values stays tight. */
-static __attribute__((noinline)) void look_closer(struct checker *checker, struct unusual_device *device, uint32_t slot, double value) {
+static __attribute__((noinline)) void
+look_closer(struct checker *checker, struct unusual_device *device, uint32_t slot, double value) {
     struct unusual *unusual = checker->state;
     struct series *series = &device->series.items[slot];
     struct gathering *gathering = &device->gatherings.items[slot];
@@ -83,20 +88,23 @@ static __attribute__((noinline)) void look_closer(struct checker *checker, struc
     struct jury jury = jury_for(checker, &device->rhythm, slot);
     struct finding finding;
     if (novelty_test(&series->novelty, value, &jury, &finding)) {
-        finding = novelty_at_hour(&series->novelty, finding, lesson_for(checker, &device->rhythm, false));
+        finding =
+            novelty_at_hour(&series->novelty, finding, lesson_for(checker, &device->rhythm, false));
         note_finding(unusual, series, (struct slot_finding){slot, finding});
     }
     if (!may_be_code)
         novelty_gather(&series->novelty, gathering, value);
 }
 
-static void teach_series(struct checker *checker, struct cursor at, uint32_t slot, struct lesson lesson) {
+static void teach_series(struct checker *checker, struct cursor at, uint32_t slot,
+                         struct lesson lesson) {
     struct unusual *unusual = checker->state;
     struct series *series = &at.device->series.items[slot];
     struct jury jury = jury_for(checker, &at.device->rhythm, slot);
     struct finding finding;
     bool had_views = series->novelty.views;
-    enum turn turn = novelty_learn(&series->novelty, &at.device->gatherings.items[slot], lesson, &jury, &finding);
+    enum turn turn = novelty_learn(&series->novelty, &at.device->gatherings.items[slot], lesson,
+                                   &jury, &finding);
     unusual->totals.with_views += !had_views && series->novelty.views;
     series->has_new_normal |= turn == TURN_NEW_NORMAL;
     if (turn == TURN_BEGAN)
@@ -127,7 +135,8 @@ static void admit(struct unusual *unusual, struct unusual_device *device) {
 static inline void observe_row(struct checker *checker, struct cursor at, bool has_time) {
     struct unusual *unusual = checker->state;
     struct rhythm *rhythm = &at.device->rhythm;
-    timestamp time = has_time ? batch_rule_time(at.batch, at.row) : (timestamp)rhythm->rows * ROW_SPAN;
+    timestamp time =
+        has_time ? batch_rule_time(at.batch, at.row) : (timestamp)rhythm->rows * ROW_SPAN;
     if (rhythm->rows == 0)
         rhythm_begin(rhythm, time);
     bool is_lesson_due = rhythm_count(rhythm, time);
@@ -152,14 +161,16 @@ static inline void observe_row(struct checker *checker, struct cursor at, bool h
 }
 
 /*
- * The state of a thousand devices does not stay in the nearest caches from one row to their next, and
- * the batch was parsed on another core. Waiting for memory would take longer than the sums.
+ * The state of a thousand devices does not stay in the nearest caches from one row to their next,
+ * and the batch was parsed on another core. Waiting for memory would take longer than the sums.
  */
-static inline void prefetch_ahead(const struct unusual *unusual, const struct batch *batch, size_t row) {
+static inline void prefetch_ahead(const struct unusual *unusual, const struct batch *batch,
+                                  size_t row) {
     if (row + 2 * ROWS_AHEAD >= batch->rows)
         return;
-    const struct unusual_device *far = &unusual->devices.items[batch->standings[row + 2 * ROWS_AHEAD].device],
-                                *near = &unusual->devices.items[batch->standings[row + ROWS_AHEAD].device];
+    const struct unusual_device
+        *far = &unusual->devices.items[batch->standings[row + 2 * ROWS_AHEAD].device],
+        *near = &unusual->devices.items[batch->standings[row + ROWS_AHEAD].device];
     memory_prefetch(far->gatherings.items, far->gatherings.count * sizeof(struct gathering));
     if (batch->times[row + 2 * ROWS_AHEAD] >= far->rhythm.step_due)
         memory_prefetch(far->series.items, far->series.count * sizeof(struct series));
@@ -225,7 +236,8 @@ static void unusual_transfer(struct checker *checker, struct codec *codec) {
         CODEC_VALUE(codec, device->rhythm);
         CODEC_ARRAY(codec, &device->gatherings);
         CODEC_COUNT(codec, &device->series);
-        codec_overhead(codec, (device->series.capacity - device->series.count) * sizeof(struct series));
+        codec_overhead(codec,
+                       (device->series.capacity - device->series.count) * sizeof(struct series));
         ARRAY_EACH (series, &device->series)
             transfer_series(series, codec);
     }

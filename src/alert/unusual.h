@@ -41,7 +41,7 @@ struct unusual {
         bool is_shed;
     } totals;
 
-    uint32_t schema_version; /* that the columns were chosen from, plus one */
+    uint32_t schema_version;             /* that the columns were chosen from, plus one */
     ARRAY(const double *) numbers;       /* of the batch, by slot */
     ARRAY(struct slot_finding) findings; /* of the row at hand */
 };

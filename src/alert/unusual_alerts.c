@@ -21,27 +21,31 @@ static const struct phrase {
     [ASPECT_CALM] = {"varies by only ", " from row to row", ""},
 };
 
-/* To the place of the second digit of `scale`, so that figures that far apart look it. */
-static struct label rounded(double value, double scale) {
-    double place = scale > 0 ? floor(log10(scale)) - 1 : 0, unit = pow(10, place);
-    double nearest = round(value / unit) * unit + 0.0;
-    double digits = nearest != 0 ? floor(log10(fabs(nearest))) - place + 1 : 1;
-    return number_label(nearest, (int)CLAMP(digits, 1, 15));
+/* To the second digit of `scale`, so that figures that far apart look it, and to `least_digits`. */
+static struct label rounded(double value, double scale, int least_digits) {
+    if (value == 0)
+        return number_label(0, 1);
+    int leading = (int)floor(log10(fabs(value))),
+        digits = CLAMP(scale > 0 ? leading - (int)floor(log10(scale)) + 2 : 0, least_digits, 15);
+    double unit = pow(10, leading + 1 - digits), units = round(value / unit);
+    for (int64_t rest = (int64_t)units; digits > 1 && rest % 10 == 0; rest /= 10)
+        digits--;
+    return number_label(units * unit + 0.0, digits);
 }
 
 static void print_finding(const char *name, struct finding finding, struct buffer *out) {
     const struct phrase *phrase = &phrases[finding.aspect];
     double gap = MAX(finding.seen - finding.high, finding.low - finding.seen),
            width = finding.high - finding.low, scale = width > 0 ? MIN(width, 10 * gap) : gap;
-    struct label seen = rounded(finding.seen, scale);
+    struct label seen = rounded(finding.seen, scale, 3);
     if (phrase->is_change)
         buffer_printf(out, "%s %s from %s to %s, usually by at most %s", name, phrase->verb,
-                      rounded(finding.low + width / 2, scale).text, seen.text,
-                      rounded(width / 2, scale).text);
+                      rounded(finding.low + width / 2, scale, 3).text, seen.text,
+                      rounded(width / 2, scale, 2).text);
     else
         buffer_printf(out, "%s %s%s%s, usually %s%s%s%s", name, phrase->verb, seen.text,
-                      phrase->unit, rounded(finding.low, scale).text,
-                      finding.low < 0 ? " to " : "–", rounded(finding.high, scale).text,
+                      phrase->unit, rounded(finding.low, scale, 2).text,
+                      finding.low < 0 ? " to " : "–", rounded(finding.high, scale, 2).text,
                       phrase->when);
 }
 

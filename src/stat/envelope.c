@@ -5,7 +5,8 @@ enum { LESSONS_OF_HABIT = 8064 };
 
 /* Once is an accident. What two gross excursions have both reached is a habit. */
 static float habitual_peak(const struct excursion *excursion, uint32_t age) {
-    return age - excursion->once_age <= LESSONS_OF_HABIT ? MIN(excursion->peak, excursion->once) : 0;
+    return age - excursion->once_age <= LESSONS_OF_HABIT ? MIN(excursion->peak, excursion->once)
+                                                         : 0;
 }
 
 enum fate excursion_follow(struct excursion *excursion, struct envelope *envelope, enum side side,
@@ -18,7 +19,8 @@ enum fate excursion_follow(struct excursion *excursion, struct envelope *envelop
     bool has_lasted = ++excursion->lessons > (is_gross ? patience.gross : patience.usual);
     if (!has_lasted && excursion->idle <= patience.idle)
         return FATE_GOES_ON;
-    float learned = is_gross && !has_lasted ? habitual_peak(excursion, envelope->age) : excursion->peak;
+    float learned =
+        is_gross && !has_lasted ? habitual_peak(excursion, envelope->age) : excursion->peak;
     envelope_widen(envelope, side, envelope->centre + outward(side, learned));
     envelope_widen(envelope, side, value);
     *excursion = (struct excursion){.once = is_gross ? excursion->peak : excursion->once,

@@ -4,6 +4,8 @@
  */
 #include "exam.h"
 
+#include <float.h>
+
 /* For a finding, which makes 4 sd of normal noise; and for the peers, who need more examples. */
 #define LEAST_DEVIATIONS 5
 #define TAIL_DEVIATIONS 3.5
@@ -12,6 +14,11 @@
 /* Trouble comes in bursts, so after an incident the bar is higher for a while. */
 #define WARINESS 0.5
 #define WARY_LESSONS 144
+/* The most that a series' first day raises it. */
+#define MOST_INEXPERIENCE 3
+/* Noise must change by at least this share. */
+#define LEAST_NOISE_CHANGE 0.5
+/* An excursion past this ratio is gross. */
 #define GROSS_RATIO 3
 #define GROSS_CAP 2
 /* Less than this is a record that has faded a little, and come again. */
@@ -20,7 +27,7 @@
 static const struct trait {
     uint16_t span;
     bool is_difference; /* what it has done on one side it may as well do on the other */
-    bool only_rises;
+    bool is_noise;      /* only its high side counts */
 } traits[ASPECTS] = {
     [ASPECT_VALUE] = {1},
     [ASPECT_HOUR] = {1, .is_difference = true},
@@ -31,19 +38,20 @@ static const struct trait {
     [ASPECT_MEDIUM] = {MEDIUM_SPAN},
     [ASPECT_LONG] = {LONG_SPAN},
     [ASPECT_DRIFT] = {LONG_SPAN, .is_difference = true},
-    [ASPECT_NOISE] = {LONG_SPAN, .only_rises = true},
-    [ASPECT_CALM] = {LONG_SPAN, .only_rises = true},
+    [ASPECT_NOISE] = {LONG_SPAN, .is_noise = true},
+    [ASPECT_CALM] = {LONG_SPAN, .is_noise = true},
 };
 
 static inline double reach_with(struct novelty *novelty, enum aspect aspect, enum side side,
-                         double deviations) {
+                                double deviations) {
     const struct envelope *envelope = envelope_of(novelty, aspect);
     double reach = MAX(envelope_extent(envelope, side), deviations * envelope->deviation);
     if (traits[aspect].is_difference)
         reach = MAX(reach, envelope_extent(envelope, !side));
     /* A coarse sensor's next reading is no news, however steady it has been. */
     double least = novelty->resolution * (traits[aspect].span == 1 ? 2.0 : 0.5);
-    return MAX(reach, aspect == ASPECT_CALM ? envelope->centre / 4 : least);
+    reach = MAX(reach, aspect == ASPECT_CALM ? 0 : least);
+    return MAX(reach, traits[aspect].is_noise ? LEAST_NOISE_CHANGE * envelope->centre : 0);
 }
 
 double exam_reach(struct novelty *novelty, enum aspect aspect, enum side side) {
@@ -58,14 +66,29 @@ static double wariness(const struct incident *incident) {
     return 1 + (incident->last ? WARINESS * MAX(1 - (double)incident->since / WARY_LESSONS, 0) : 0);
 }
 
+/* A series that wanders or is skewed has shown little of its range on its first day. */
+static double inexperience(const struct novelty *novelty, struct exam exam) {
+    const struct envelope *range = &novelty->range;
+    if (novelty->is_grown || (exam.aspect != ASPECT_VALUE && exam.aspect != ASPECT_JUMP))
+        return 1;
+    double wandering =
+               exam.aspect == ASPECT_VALUE ? range->deviation / MAX(novelty->move, FLT_MIN) : 1,
+           skew = envelope_extent(range, exam.side) /
+                  MAX(envelope_extent(range, !exam.side), range->deviation + FLT_MIN);
+    return CLAMP(MAX(2 * wandering - 1, 2 * skew - 2), 1, MOST_INEXPERIENCE);
+}
+
 bool exam_is_past_bar(const struct hearing *hearing, struct exam exam) {
     struct novelty *novelty = hearing->novelty;
     const struct jury *jury = hearing->jury;
-    double distance = distance_of(novelty, exam) / wariness(&novelty->incident);
+    double distance =
+        distance_of(novelty, exam) / (wariness(&novelty->incident) * inexperience(novelty, exam));
     if (distance <= jury->margin * exam_reach(novelty, exam.aspect, exam.side))
         return false;
-    double excess = tail_excess(&hearing->tails[exam.aspect], jury->crowd * QUIET_STEPS * exam.chance);
-    return distance > (jury->margin + excess) * reach_with(novelty, exam.aspect, exam.side, TAIL_DEVIATIONS);
+    double excess =
+        tail_excess(&hearing->tails[exam.aspect], jury->crowd * QUIET_STEPS * exam.chance);
+    return distance >
+           (jury->margin + excess) * reach_with(novelty, exam.aspect, exam.side, TAIL_DEVIATIONS);
 }
 
 /* A view whose record is already far outside its noise has wild values as a habit. */
@@ -89,8 +112,9 @@ static bool judge(struct hearing *hearing, struct exam exam) {
 
 /* A slow mean needs time to show all of a change. */
 static struct patience patience_for(const struct hearing *hearing, uint16_t span) {
-    return (struct patience){(uint16_t)MAX(span / 2, MEDIUM_SPAN), (uint16_t)MAX(span, MEDIUM_SPAN),
-                             hearing->gross_patience};
+    return (struct patience){(uint16_t)MAX(span / 2, MEDIUM_SPAN),
+                             (uint16_t)MAX(2 * span, MEDIUM_SPAN),
+                             (uint16_t)MAX(2 * span, hearing->gross_patience)};
 }
 
 /* Incidents are left out, or a fault on many devices would hide the next. */
@@ -121,12 +145,13 @@ static uint16_t set_with(uint16_t set, enum aspect aspect, bool is_member) {
     return (uint16_t)(is_member ? set | ONLY(aspect) : set & ~ONLY(aspect));
 }
 
-void exam_stray(struct hearing *hearing, enum aspect aspect, const struct sight *sight, double chance) {
+void exam_stray(struct hearing *hearing, enum aspect aspect, const struct sight *sight,
+                double chance) {
     struct novelty *novelty = hearing->novelty;
     struct excursion *excursions = excursions_of(novelty, aspect), *high = &excursions[SIDE_HIGH],
                      *low = &excursions[SIDE_LOW];
     stray_on_side(hearing, (struct exam){aspect, SIDE_HIGH, sight->ends[SIDE_HIGH], chance}, high);
-    if (traits[aspect].only_rises)
+    if (traits[aspect].is_noise)
         envelope_widen(envelope_of(novelty, aspect), SIDE_LOW, sight->ends[SIDE_LOW]);
     else
         stray_on_side(hearing, (struct exam){aspect, SIDE_LOW, sight->ends[SIDE_LOW], chance}, low);

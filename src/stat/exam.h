@@ -28,7 +28,8 @@ struct hearing {
 double exam_reach(struct novelty *novelty, enum aspect aspect, enum side side);
 bool exam_is_past_bar(const struct hearing *hearing, struct exam exam);
 /* For a view that is beyond a record, or was not long ago. */
-void exam_stray(struct hearing *hearing, enum aspect aspect, const struct sight *sight, double chance);
+void exam_stray(struct hearing *hearing, enum aspect aspect, const struct sight *sight,
+                double chance);
 
 /* A view that is not ready only learns. */
 static inline void exam_take(struct hearing *hearing, enum aspect aspect, const struct sight *sight,

@@ -12,7 +12,8 @@ enum { LEAST_VALUES = 32, VALUES_BEFORE_VIEWS = 8, MOST_CLIMB = 1000 };
 enum { FALL_WEIGHT = 20 };
 
 void novelty_begin(struct novelty *novelty, struct gathering *gathering, double first) {
-    *novelty = (struct novelty){.levels = {first, first}, .last = first, .distinct = 1, .resolution = FLT_MAX};
+    *novelty = (struct novelty){
+        .levels = {first, first}, .last = first, .distinct = 1, .resolution = FLT_MAX};
     envelope_begin(&novelty->range, first);
     gathering_restart(gathering, first, first, first);
 }
@@ -27,8 +28,7 @@ static bool goes_up_and_down(const struct novelty *novelty) {
 }
 
 /* The sizes of events come at random times, and differ by as much as they are. */
-static bool is_measurement(const struct novelty *novelty,
-                           const struct jury *jury) {
+static bool is_measurement(const struct novelty *novelty, const struct jury *jury) {
     return goes_up_and_down(novelty) &&
            !(jury->is_irregular && novelty->range.deviation > fabs(novelty->range.centre) / 4);
 }
@@ -37,10 +37,13 @@ static struct tail *tails_of(const struct novelty *novelty, const struct jury *j
     return novelty->is_grown ? jury->peers->grown : jury->peers->young;
 }
 
-bool novelty_test(struct novelty *novelty, double value, const struct jury *jury, struct finding *finding) {
-    if (!novelty_is_ready(novelty) || novelty_is_in_incident(novelty) || !is_measurement(novelty, jury))
+bool novelty_test(struct novelty *novelty, double value, const struct jury *jury,
+                  struct finding *finding) {
+    if (!novelty_is_ready(novelty) || novelty_is_in_incident(novelty) ||
+        !is_measurement(novelty, jury))
         return false;
-    struct exam exam = {ASPECT_VALUE, value > novelty->range.centre ? SIDE_HIGH : SIDE_LOW, value, novelty->chance};
+    struct exam exam = {ASPECT_VALUE, value > novelty->range.centre ? SIDE_HIGH : SIDE_LOW, value,
+                        novelty->chance};
     if (!exam_is_past_bar(&(struct hearing){novelty, jury, tails_of(novelty, jury)}, exam))
         return false;
     *finding = finding_of(novelty, ASPECT_VALUE, value);
@@ -70,21 +73,27 @@ void novelty_gather(struct novelty *novelty, struct gathering *gathering, double
     gathering_add(gathering, gathering_offset(gathering, value));
 }
 
-static void follow(struct novelty *novelty, enum aspect aspect, double value, double scatter, double chance) {
+static void follow(struct novelty *novelty, enum aspect aspect, double value, double scatter,
+                   double chance) {
     if (!(novelty->frozen & ONLY(aspect)))
-        envelope_follow(envelope_of(novelty, aspect), value, scatter, MAX(chance, 1.0 / CENTRE_STEPS));
+        envelope_follow(envelope_of(novelty, aspect), value, scatter,
+                        MAX(chance, 1.0 / CENTRE_STEPS));
 }
 
 static void examine_range(struct hearing *hearing, struct step step, uint32_t count) {
     struct novelty *novelty = hearing->novelty;
-    exam_take(hearing, ASPECT_VALUE, &(struct sight){{step.most, step.least}}, novelty->chance, novelty_is_ready(novelty));
+    exam_take(hearing, ASPECT_VALUE, &(struct sight){{step.most, step.least}}, novelty->chance,
+              novelty_is_ready(novelty));
     novelty->values += (float)count;
     novelty->chance = (float)count / novelty->values;
+    novelty->move += novelty->chance * ((float)step.move - novelty->move);
     /* Independent values lie this share of a move from their centre. */
-    follow(novelty, ASPECT_VALUE, step.mean, count > 1 ? step.move * M_SQRT1_2 : 0, novelty->chance);
+    follow(novelty, ASPECT_VALUE, step.mean, count > 1 ? step.move * M_SQRT1_2 : 0,
+           novelty->chance);
 }
 
-static inline void examine_view(struct hearing *hearing, enum aspect aspect, const struct sight *sight, bool is_of_use) {
+static inline void examine_view(struct hearing *hearing, enum aspect aspect,
+                                const struct sight *sight, bool is_of_use) {
     struct envelope *envelope = envelope_of(hearing->novelty, aspect);
     if (envelope->age == 0)
         envelope_begin(envelope, sight->middle);
@@ -93,7 +102,8 @@ static inline void examine_view(struct hearing *hearing, enum aspect aspect, con
     follow(hearing->novelty, aspect, sight->middle, 0, chance);
 }
 
-static void examine_views(struct hearing *hearing, struct step step, struct lesson lesson, double jump) {
+static void examine_views(struct hearing *hearing, struct step step, struct lesson lesson,
+                          double jump) {
     struct novelty *novelty = hearing->novelty;
     struct sight sights[ASPECTS];
     unsigned seen = views_look(novelty->views, step, lesson, LONGEST_JUMP * jump, sights);
@@ -104,10 +114,14 @@ static void examine_views(struct hearing *hearing, struct step step, struct less
     novelty->is_grown = novelty->views->steps > lesson.steps_a_day;
 }
 
-/* A spike is only a spike: the mean of many values leaves out the least and the most, and no move counts for more than a usual jump. */
-static struct step step_of(const struct novelty *novelty, const struct gathering *gathering, double jump) {
-    double count = gathering->count, origin = gathering->origin, least = gathering->least, most = gathering->most;
-    double mean = count < 4 ? gathering->sum / count : (gathering->sum - least - most) / (count - 2);
+/* A spike is only a spike: the mean of many values leaves out the least and the most, and no move
+ * counts for more than a usual jump. */
+static struct step step_of(const struct novelty *novelty, const struct gathering *gathering,
+                           double jump) {
+    double count = gathering->count, origin = gathering->origin, least = gathering->least,
+           most = gathering->most;
+    double mean =
+        count < 4 ? gathering->sum / count : (gathering->sum - least - most) / (count - 2);
     double travel = gathering->travel - 2 * MAX(most - least - 2 * jump, 0);
     /* Rounding alone makes a value that stands still travel a little. */
     double move = travel < novelty->resolution / 2 ? 0 : MIN(travel / count, jump);

@@ -28,7 +28,8 @@ static inline double envelope_extent(const struct envelope *envelope, enum side 
     return outward(side, envelope->records[side] - envelope->centre);
 }
 
-static inline bool envelope_is_passed(const struct envelope *envelope, enum side side, double value) {
+static inline bool envelope_is_passed(const struct envelope *envelope, enum side side,
+                                      double value) {
     return outward(side, value) > outward(side, envelope->records[side]);
 }
 

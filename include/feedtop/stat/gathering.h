@@ -38,7 +38,8 @@ static inline void gathering_add(struct gathering *gathering, float offset) {
 }
 
 /* Empties it. It then expects what is between `low` and `high`, or as much as a float can say. */
-static inline void gathering_restart(struct gathering *gathering, double low, double high, double last) {
+static inline void gathering_restart(struct gathering *gathering, double low, double high,
+                                     double last) {
     float origin = (float)((low + high) / 2);
     *gathering = (struct gathering){.origin = origin,
                                     .radius = (float)MIN(high - origin, origin - low),

@@ -76,17 +76,18 @@ struct incident {
 struct novelty {
     struct envelope range;
     struct excursion excursions[SIDES]; /* from the range */
-    struct views *views; /* NULL until it has shown that it varies, and will last */
-    double levels[2];    /* its first two distinct values */
-    double last; /* of the values that had a closer look */
-    float resolution;    /* the least difference between two values so far */
-    float values;        /* in past lessons */
-    float chance;        /* that the next lesson has a record */
+    struct views *views;                /* NULL until it has shown that it varies, and will last */
+    double levels[2];                   /* its first two distinct values */
+    double last;                        /* of the values that had a closer look */
+    float resolution;                   /* the least difference between two values so far */
+    float move;                         /* the mean distance from one value to the next */
+    float values;                       /* in past lessons */
+    float chance;                       /* that the next lesson has a record */
     int32_t climb; /* its rises, less 20 for each fall, until that shows it to be no counter */
     struct incident incident;
     uint16_t straying, frozen; /* the aspects with an excursion under way; with a gross one */
-    uint8_t distinct; /* up to 3 */
-    bool is_grown;    /* it has seen a whole day */
+    uint8_t distinct;          /* up to 3 */
+    bool is_grown;             /* it has seen a whole day */
 };
 
 /* Zeroed, a novelty has yet to begin. */
@@ -106,7 +107,8 @@ bool novelty_is_ready(const struct novelty *novelty);
  * The closer look, at a value that was not expected. Returns whether it begins an incident. Unless
  * novelty_gather follows, the value is not learned.
  */
-bool novelty_test(struct novelty *novelty, double value, const struct jury *jury, struct finding *finding);
+bool novelty_test(struct novelty *novelty, double value, const struct jury *jury,
+                  struct finding *finding);
 void novelty_gather(struct novelty *novelty, struct gathering *gathering, double value);
 /* Judges and learns what was gathered, which is at least one value. */
 enum turn novelty_learn(struct novelty *novelty, struct gathering *gathering, struct lesson lesson,
