@@ -188,12 +188,22 @@ static void end_absence(const struct pass *pass, struct career *career, size_t r
     career->run = 0;
 }
 
+VECTOR_CLONES static bool has_absent_number(const double *numbers, size_t rows) {
+    uint64_t absent = 0;
+#pragma omp simd reduction(| : absent)
+    for (size_t row = 0; row < rows; row++)
+        absent |= bits_of_double(numbers[row]) == bits_of_double(ABSENT_VALUE);
+    return absent;
+}
+
 static void follow_career(const struct pass *pass) {
     struct career *career = &pass->watch->careers.items[pass->column];
     struct vector values = batch_values(pass->batch, pass->checker->scope.schema, pass->column);
     size_t row = 0, rows = pass->batch->rows;
     for (; row < rows && career->standing < SETTLED; row++)
         follow_arrival(pass, career, row);
+    if (career->run == 0 && values.numbers && !has_absent_number(values.numbers, rows))
+        return;
     for (; row < rows; row++) {
         if (vector_is_absent(values, row))
             count_absence(pass, career, row);

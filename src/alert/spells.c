@@ -135,14 +135,21 @@ static void count_cell(const struct pass *pass, struct spell *spell, size_t row)
         turn(pass, spell, row);
 }
 
+/* The first row from `row` on that is not fine, or one past the batch. A word follows the last. */
+static size_t skip_fine(const uint8_t *verdicts, size_t row, size_t rows) {
+    uint64_t word = 0;
+    while (row < rows && (word = word_at((const char *)verdicts + row)) == 0)
+        row += sizeof word;
+    return word ? row + (size_t)__builtin_ctzll(word) / 8 : row;
+}
+
 static void take_column(const struct pass *pass) {
     struct spell_column *column = &pass->spells->columns.items[pass->column];
     const uint8_t *verdicts = pass->spells->verdicts.items;
-    for (size_t row = 0, rows = pass->batch->rows; row < rows; row++) {
-        while (column->firing == 0 && row + 8 < rows && word_at((const char *)verdicts + row) == 0)
-            row += 8;
-        if ((verdicts[row] == CELL_IS_FINE && column->firing == 0) ||
-            pass->spells->ordinals.items[row] == 0)
+    size_t rows = pass->batch->rows;
+    for (size_t row = 0; (row = column->firing ? row : skip_fine(verdicts, row, rows)) < rows;
+         row++) {
+        if (pass->spells->ordinals.items[row] == 0)
             continue;
         uint32_t device = pass->batch->standings[row].device;
         if (device >= column->by_device.count)
@@ -169,7 +176,7 @@ static void begin_column(const struct spells *spells, const struct spell_kind *k
 static void number_rows(struct spells *spells, const struct batch *batch) {
     ARRAY_RESIZE(&spells->rows, MAX(spells->rows.count, batch->devices));
     ARRAY_RESIZE(&spells->ordinals, MAX(spells->ordinals.count, batch->rows));
-    ARRAY_RESIZE(&spells->verdicts, spells->ordinals.count);
+    ARRAY_RESIZE(&spells->verdicts, spells->ordinals.count + sizeof(uint64_t));
     uint64_t *rows = spells->rows.items, *ordinals = spells->ordinals.items;
     const struct standing *standings = batch->standings;
     for (size_t row = 0, count = batch->rows; row < count; row++)

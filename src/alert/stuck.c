@@ -29,7 +29,8 @@ struct history {
     float rests, rested; /* how many there were, and their repeats */
     float standby;       /* a level at which it has rested for long, or NaN */
     uint32_t longest_standby;
-    timestamp first_time, start; /* of its first value, and of the rest's first repeat */
+    int32_t first_hour; /* of its first value, since the epoch */
+    timestamp start;    /* of the rest's first repeat */
 };
 
 /* Devices on which a column froze at about the same time. */
@@ -43,9 +44,16 @@ struct watched_column {
     struct wave wave; /* the latest */
 };
 
+/* A column of the batch at hand that is watched. */
+struct lane {
+    uint32_t index;
+    const double *values;
+    struct watched_column *column;
+};
+
 struct stuck {
     ARRAY(struct watched_column) columns;
-    struct column_list watched; /* in the batch at hand */
+    ARRAY(struct lane) lanes;
     struct column_alerts alerts;
 };
 
@@ -84,7 +92,7 @@ static uint32_t limit_of(const struct checker *checker, const struct column *col
     __auto_type given = limits[checker->settings->sensitivity];
     if (history->moves < LEAST_MOVES ||
         (is_idle(column, history) &&
-         (history->has_idled || now - history->first_time < given.trial)))
+         (history->has_idled || now - history->first_hour * HOUR < given.trial)))
         return NO_LIMIT;
     double repeats = MAX(log(given.chance) / log(persistence(history)),
                          (double)given.times_longest * longest_like(history));
@@ -175,7 +183,7 @@ __attribute__((noinline)) static bool take_value(struct checker *checker, const 
     timestamp now = batch_rule_time(batch, row);
     if (!history->has_value) {
         *history = (struct history){value, .has_value = true, .before_last = NAN, .standby = NAN,
-                                    .first_time = now};
+                                    .first_hour = (int32_t)(now / HOUR)};
     } else if (value != history->last) {
         if (is_firing(history))
             *ARRAY_PUSH(&stuck->alerts.turns) = (struct column_turn){row, index};
@@ -193,10 +201,8 @@ __attribute__((noinline)) static bool take_value(struct checker *checker, const 
     return history->repeats < history->limit;
 }
 
-static const struct history *history_of(const struct stuck *stuck, uint32_t column,
-                                        uint32_t device) {
-    const struct watched_column *watched = &stuck->columns.items[column];
-    return device < watched->by_device.count ? &watched->by_device.items[device] : NULL;
+static const struct history *history_of(const struct lane *lane, uint32_t device) {
+    return device < lane->column->by_device.count ? &lane->column->by_device.items[device] : NULL;
 }
 
 /*
@@ -207,19 +213,18 @@ static void look_for_company(struct checker *checker, const struct batch *batch,
     const struct stuck *stuck = checker->state;
     uint32_t device = batch->standings[row].device;
     timestamp now = batch_rule_time(batch, row), froze_at = TIME_NONE;
-    ARRAY_EACH (column, &stuck->watched) {
-        const struct history *history = history_of(stuck, *column, device);
+    ARRAY_EACH (lane, &stuck->lanes) {
+        const struct history *history = history_of(lane, device);
         froze_at = history && is_firing(history) ? MAX(froze_at, history->start) : froze_at;
     }
-    ARRAY_EACH (column, &stuck->watched) {
-        const struct history *history = history_of(stuck, *column, device);
-        struct wave wave = stuck->columns.items[*column].wave;
+    ARRAY_EACH (lane, &stuck->lanes) {
+        const struct history *history = history_of(lane, device);
+        struct wave wave = lane->column->wave;
         if (history && history->repeats < history->limit &&
-            history->repeats > longest_like(history) &&
-            !isnan(batch->columns.items[*column].numbers[row]) &&
+            history->repeats > longest_like(history) && !isnan(lane->values[row]) &&
             (began_at(history, froze_at, now) ||
              (wave.devices >= INCIDENT_ALERTS && began_at(history, wave.start, now))))
-            report(checker, batch, row, *column);
+            report(checker, batch, row, lane->index);
     }
 }
 
@@ -227,10 +232,9 @@ static void take_row(struct checker *checker, const struct batch *batch, size_t 
     struct stuck *stuck = checker->state;
     uint32_t device = batch->standings[row].device;
     bool has_suspect = false;
-    for (size_t i = 0; i < stuck->watched.count; i++) {
-        uint32_t index = stuck->watched.items[i];
-        struct watched_column *column = &stuck->columns.items[index];
-        double value = batch->columns.items[index].numbers[row];
+    ARRAY_EACH (lane, &stuck->lanes) {
+        struct watched_column *column = lane->column;
+        double value = lane->values[row];
         if (isnan(value))
             continue;
         if (device >= column->by_device.count)
@@ -239,27 +243,29 @@ static void take_row(struct checker *checker, const struct batch *batch, size_t 
         if (history->is_plain && value != history->last)
             count_change(history, value);
         else
-            has_suspect |= take_value(checker, batch, row, index, history);
+            has_suspect |= take_value(checker, batch, row, lane->index, history);
     }
     if (has_suspect)
         look_for_company(checker, batch, row);
 }
 
 /* A position or a state may well stand still, and a log repeats whatever was asked for again. */
-static void choose_columns(struct stuck *stuck, const struct schema *schema) {
+static void choose_columns(struct stuck *stuck, const struct schema *schema,
+                           const struct batch *batch) {
     bool is_log = schema_is_of_a_log(schema);
-    stuck->watched.count = 0;
+    stuck->lanes.count = 0;
     ARRAY_RESIZE(&stuck->columns, schema->columns.count);
     for (uint32_t index = 0; index < schema->columns.count && !is_log; index++)
         if (unusual_watches_column(&schema->columns.items[index]) ||
             counts(&schema->columns.items[index]))
-            *ARRAY_PUSH(&stuck->watched) = index;
+            *ARRAY_PUSH(&stuck->lanes) = (struct lane){index, batch->columns.items[index].numbers,
+                                                       &stuck->columns.items[index]};
 }
 
 static void stuck_observe(struct checker *checker, const struct batch *batch) {
     struct stuck *stuck = checker->state;
-    choose_columns(stuck, checker->scope.schema);
-    for (size_t row = 0; row < batch->rows && stuck->watched.count > 0; row++)
+    choose_columns(stuck, checker->scope.schema, batch);
+    for (size_t row = 0; row < batch->rows && stuck->lanes.count > 0; row++)
         if (!batch->standings[row].is_late)
             take_row(checker, batch, row);
     column_alerts_raise(&stuck->alerts, checker, batch,
@@ -288,7 +294,7 @@ static void stuck_free(struct checker *checker) {
     struct stuck *stuck = checker->state;
     ARRAY_EACH (column, &stuck->columns)
         ARRAY_FREE(&column->by_device);
-    ARRAY_FREE(&stuck->watched);
+    ARRAY_FREE(&stuck->lanes);
     ARRAY_FREE(&stuck->columns);
     column_alerts_free(&stuck->alerts);
 }

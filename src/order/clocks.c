@@ -9,6 +9,7 @@ enum { FAR_GAPS = 6, LATE_ROWS_TO_SET_BACK = 3 };
 struct device_clock {
     timestamp now;
     timestamp jump; /* a time far ahead that awaits the next row, or TIME_NONE */
+    timestamp feed_at_jump;
     timestamp last_late;
     timestamp usual_gap;
     uint32_t late_run;
@@ -58,6 +59,15 @@ static inline bool is_jump(const struct clocks *clocks, const struct device_cloc
                            timestamp time) {
     timestamp trusted = MAX(device->now, MAX(clocks->feed.now, clocks->feed.expected));
     return time - trusted > far_for(MAX(device->usual_gap, clocks->feed.usual_gap));
+}
+
+/* If the others have gone on meanwhile, it was no gap, and must not stretch what counts as far. */
+static void take_jump(struct clocks *clocks, struct device_clock *device, timestamp jump) {
+    if (clocks->feed.now - device->feed_at_jump > clocks->feed.usual_gap / 2 &&
+        jump - clocks->feed.now > far_for(clocks->feed.usual_gap))
+        device->now = jump;
+    else
+        step_to(clocks, device, jump);
 }
 
 static void weigh_leap(struct clocks *clocks, uint32_t id, timestamp since, timestamp time) {
@@ -124,10 +134,12 @@ __attribute__((always_inline)) static inline bool take_row(struct clocks *clocks
     timestamp since = time, jump = device->jump;
     bool confirms = jump != TIME_NONE && time >= jump - JITTER && time - device->now > jump - time;
     if (confirms)
-        step_to(clocks, device, since = jump);
+        take_jump(clocks, device, since = jump);
     bool jumps = is_jump(clocks, device, time);
     device->jump = jumps ? time : TIME_NONE;
-    if (!jumps)
+    if (jumps)
+        device->feed_at_jump = clocks->feed.now;
+    else
         step_to(clocks, device, time);
     if (!jumps || confirms)
         move_feed(clocks, id, since, device->now);

@@ -54,7 +54,7 @@ def saved_bytes(build: Path, path: Path, watches: str) -> int:
                     "--watches", watches, "--store", str(store), str(path)],
                    stdout=subprocess.DEVNULL, check=True)
     with closing(sqlite3.connect(store)) as database:
-        [[size]] = database.execute("select sum(length(bytes)) from state")
+        [[size]] = database.execute("select sum(length(bytes)) from pieces")
     for made in path.parent.glob(store.name + "*"):
         made.unlink()
     return int(size)

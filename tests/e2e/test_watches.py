@@ -436,3 +436,9 @@ def test_a_device_opens_at_its_column_and_drops_once_acknowledged():
         terminal.until(lambda: ranking(terminal.text())[:3] == [2, 1, 4])
         terminal.press("j", "◆ temp")
         terminal.press("\n", "› temp")
+
+
+@pytest.mark.large
+def test_many_clocks_that_jump_together_do_not_take_the_feeds_along():
+    path = fleet(Fault("clock", range(0, 1000, 10), NOON, size=2 * HOUR), days=1.6)
+    assert Counter(alert["rule"] for alert in fired(stdin=Path(path).read_text())) == {"source": 100}
