@@ -10,17 +10,19 @@ struct size {
     int width, height;
 };
 
+#define NO_STEP UINT64_MAX
+
 /* The flags that are not a feed's. */
 struct cli_options {
-    struct word config, rejects, output, store;
+    struct word config, rejects, output, store, column;
     struct store_limits store_limits;
-    struct words alerts, feeds, compared;
+    struct words alerts, feeds, compared, parameters;
     struct replay replay;
     struct bounds bounds;
-    uint64_t memory, threads, seed;
+    uint64_t memory, threads, seed, steps;
     bool follows, is_strict, is_dry_run, delivers_all, tests_sinks, is_for_each, wants_graph,
         wants_snapshot, wants_raw, wants_config, wants_help, wants_version;
-    struct size size;
+    struct size size; /* zeroed unless it is given */
     unsigned emitted;
     const struct output_style *style;
     enum severity fail_on;
@@ -55,7 +57,8 @@ int invocation_status(const struct invocation *invocation, const struct engine *
 
 /* Each returns an exit status, or -1 with an error. */
 typedef int command(struct invocation *invocation, struct error *error);
-command command_watch, command_run, command_check, command_report, command_demo, command_attach;
+command command_watch, command_run, command_check, command_report, command_demo, command_attach,
+    command_learn;
 
 /* These take settled settings. */
 command show_dashboard, print_snapshot, print_results;
@@ -65,6 +68,11 @@ int run_as_service(struct invocation *invocation, struct output *output, struct 
 /* Whether that feed key can be set under `attach`. */
 bool attachment_takes_option(const char *name, struct error *error);
 size_t invocation_shown_feeds(const struct invocation *invocation);
+
+/* For terminal_wait, from a time on the steady clock. */
+static inline int milliseconds_until(timestamp due) {
+    return due == TIME_NEVER ? -1 : (int)(MAX(due - steady_clock(), 0) / MILLISECOND) + 1;
+}
 
 /* A line on standard error, with no secret in it. */
 void print_remark(const struct settings *settings, const char *text);

@@ -161,9 +161,8 @@ static void interact(struct dashboard *dashboard) {
             (is_answered || dashboard->paint_by <= steady_clock()))
             paint(dashboard);
         timestamp wake_at = MIN(dashboard->paint_by, dashboard->session.look_at);
-        event = terminal_wait(
-            engine_view_descriptor(dashboard->session.engine),
-            wake_at == TIME_NEVER ? -1 : (int)(MAX(wake_at - steady_clock(), 0) / MILLISECOND) + 1);
+        event = terminal_wait(engine_view_descriptor(dashboard->session.engine),
+                              milliseconds_until(wake_at));
     }
 }
 

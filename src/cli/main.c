@@ -21,6 +21,8 @@ static const struct {
      command_attach},
     {"demo", "[NAME]", "simulated feeds in which things go wrong; demo list names them",
      command_demo},
+    {"learn", "[LESSON [SOURCE]]", "lessons on stream concepts, one event at a time",
+     command_learn},
 };
 
 int print_text(struct slice text, struct error *error) {
@@ -96,7 +98,7 @@ static int dispatch(char **arguments, struct invocation *invocation, struct erro
 int main(int count, char **arguments) {
     struct invocation invocation = {.options = {.store_limits = {730 * DAY, (uint64_t)1 << 30},
                                                 .memory = (uint64_t)1 << 30,
-                                                .size = {120, 40}}};
+                                                .steps = NO_STEP}};
     struct error error = {0};
     memory_keep_freed();
     descriptors_raise_limit();

@@ -31,7 +31,9 @@ int print_snapshot(struct invocation *invocation, struct error *error) {
     struct canvas canvas = {.is_ascii = !terminal_has_unicode()};
     struct buffer text = {0};
     bool has_run = engine_run(engine, error);
-    canvas_reset(&canvas, invocation->options.size.width, invocation->options.size.height);
+    struct size size =
+        invocation->options.size.width ? invocation->options.size : (struct size){120, 40};
+    canvas_reset(&canvas, size.width, size.height);
     for (size_t feed = 0; has_run && feed < invocation_shown_feeds(invocation); feed++) {
         ui.request.turns[TURN_FEED] = (int64_t)feed;
         add_screen(engine, &ui, &canvas, &text);

@@ -59,8 +59,11 @@ void reorder_pass(struct reorder *reorder, const struct batch *batch, const stru
         row_pack(batch, schema, row, ARRAY_PUSH(&reorder->rows));
         reorder->state.bytes += ARRAY_LAST(&reorder->rows).capacity;
         reorder->state.previous = time;
-        reorder->state.newest = MIN(time, previous);
-        release_until(reorder, reorder->state.newest - reorder->lateness, schema, ready);
+        /* It takes two to move it back, too, so one late row holds up neither itself nor others. */
+        reorder->state.newest = MAX(time, previous) < reorder_watermark(reorder)
+                                    ? MAX(time, previous)
+                                    : MAX(reorder->state.newest, MIN(time, previous));
+        release_until(reorder, reorder_watermark(reorder), schema, ready);
     }
     batch_make_keys(ready, schema, 0);
 }
@@ -73,6 +76,10 @@ void reorder_release(struct reorder *reorder, timestamp idle, const struct schem
                                             : reorder->state.newest + idle - reorder->lateness,
                   schema, ready);
     batch_make_keys(ready, schema, 0);
+}
+
+timestamp reorder_watermark(const struct reorder *reorder) {
+    return reorder->state.newest - reorder->lateness;
 }
 
 bool reorder_is_empty(const struct reorder *reorder) {

@@ -103,6 +103,15 @@ struct join_side_status join_side_status(const struct join *join, enum join_side
         store->end - store->next};
 }
 
+void join_visit_waiting(const struct join *join, enum join_side side,
+                        void (*visit)(void *context, const struct batch *batch, size_t row),
+                        void *context) {
+    const struct side_rows *store = &join->stores[side];
+    for (uint64_t serial = store->first; serial < store->end; serial++)
+        if (side_row(store, serial)->time + join->feed->within.length >= join->passed)
+            visit(context, &side_segment(store, serial)->batch, serial % SEGMENT_ROWS);
+}
+
 static bool have_same_key(const struct join *join, const uint64_t *serials) {
     const struct side_rows *left = &join->stores[SIDE_LEFT], *right = &join->stores[SIDE_RIGHT];
     for (size_t part = 0; part < left->by.count; part++)

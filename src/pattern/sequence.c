@@ -286,6 +286,48 @@ struct batch *sequence_advance(struct step *step, timestamp now, timestamp *due)
     return matches_so_far(step);
 }
 
+/* `x+` is compiled as `x x*`, and no later row can tell those two positions apart. */
+static bool are_alike(const struct automaton_position *a, const struct automaton_position *b) {
+    return a->kind == b->kind && a->step == b->step && a->accepts == b->accepts &&
+           a->follow.count == b->follow.count &&
+           (a->follow.count == 0 || memcmp(a->follow.items, b->follow.items,
+                                           a->follow.count * sizeof *a->follow.items) == 0);
+}
+
+/* `states` has a position for each state, in the order in which they are first reached. */
+static uint32_t state_of(const struct automaton *automaton, struct column_list *states,
+                         uint32_t position) {
+    uint32_t state = 1;
+    while (state < states->count && !are_alike(&automaton->positions.items[states->items[state]],
+                                               &automaton->positions.items[position]))
+        state++;
+    if (state == states->count)
+        *ARRAY_PUSH(states) = position;
+    return state;
+}
+
+void sequence_add_to_picture(const struct step *step, struct sequence_picture *picture) {
+    const struct sequence *sequence = step->state;
+    const struct automaton *automaton = &sequence->matcher.automaton;
+    struct column_list states = {0};
+    *ARRAY_PUSH(&states) = 0;
+    for (uint32_t state = 0; state < states.count; state++) {
+        const struct automaton_position *position =
+            &automaton->positions.items[states.items[state]];
+        *ARRAY_PUSH(&picture->states) =
+            (struct pictured_state){state == 0 ? "" : step->feed->steps.items[position->step].text,
+                                    false, position->accepts};
+        ARRAY_EACH (next, &position->follow)
+            ARRAY_LAST(&picture->states).repeats |= state_of(automaton, &states, *next) == state;
+    }
+    for (uint32_t id = 0; id < sequence->devices.count; id++)
+        ARRAY_EACH (partial, &sequence->devices.items[id].search.partials)
+            *ARRAY_PUSH(&picture->matches) = (struct pictured_match){
+                names_get(&sequence->keys, id), state_of(automaton, &states, partial->position),
+                partial->last_row - partial->first_row + 1, partial->start};
+    ARRAY_FREE(&states);
+}
+
 static void sequence_shed(struct step *step, double share, struct column_list *retired) {
     end_searches(step->state, share, false);
 }

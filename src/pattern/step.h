@@ -82,6 +82,7 @@ bool sequence_check_settings(const struct settings *settings, const struct feed_
 void sequence_list_row_calls(const struct feed_settings *feed, struct word_list *list,
                              struct arena *arena);
 /* The matches that the feed's clock completes. TIME_NEVER is the end of input. */
+void sequence_add_to_picture(const struct step *step, struct sequence_picture *picture);
 struct batch *sequence_advance(struct step *step, timestamp now, timestamp *due);
 
 bool pivot_holds_rows(const struct step *step);

@@ -176,6 +176,12 @@ struct batch *steps_advance(struct steps *steps, timestamp now, timestamp *due) 
     return batch;
 }
 
+void steps_picture_sequence(const struct steps *steps, struct sequence_picture *picture) {
+    ARRAY_EACH (step, &steps->all)
+        if ((*step)->kind == &step_sequence)
+            sequence_add_to_picture(*step, picture);
+}
+
 static struct step *find_pivot(const struct steps *steps) {
     ARRAY_EACH (step, &steps->all)
         if ((*step)->kind == &step_pivot)

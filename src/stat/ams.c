@@ -10,23 +10,32 @@ static int compare_numbers(const void *a, const void *b) {
     return COMPARE(*(const double *)a, *(const double *)b);
 }
 
-static double median_of_means(const struct ams *ams, double k) {
+static uint64_t most_variables(const struct ams *ams) {
+    return ams->stream.few_variables ? ams->stream.few_variables : AMS_VARIABLES;
+}
+
+uint64_t ams_variable_count(const struct ams *ams, size_t variable) {
+    const struct ams_variable *held = &ams->variables.items[variable];
+    return multiset_count(&ams->occurrences, held->item) - held->seen_before;
+}
+
+double ams_estimate(const struct ams *ams, double k) {
     double sums[AMS_GROUPS] = {0};
-    for (size_t i = 0; i < AMS_VARIABLES; i++) {
-        struct ams_variable variable = ams->variables.items[i];
-        sums[i % AMS_GROUPS] +=
-            increment(multiset_count(&ams->occurrences, variable.item) - variable.seen_before, k);
-    }
-    array_sort(sums, AMS_GROUPS, sizeof *sums, compare_numbers);
-    return (double)ams->stream.length * sums[AMS_GROUPS / 2] / AMS_GROUP_SIZE;
+    size_t count = ams->variables.count, groups = count == AMS_VARIABLES ? AMS_GROUPS : 1;
+    for (size_t i = 0; i < count; i++)
+        sums[i % groups] += increment(ams_variable_count(ams, i), k);
+    array_sort(sums, groups, sizeof *sums, compare_numbers);
+    return count > 0
+               ? (double)ams->stream.length * sums[groups / 2] * (double)groups / (double)count
+               : 0;
 }
 
 /* Reservoir sampling keeps every place equally likely, however long the stream gets. */
 static void sample(struct ams *ams, uint64_t item) {
-    uint64_t length = ams->stream.length, place = length <= AMS_VARIABLES
+    uint64_t length = ams->stream.length, place = length <= most_variables(ams)
                                                       ? length - 1
                                                       : random_bits(&ams->stream.random) % length;
-    if (place >= AMS_VARIABLES)
+    if (place >= most_variables(ams))
         return;
     multiset_add(&ams->holders, item);
     if (place == ams->variables.count) {
@@ -45,10 +54,10 @@ void ams_add(struct ams *ams, uint64_t item, double k) {
     sample(ams, item);
     uint64_t count =
         multiset_count(&ams->holders, item) > 0 ? multiset_add(&ams->occurrences, item) : 0;
-    if (length <= AMS_VARIABLES) {
+    if (length <= most_variables(ams)) {
         ams->stream.estimate += increment(count, k);
     } else if (100 * (length - ams->stream.estimated_at) >= length) {
-        ams->stream.estimate = median_of_means(ams, k);
+        ams->stream.estimate = ams_estimate(ams, k);
         ams->stream.estimated_at = length;
     }
 }

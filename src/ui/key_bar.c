@@ -16,10 +16,10 @@ enum screen_id key_bar_screen_at(const struct canvas *canvas, int x) {
     return SCREEN_COUNT;
 }
 
-static void draw_hints(struct pen *pen, const char *hints, int reserved) {
+void hints_draw(struct pen *pen, const char *hints, int reserved) {
     for (struct slice rest = slice_of(hints); rest.size > 0;) {
         struct slice key = slice_cut(&rest, '|'), meaning = slice_cut(&rest, '|');
-        if (pen_room(pen) - reserved < (int)(key.size + meaning.size) + 3)
+        if (pen_room(pen) - reserved < (int)(utf8_visible_width(key) + meaning.size) + 3)
             return;
         pen_printf(pen, STYLE_ACCENT, " %.*s", SLICE_ARGS(key));
         pen_printf(pen, STYLE_FAINT, " %.*s ", SLICE_ARGS(meaning));
@@ -44,7 +44,7 @@ static void draw_tabs(const struct frame *frame) {
     }
     pen.x++;
     pen.end++; /* the last hint needs no space after it */
-    draw_hints(&pen, "?|help|:|command|y|copy", 0);
+    hints_draw(&pen, "?|help|:|command|y|copy", 0);
 }
 
 void key_bar_draw(const struct frame *frame) {
@@ -52,12 +52,12 @@ void key_bar_draw(const struct frame *frame) {
     struct pen edge = {frame->canvas, 2, frame->body.y + frame->body.height - 1,
                        frame->canvas->width - 2};
     int always = (int)strlen(" q quit ");
-    draw_hints(&edge, frame->view->is_looking_back ? "n|now" : "", always);
-    draw_hints(&edge, ui->has_mark && ui->request.screen != SCREEN_COMPARE ? "c|compare" : "",
+    hints_draw(&edge, frame->view->is_looking_back ? "n|now" : "", always);
+    hints_draw(&edge, ui->has_mark && ui->request.screen != SCREEN_COMPARE ? "c|compare" : "",
                always);
-    draw_hints(&edge, frame->view->feeds.count > 1 ? "f|feed" : "", always);
-    draw_hints(&edge, screens[ui->request.screen]->hints, always);
-    draw_hints(&edge, "q|quit", 0);
+    hints_draw(&edge, frame->view->feeds.count > 1 ? "f|feed" : "", always);
+    hints_draw(&edge, screens[ui->request.screen]->hints, always);
+    hints_draw(&edge, "q|quit", 0);
     if (ui->prompt.sign)
         prompt_draw(frame);
     else if (*ui->message)

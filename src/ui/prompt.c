@@ -83,7 +83,7 @@ static void complete(struct prompt *prompt, const struct view *view) {
     completion_free(&completion);
 }
 
-static void edit(struct prompt *prompt, uint32_t key) {
+void prompt_edit(struct prompt *prompt, uint32_t key) {
     size_t cursor = prompt->cursor, end = strlen(prompt->text);
     const struct {
         uint32_t keys[2];
@@ -135,7 +135,7 @@ bool prompt_press(const struct press *press) {
     else if (key == INPUT_TAB)
         complete(prompt, press->frame.view);
     else
-        edit(prompt, key);
+        prompt_edit(prompt, key);
     if (sign == '/')
         memcpy(filter_of(ui), prompt->text, TYPED_SIZE);
     if (closes) {
@@ -171,11 +171,14 @@ static void draw_advice(const struct frame *frame, struct pen pen) {
 }
 
 void prompt_draw(const struct frame *frame) {
-    const struct prompt *prompt = &frame->ui->prompt;
     struct pen pen = {frame->canvas, 1, frame->canvas->height - 1, frame->canvas->width};
+    draw_advice(frame, (struct pen){pen.canvas, pen.x, pen.y - 1, pen.end});
+    prompt_draw_line(&frame->ui->prompt, pen);
+}
+
+void prompt_draw_line(const struct prompt *prompt, struct pen pen) {
     struct slice before = {prompt->text, prompt->cursor};
     size_t after = character_after(prompt);
-    draw_advice(frame, (struct pen){pen.canvas, pen.x, pen.y - 1, pen.end});
     while (before.size > 0 && (int)utf8_visible_width(before) > pen_room(&pen) - 4)
         utf8_take(&before);
     pen_printf(&pen, STYLE_STRONG, "%c%.*s", prompt->sign, SLICE_ARGS(before));

@@ -28,6 +28,11 @@ struct join_side_status {
 
 struct join_side_status join_side_status(const struct join *join, enum join_side side);
 
+/* Each row that may still find a match, oldest first. */
+void join_visit_waiting(const struct join *join, enum join_side side,
+                        void (*visit)(void *context, const struct batch *batch, size_t row),
+                        void *context);
+
 struct join_limits {
     timestamp turns[SIDE_COUNT]; /* rows before these may take their turns */
     timestamp settled;           /* no row before this is expected on either side */

@@ -42,6 +42,27 @@ struct batch *steps_advance(struct steps *steps, timestamp now, timestamp *due);
 uint64_t steps_filtered(const struct steps *steps);
 /* The rows that went into a sequence. */
 uint64_t steps_absorbed(const struct steps *steps);
+struct pictured_state {
+    const char *step; /* that leads to it */
+    bool repeats, accepts;
+};
+
+struct pictured_match {
+    struct slice key;
+    uint32_t state;
+    uint64_t rows;
+    timestamp start;
+};
+
+/* A sequence's automaton, and where its partial matches stand. The first state is before any row.
+ */
+struct sequence_picture {
+    ARRAY(struct pictured_state) states;
+    ARRAY(struct pictured_match) matches;
+};
+
+/* Adds to a zeroed picture. The feed has a sequence. */
+void steps_picture_sequence(const struct steps *steps, struct sequence_picture *picture);
 /* Why some result may be lacking, or NULL. */
 const char *steps_warning(const struct steps *steps);
 /* A limit that the rows have passed, or NULL. */

@@ -21,6 +21,7 @@ struct ams {
     ARRAY(struct ams_variable) variables;
     struct multiset holders, occurrences; /* of the items that some variable holds */
     struct {
+        uint64_t few_variables; /* so many in one group, to be looked at; or 0 */
         uint64_t length, estimated_at;
         double estimate;
         struct random random;
@@ -29,5 +30,9 @@ struct ams {
 
 /* Brings `stream.estimate` up to date once the stream has grown by a hundredth. */
 void ams_add(struct ams *ams, uint64_t item, double k);
+/* How often its item has come since it picked its place. */
+uint64_t ams_variable_count(const struct ams *ams, size_t variable);
+/* Worked out afresh from the variables. */
+double ams_estimate(const struct ams *ams, double k);
 void ams_transfer(struct ams *ams, struct codec *codec);
 void ams_free(struct ams *ams);

@@ -41,6 +41,10 @@ struct prompt {
     int recalled; /* one more than the index of the line that was brought back, or 0 */
 };
 
+/* Takes a character, or a key that moves or deletes. */
+void prompt_edit(struct prompt *prompt, uint32_t key);
+void prompt_draw_line(const struct prompt *prompt, struct pen pen);
+
 /* What only the program round the screens can do. */
 struct errand {
     enum errand_kind {

@@ -20,6 +20,10 @@ void box_note(struct box *box, const char *text);
 /* Says which of `count` items are in view, if not all are. */
 void box_show_range(struct box *box, size_t first, size_t shown, size_t count);
 
+/* Keys and their meanings, with a bar between each two, as far as they fit before `reserved` cells.
+ */
+void hints_draw(struct pen *pen, const char *hints, int reserved);
+
 int paragraph_height(const char *text, int width);
 /* Breaks the lines between words. Only the last line of the area is ever cut. */
 void paragraph_draw(struct canvas *canvas, struct area area, enum style style, const char *text);
