@@ -60,6 +60,7 @@ static bool file_origin(struct feed *feed, struct reader *reader, struct cabinet
 
 uint64_t feed_save(struct feed *feed, struct store *store, struct shelf *shelf, bool is_replayed) {
     struct cabinet cabinet = {store, feed->settings->name, CODEC_SAVE};
+    family_gather_output(&feed->family); /* or a kill would lose it */
     store_clear_state(store, cabinet.feed);
     if (!feed->junction)
         places_save(&feed->intake, store, feed->settings);

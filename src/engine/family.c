@@ -222,7 +222,7 @@ void family_catch_up(struct family *family) {
             courier_catch_up(member->courier);
 }
 
-static void gather_output(struct family *family) {
+void family_gather_output(struct family *family) {
     for (size_t i = 1; family->plan->output && i < family->members.count; i++)
         printer_take_over(&family->members.items[0].printer, &family->members.items[i].printer);
     family->behind_since = 0;
@@ -230,7 +230,7 @@ static void gather_output(struct family *family) {
 
 static void meet(struct family *family) {
     pipeline_catch_up(family->members.items[0].pipeline);
-    gather_output(family);
+    family_gather_output(family);
 }
 
 void family_apply(struct family *family, struct batch *batch, bool is_live) {
@@ -267,20 +267,20 @@ void family_rest(struct family *family) {
 
 timestamp family_idle(struct family *family, timestamp idle) {
     timestamp due = pipeline_idle(family->members.items[0].pipeline, idle);
-    gather_output(family);
+    family_gather_output(family);
     return due;
 }
 
 timestamp family_pass_time(struct family *family, timestamp now, timestamp idle) {
     timestamp wait = pipeline_pass_time(family->members.items[0].pipeline, now, idle);
-    gather_output(family);
+    family_gather_output(family);
     return wait;
 }
 
 void family_finish(struct family *family, uint64_t rejected) {
     const struct output *output = family->plan->output;
     pipeline_finish(family->members.items[0].pipeline);
-    gather_output(family);
+    family_gather_output(family);
     ARRAY_EACH (member, &family->members) {
         struct pipeline_totals totals = pipeline_totals(member->pipeline);
         if (output && (output->emitted & EMIT_SUMMARY) && !member->settings->is_hidden)
@@ -289,7 +289,7 @@ void family_finish(struct family *family, uint64_t rejected) {
                                                member == family->members.items ? rejected : 0,
                                                totals.late});
     }
-    gather_output(family);
+    family_gather_output(family);
 }
 
 void family_inherit(struct family *family, struct family *old, bool has_committed) {

@@ -69,6 +69,8 @@ void family_apply(struct family *family, struct batch *batch, bool is_live);
 timestamp family_keep_up(struct family *family);
 /* The end of the part at rest. Nothing that it caused is left for the live rows' audience. */
 void family_rest(struct family *family);
+/* Puts what the heirs have printed since the last stride where family_flush finds it. */
+void family_gather_output(struct family *family);
 /* As pipeline_idle. */
 timestamp family_idle(struct family *family, timestamp idle);
 /* As pipeline_pass_time. */
