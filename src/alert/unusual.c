@@ -46,9 +46,9 @@ static struct jury jury_for(const struct checker *checker, const struct rhythm *
                          rhythm_is_irregular(rhythm)};
 }
 
-static struct lesson lesson_for(const struct checker *checker, const struct rhythm *rhythm,
+static struct review review_for(const struct checker *checker, const struct rhythm *rhythm,
                                 bool is_step) {
-    return (struct lesson){.is_step = is_step,
+    return (struct review){.is_step = is_step,
                            .has_time_of_day = checker->scope.schema->time_basis != TIME_ABSENT,
                            .local_time = zone_to_local(checker->scope.zone, rhythm->last_row),
                            .steps_a_day = rhythm_steps_a_day(rhythm)};
@@ -89,7 +89,7 @@ look_closer(struct checker *checker, struct unusual_device *device, uint32_t slo
     struct finding finding;
     if (novelty_test(&series->novelty, value, &jury, &finding)) {
         finding =
-            novelty_at_hour(&series->novelty, finding, lesson_for(checker, &device->rhythm, false));
+            novelty_at_hour(&series->novelty, finding, review_for(checker, &device->rhythm, false));
         note_finding(unusual, series, (struct slot_finding){slot, finding});
     }
     if (!may_be_code)
@@ -97,28 +97,28 @@ look_closer(struct checker *checker, struct unusual_device *device, uint32_t slo
 }
 
 static void teach_series(struct checker *checker, struct cursor at, uint32_t slot,
-                         struct lesson lesson) {
+                         struct review review) {
     struct unusual *unusual = checker->state;
     struct series *series = &at.device->series.items[slot];
     struct jury jury = jury_for(checker, &at.device->rhythm, slot);
     struct finding finding;
     bool had_views = series->novelty.views;
-    enum turn turn = novelty_learn(&series->novelty, &at.device->gatherings.items[slot], lesson,
-                                   &jury, &finding);
+    enum course course = novelty_learn(&series->novelty, &at.device->gatherings.items[slot], review,
+                                       &jury, &finding);
     unusual->totals.with_views += !had_views && series->novelty.views;
-    series->has_new_normal |= turn == TURN_NEW_NORMAL;
-    if (turn == TURN_BEGAN)
+    series->has_new_normal |= course == COURSE_NEW_NORMAL;
+    if (course == COURSE_BEGAN)
         note_finding(unusual, series, (struct slot_finding){slot, finding});
-    else if (turn != TURN_NONE)
+    else if (course != COURSE_UNCHANGED)
         unusual_try_to_resolve(checker, at, series->alert);
 }
 
 static __attribute__((noinline)) void teach_device(struct checker *checker, struct cursor at) {
     struct rhythm *rhythm = &at.device->rhythm;
-    struct lesson lesson = lesson_for(checker, rhythm, rhythm_take_lesson(rhythm));
+    struct review review = review_for(checker, rhythm, rhythm_take_review(rhythm));
     for (uint32_t slot = 0; slot < at.device->gatherings.count; slot++)
         if (at.device->gatherings.items[slot].count > 0)
-            teach_series(checker, at, slot, lesson);
+            teach_series(checker, at, slot, review);
 }
 
 /* Gives the device a slot for each column, unless it is still on trial. */
@@ -139,7 +139,7 @@ static inline void observe_row(struct checker *checker, struct cursor at, bool h
         has_time ? batch_rule_time(at.batch, at.row) : (timestamp)rhythm->rows * ROW_SPAN;
     if (rhythm->rows == 0)
         rhythm_begin(rhythm, time);
-    bool is_lesson_due = rhythm_count(rhythm, time);
+    bool is_review_due = rhythm_count(rhythm, time);
     if (at.device->gatherings.count < unusual->columns.count)
         admit(unusual, at.device);
     struct gathering *gatherings = at.device->gatherings.items;
@@ -152,7 +152,7 @@ static inline void observe_row(struct checker *checker, struct cursor at, bool h
         else if (!isnan(value))
             look_closer(checker, at.device, (uint32_t)slot, value);
     }
-    if (is_lesson_due)
+    if (is_review_due)
         teach_device(checker, at);
     if (unusual->findings.count > 0) {
         unusual_fire(checker, at);

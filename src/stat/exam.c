@@ -13,7 +13,7 @@
 #define QUIET_STEPS 288
 /* Trouble comes in bursts, so after an incident the bar is higher for a while. */
 #define WARINESS 0.5
-#define WARY_LESSONS 144
+#define WARY_REVIEWS 144
 /* The most that a series' first day raises it. */
 #define MOST_INEXPERIENCE 3
 /* Noise must change by at least this share. */
@@ -44,14 +44,16 @@ static const struct trait {
 
 static inline double reach_with(struct novelty *novelty, enum aspect aspect, enum side side,
                                 double deviations) {
-    const struct envelope *envelope = envelope_of(novelty, aspect);
-    double reach = MAX(envelope_extent(envelope, side), deviations * envelope->deviation);
+    const struct band *band = band_of(novelty, aspect);
+    double reach = MAX(band_extent(band, side), deviations * band->deviation);
     if (traits[aspect].is_difference)
-        reach = MAX(reach, envelope_extent(envelope, !side));
+        reach = MAX(reach, band_extent(band, !side));
     /* A coarse sensor's next reading is no news, however steady it has been. */
-    double least = novelty->resolution * (traits[aspect].span == 1 ? 2.0 : 0.5);
+    double least = novelty->resolution * (traits[aspect].span <= SHORT_SPAN ? 2.0
+                                          : traits[aspect].is_noise         ? 0.5
+                                                                            : 1.0);
     reach = MAX(reach, aspect == ASPECT_CALM ? 0 : least);
-    return MAX(reach, traits[aspect].is_noise ? LEAST_NOISE_CHANGE * envelope->centre : 0);
+    return MAX(reach, traits[aspect].is_noise ? LEAST_NOISE_CHANGE * band->centre : 0);
 }
 
 double exam_reach(struct novelty *novelty, enum aspect aspect, enum side side) {
@@ -59,22 +61,28 @@ double exam_reach(struct novelty *novelty, enum aspect aspect, enum side side) {
 }
 
 static double distance_of(struct novelty *novelty, struct exam exam) {
-    return outward(exam.side, exam.value - envelope_of(novelty, exam.aspect)->centre);
+    return outward(exam.side, exam.value - band_of(novelty, exam.aspect)->centre);
 }
 
-static double wariness(const struct incident *incident) {
-    return 1 + (incident->last ? WARINESS * MAX(1 - (double)incident->since / WARY_LESSONS, 0) : 0);
+/* A new normal is known only from the incident that led to it, and so takes longer to trust. */
+static double wariness(const struct episode *episode) {
+    double reviews = episode->last_has_moved ? 2 * WARY_REVIEWS : WARY_REVIEWS;
+    return 1 + (episode->last ? WARINESS * MAX(1 - episode->since / reviews, 0) : 0);
 }
 
-/* A series that wanders or is skewed has shown little of its range on its first day. */
-static double inexperience(const struct novelty *novelty, struct exam exam) {
-    const struct envelope *range = &novelty->range;
-    if (novelty->is_grown || (exam.aspect != ASPECT_VALUE && exam.aspect != ASPECT_JUMP))
+/* On its first day a series has shown little of its range, if it wanders or is skewed, and a slow
+ * mean has had few independent values. */
+static double inexperience(struct novelty *novelty, struct exam exam) {
+    const struct band *range = &novelty->range;
+    uint16_t span = traits[exam.aspect].span;
+    if (novelty->is_grown)
         return 1;
+    if (span > 1)
+        return 1 + 3.0 * span / band_of(novelty, exam.aspect)->age;
     double wandering =
                exam.aspect == ASPECT_VALUE ? range->deviation / MAX(novelty->move, FLT_MIN) : 1,
-           skew = envelope_extent(range, exam.side) /
-                  MAX(envelope_extent(range, !exam.side), range->deviation + FLT_MIN);
+           skew = band_extent(range, exam.side) /
+                  MAX(band_extent(range, !exam.side), range->deviation + FLT_MIN);
     return CLAMP(MAX(2 * wandering - 1, 2 * skew - 2), 1, MOST_INEXPERIENCE);
 }
 
@@ -82,7 +90,7 @@ bool exam_is_past_bar(const struct hearing *hearing, struct exam exam) {
     struct novelty *novelty = hearing->novelty;
     const struct jury *jury = hearing->jury;
     double distance =
-        distance_of(novelty, exam) / (wariness(&novelty->incident) * inexperience(novelty, exam));
+        distance_of(novelty, exam) / (wariness(&novelty->episode) * inexperience(novelty, exam));
     if (distance <= jury->margin * exam_reach(novelty, exam.aspect, exam.side))
         return false;
     double excess =
@@ -91,9 +99,16 @@ bool exam_is_past_bar(const struct hearing *hearing, struct exam exam) {
            (jury->margin + excess) * reach_with(novelty, exam.aspect, exam.side, TAIL_DEVIATIONS);
 }
 
+bool exam_is_as_yesterday(struct novelty *novelty, struct exam exam) {
+    return !(ONLY(exam.aspect) & HOUR_ASPECTS) && novelty->steps_a_day >= MEDIUM_SPAN &&
+           excursion_is_due(&excursions_of(novelty, exam.aspect)[exam.side],
+                            band_of(novelty, exam.aspect)->age, novelty->steps_a_day,
+                            distance_of(novelty, exam));
+}
+
 /* A view whose record is already far outside its noise has wild values as a habit. */
-static double gross_ratio(const struct envelope *envelope, double reach) {
-    return GROSS_RATIO * MIN(reach / (LEAST_DEVIATIONS * envelope->deviation), GROSS_CAP);
+static double gross_ratio(const struct band *band, double reach) {
+    return GROSS_RATIO * MIN(reach / (LEAST_DEVIATIONS * band->deviation), GROSS_CAP);
 }
 
 /* Returns whether the value is gross. */
@@ -105,9 +120,10 @@ static bool judge(struct hearing *hearing, struct exam exam) {
     hearing->outside |= ONLY(exam.aspect);
     if (!hearing->may_find || !exam_is_past_bar(hearing, exam))
         return false;
-    hearing->found |= ONLY(exam.aspect);
+    if (!exam_is_as_yesterday(hearing->novelty, exam))
+        hearing->found |= ONLY(exam.aspect);
     hearing->seen[exam.aspect] = exam.value;
-    return distance > reach * gross_ratio(envelope_of(hearing->novelty, exam.aspect), reach);
+    return distance > reach * gross_ratio(band_of(hearing->novelty, exam.aspect), reach);
 }
 
 /* A slow mean needs time to show all of a change. */
@@ -124,14 +140,14 @@ static void tell_peers(const struct hearing *hearing, enum aspect aspect, double
 }
 
 static void stray_on_side(struct hearing *hearing, struct exam exam, struct excursion *excursion) {
-    struct envelope *envelope = envelope_of(hearing->novelty, exam.aspect);
-    bool is_beyond = envelope_is_passed(envelope, exam.side, exam.value);
-    if (!is_beyond && excursion->lessons == 0)
+    struct band *band = band_of(hearing->novelty, exam.aspect);
+    bool is_beyond = band_is_passed(band, exam.side, exam.value);
+    if (!is_beyond && excursion->reviews == 0)
         return;
     excursion->is_gross |= is_beyond && judge(hearing, exam);
     struct excursion ending = *excursion;
     double reach = reach_with(hearing->novelty, exam.aspect, exam.side, TAIL_DEVIATIONS);
-    enum fate fate = excursion_follow(excursion, envelope, exam.side, exam.value,
+    enum fate fate = excursion_follow(excursion, band, exam.side, exam.value,
                                       patience_for(hearing, traits[exam.aspect].span));
     if (fate == FATE_TAKEN_IN) {
         hearing->taken_in |= ONLY(exam.aspect);
@@ -152,9 +168,9 @@ void exam_stray(struct hearing *hearing, enum aspect aspect, const struct sight 
                      *low = &excursions[SIDE_LOW];
     stray_on_side(hearing, (struct exam){aspect, SIDE_HIGH, sight->ends[SIDE_HIGH], chance}, high);
     if (traits[aspect].is_noise)
-        envelope_widen(envelope_of(novelty, aspect), SIDE_LOW, sight->ends[SIDE_LOW]);
+        band_widen(band_of(novelty, aspect), SIDE_LOW, sight->ends[SIDE_LOW]);
     else
         stray_on_side(hearing, (struct exam){aspect, SIDE_LOW, sight->ends[SIDE_LOW], chance}, low);
-    novelty->straying = set_with(novelty->straying, aspect, high->lessons > 0 || low->lessons > 0);
+    novelty->straying = set_with(novelty->straying, aspect, high->reviews > 0 || low->reviews > 0);
     novelty->frozen = set_with(novelty->frozen, aspect, high->is_gross || low->is_gross);
 }

@@ -1,4 +1,4 @@
-/* Judges what one view of a series shows in one lesson, and learns from it. */
+/* Judges what one view of a series shows in one review, and learns from it. */
 #pragma once
 
 #include "views.h"
@@ -7,10 +7,10 @@ struct exam {
     enum aspect aspect;
     enum side side;
     double value;
-    double chance; /* of a record, were all lessons alike */
+    double chance; /* of a record, were all reviews alike */
 };
 
-/* What the exams of one lesson share, and come to. */
+/* What the exams of one review share, and come to. */
 struct hearing {
     struct novelty *novelty;
     const struct jury *jury;
@@ -27,6 +27,8 @@ struct hearing {
 /* The distance from a view's centre that has a ratio of 1. */
 double exam_reach(struct novelty *novelty, enum aspect aspect, enum side side);
 bool exam_is_past_bar(const struct hearing *hearing, struct exam exam);
+/* What came at the same time yesterday is a routine, such as the start of a shift. */
+bool exam_is_as_yesterday(struct novelty *novelty, struct exam exam);
 /* For a view that is beyond a record, or was not long ago. */
 void exam_stray(struct hearing *hearing, enum aspect aspect, const struct sight *sight,
                 double chance);
@@ -34,16 +36,16 @@ void exam_stray(struct hearing *hearing, enum aspect aspect, const struct sight 
 /* A view that is not ready only learns. */
 static inline void exam_take(struct hearing *hearing, enum aspect aspect, const struct sight *sight,
                              double chance, bool is_ready) {
-    struct envelope *envelope = envelope_of(hearing->novelty, aspect);
+    struct band *band = band_of(hearing->novelty, aspect);
     bool is_straying = hearing->novelty->straying & ONLY(aspect);
-    envelope->age++;
+    band->age++;
     if (is_ready && hearing->may_find)
         tail_expect(&hearing->tails[aspect], chance);
     if (!is_ready && !is_straying) {
-        envelope->records[SIDE_HIGH] = MAX(envelope->records[SIDE_HIGH], sight->ends[SIDE_HIGH]);
-        envelope->records[SIDE_LOW] = MIN(envelope->records[SIDE_LOW], sight->ends[SIDE_LOW]);
-    } else if (is_straying || envelope_is_passed(envelope, SIDE_HIGH, sight->ends[SIDE_HIGH]) ||
-               envelope_is_passed(envelope, SIDE_LOW, sight->ends[SIDE_LOW])) {
+        band->records[SIDE_HIGH] = MAX(band->records[SIDE_HIGH], sight->ends[SIDE_HIGH]);
+        band->records[SIDE_LOW] = MIN(band->records[SIDE_LOW], sight->ends[SIDE_LOW]);
+    } else if (is_straying || band_is_passed(band, SIDE_HIGH, sight->ends[SIDE_HIGH]) ||
+               band_is_passed(band, SIDE_LOW, sight->ends[SIDE_LOW])) {
         exam_stray(hearing, aspect, sight, chance);
     }
 }

@@ -3,9 +3,8 @@
 
 static struct finding for_hour(struct novelty *novelty, enum aspect aspect, double seen,
                                double expected) {
-    const struct envelope *envelope = envelope_of(novelty, aspect);
-    double low = expected + envelope->records[SIDE_LOW],
-           high = expected + envelope->records[SIDE_HIGH];
+    const struct band *band = band_of(novelty, aspect);
+    double low = expected + band->records[SIDE_LOW], high = expected + band->records[SIDE_HIGH];
     /* No hour has gone past the series' own records. */
     low = MAX(low, novelty->range.records[SIDE_LOW]);
     high = MIN(high, novelty->range.records[SIDE_HIGH]);
@@ -13,9 +12,9 @@ static struct finding for_hour(struct novelty *novelty, enum aspect aspect, doub
 }
 
 struct finding finding_of(struct novelty *novelty, enum aspect aspect, double seen) {
-    const struct envelope *envelope = envelope_of(novelty, aspect);
+    const struct band *band = band_of(novelty, aspect);
     const struct views *views = novelty->views;
-    double low = envelope->records[SIDE_LOW], high = envelope->records[SIDE_HIGH];
+    double low = band->records[SIDE_LOW], high = band->records[SIDE_HIGH];
     if (ONLY(aspect) & HOUR_ASPECTS)
         return for_hour(novelty, aspect, views->expected + seen, views->expected);
     if (aspect == ASPECT_CALM)
@@ -27,10 +26,10 @@ struct finding finding_of(struct novelty *novelty, enum aspect aspect, double se
 }
 
 struct finding novelty_at_hour(struct novelty *novelty, struct finding finding,
-                               struct lesson lesson) {
+                               struct review review) {
     if (finding.aspect != ASPECT_VALUE || !novelty->views ||
-        !views_know_hours(novelty->views, lesson))
+        !views_know_hours(novelty->views, review))
         return finding;
-    double expected = daily_usual(&novelty->views->daily, lesson.local_time, lesson.steps_a_day);
+    double expected = daily_usual(&novelty->views->daily, review.local_time, review.steps_a_day);
     return isnan(expected) ? finding : for_hour(novelty, ASPECT_HOUR, finding.seen, expected);
 }

@@ -1,4 +1,4 @@
-#include "incident.h"
+#include "episode.h"
 
 #include <float.h>
 
@@ -14,7 +14,7 @@ enum { FALL_WEIGHT = 20 };
 void novelty_begin(struct novelty *novelty, struct gathering *gathering, double first) {
     *novelty = (struct novelty){
         .levels = {first, first}, .last = first, .distinct = 1, .resolution = FLT_MAX};
-    envelope_begin(&novelty->range, first);
+    band_begin(&novelty->range, first);
     gathering_restart(gathering, first, first, first);
 }
 
@@ -44,21 +44,24 @@ bool novelty_test(struct novelty *novelty, double value, const struct jury *jury
         return false;
     struct exam exam = {ASPECT_VALUE, value > novelty->range.centre ? SIDE_HIGH : SIDE_LOW, value,
                         novelty->chance};
-    if (!exam_is_past_bar(&(struct hearing){novelty, jury, tails_of(novelty, jury)}, exam))
+    if (!exam_is_past_bar(&(struct hearing){novelty, jury, tails_of(novelty, jury)}, exam) ||
+        exam_is_as_yesterday(novelty, exam))
         return false;
     *finding = finding_of(novelty, ASPECT_VALUE, value);
-    novelty->incident.alarmed = ONLY(ASPECT_VALUE);
+    novelty->episode.alarmed = ONLY(ASPECT_VALUE);
     return true;
 }
 
 static void note_move(struct novelty *novelty, double move) {
     novelty->resolution = MIN(novelty->resolution, MAX((float)fabs(move), FLT_MIN));
+    if (!novelty->views && !novelty_is_ready(novelty))
+        novelty->first_jump = MAX(novelty->first_jump, (float)fabs(move));
     if (!goes_up_and_down(novelty))
         novelty->climb = MIN(novelty->climb + (move > 0 ? 1 : -FALL_WEIGHT), MOST_CLIMB);
 }
 
 static double usual_jump(struct novelty *novelty) {
-    return novelty->views && envelope_of(novelty, ASPECT_JUMP)->age > LONG_SPAN
+    return novelty->views && band_of(novelty, ASPECT_JUMP)->age > LONG_SPAN
                ? exam_reach(novelty, ASPECT_JUMP, SIDE_HIGH)
                : FLT_MAX;
 }
@@ -76,8 +79,7 @@ void novelty_gather(struct novelty *novelty, struct gathering *gathering, double
 static void follow(struct novelty *novelty, enum aspect aspect, double value, double scatter,
                    double chance) {
     if (!(novelty->frozen & ONLY(aspect)))
-        envelope_follow(envelope_of(novelty, aspect), value, scatter,
-                        MAX(chance, 1.0 / CENTRE_STEPS));
+        band_follow(band_of(novelty, aspect), value, scatter, MAX(chance, 1.0 / CENTRE_STEPS));
 }
 
 static void examine_range(struct hearing *hearing, struct step step, uint32_t count) {
@@ -94,24 +96,27 @@ static void examine_range(struct hearing *hearing, struct step step, uint32_t co
 
 static inline void examine_view(struct hearing *hearing, enum aspect aspect,
                                 const struct sight *sight, bool is_of_use) {
-    struct envelope *envelope = envelope_of(hearing->novelty, aspect);
-    if (envelope->age == 0)
-        envelope_begin(envelope, sight->middle);
-    double chance = 1 / ((double)envelope->age + 1);
-    exam_take(hearing, aspect, sight, chance, is_of_use && envelope->age >= LONG_SPAN);
+    struct band *band = band_of(hearing->novelty, aspect);
+    if (band->age == 0)
+        band_begin(band, sight->middle);
+    /* What it did before it had views may be part of its day. */
+    if (band->age == 0 && aspect == ASPECT_JUMP)
+        band_widen(band, SIDE_HIGH, hearing->novelty->first_jump);
+    double chance = 1 / ((double)band->age + 1);
+    exam_take(hearing, aspect, sight, chance, is_of_use && band->age >= LONG_SPAN);
     follow(hearing->novelty, aspect, sight->middle, 0, chance);
 }
 
-static void examine_views(struct hearing *hearing, struct step step, struct lesson lesson,
+static void examine_views(struct hearing *hearing, struct step step, struct review review,
                           double jump) {
     struct novelty *novelty = hearing->novelty;
     struct sight sights[ASPECTS];
-    unsigned seen = views_look(novelty->views, step, lesson, LONGEST_JUMP * jump, sights);
-    unsigned of_use = views_know_hours(novelty->views, lesson) ? seen : seen & ~HOUR_ASPECTS;
+    unsigned seen = views_look(novelty->views, step, review, LONGEST_JUMP * jump, sights);
+    unsigned of_use = views_know_hours(novelty->views, review) ? seen : seen & ~HOUR_ASPECTS;
     for (enum aspect aspect = ASPECT_VALUE + 1; aspect < ASPECTS; aspect++)
         if (seen & ONLY(aspect))
             examine_view(hearing, aspect, &sights[aspect], of_use & ONLY(aspect));
-    novelty->is_grown = novelty->views->steps > lesson.steps_a_day;
+    novelty->is_grown = novelty->views->steps > review.steps_a_day;
 }
 
 /* A spike is only a spike: the mean of many values leaves out the least and the most, and no move
@@ -130,17 +135,17 @@ static struct step step_of(const struct novelty *novelty, const struct gathering
 }
 
 static void restart_gathering(const struct novelty *novelty, struct gathering *gathering) {
-    const struct envelope *range = &novelty->range;
+    const struct band *range = &novelty->range;
     /* The slack keeps a record that recurs, such as 0, inside while it fades. */
     double slack = novelty_is_ready(novelty) && novelty->distinct > 2 ? 1.001 : 0;
-    gathering_restart(gathering, range->centre - slack * envelope_extent(range, SIDE_LOW),
-                      range->centre + slack * envelope_extent(range, SIDE_HIGH),
+    gathering_restart(gathering, range->centre - slack * band_extent(range, SIDE_LOW),
+                      range->centre + slack * band_extent(range, SIDE_HIGH),
                       (double)gathering->origin + gathering->last);
 }
 
 /* An incident is the new normal after a day, or a quarter of all that is known if that is less. */
-static uint16_t gross_patience(const struct novelty *novelty, struct lesson lesson) {
-    return (uint16_t)MAX(MIN(novelty->range.age / 4, lesson.steps_a_day), 2U * MEDIUM_SPAN);
+static uint16_t gross_patience(const struct novelty *novelty, struct review review) {
+    return (uint16_t)MAX(MIN(novelty->range.age / 4, review.steps_a_day), 2U * MEDIUM_SPAN);
 }
 
 static void leave_infancy(struct novelty *novelty, bool is_step) {
@@ -153,29 +158,30 @@ static void leave_infancy(struct novelty *novelty, bool is_step) {
         novelty->views = NEW(struct views);
 }
 
-enum turn novelty_learn(struct novelty *novelty, struct gathering *gathering, struct lesson lesson,
-                        const struct jury *jury, struct finding *finding) {
+enum course novelty_learn(struct novelty *novelty, struct gathering *gathering,
+                          struct review review, const struct jury *jury, struct finding *finding) {
     uint32_t count = gathering->count;
     double jump = usual_jump(novelty);
     struct step step = step_of(novelty, gathering, jump);
     struct hearing hearing = {novelty, jury, tails_of(novelty, jury),
                               novelty->distinct > 2 && is_measurement(novelty, jury),
-                              gross_patience(novelty, lesson)};
+                              gross_patience(novelty, review)};
+    novelty->steps_a_day = review.has_time_of_day ? review.steps_a_day : 0;
     examine_range(&hearing, step, count);
-    leave_infancy(novelty, lesson.is_step);
-    if (lesson.is_step && novelty->views)
-        examine_views(&hearing, step, lesson, jump);
+    leave_infancy(novelty, review.is_step);
+    if (review.is_step && novelty->views)
+        examine_views(&hearing, step, review, jump);
     restart_gathering(novelty, gathering);
 
-    unsigned news = incident_news(&novelty->incident, hearing.found, lesson);
+    unsigned news = episode_news(&novelty->episode, hearing.found, review);
     if (news) {
         enum aspect first = (enum aspect)__builtin_ctz(news);
         *finding = finding_of(novelty, first, hearing.seen[first]);
     }
     if (hearing.lost & HOUR_ASPECTS ||
-        incident_has_broken_hours(&novelty->incident, hearing.found, lesson))
+        episode_has_broken_hours(&novelty->episode, hearing.found, review))
         novelty_forget_hours(novelty);
-    return incident_follow(&novelty->incident, &hearing, lesson, count);
+    return episode_follow(&novelty->episode, &hearing, review, count);
 }
 
 void novelty_prefetch(const struct novelty *novelty) {

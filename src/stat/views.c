@@ -13,7 +13,7 @@ static inline struct sight smooth(double *mean, double value, uint32_t count, ui
     return plain(*mean += (value - *mean) * (count < span ? 1.0 / count : 1.0 / span));
 }
 
-/* A mean of too few values would give its envelope too wide a start. */
+/* A mean of too few values would give its band too wide a start. */
 static unsigned once_settled(unsigned aspects, uint32_t count, uint32_t span) {
     return count > span / 2 ? aspects : 0;
 }
@@ -39,9 +39,9 @@ static unsigned look_at_noise(struct views *views, double move, struct sight *si
            once_settled(ONLY(ASPECT_CALM), views->moving_steps, LONG_SPAN);
 }
 
-static unsigned look_at_hour(struct views *views, struct step step, struct lesson lesson,
+static unsigned look_at_hour(struct views *views, struct step step, struct review review,
                              double level, struct sight *sights) {
-    views->expected = daily_expect(&views->daily, lesson.local_time, lesson.steps_a_day);
+    views->expected = daily_expect(&views->daily, review.local_time, review.steps_a_day);
     bool is_known = !isnan(views->expected);
     /* An incident is no guide to tomorrow. */
     daily_add(&views->daily, step.is_in_incident && is_known ? views->expected : level);
@@ -56,27 +56,27 @@ static unsigned look_at_hour(struct views *views, struct step step, struct lesso
            once_settled(ONLY(ASPECT_HOUR_MEDIUM), steps, MEDIUM_SPAN);
 }
 
-unsigned views_look(struct views *views, struct step step, struct lesson lesson,
+unsigned views_look(struct views *views, struct step step, struct review review,
                     double longest_jump, struct sight sights[ASPECTS]) {
     views->before = views->steps > 0 ? views->short_mean : step.mean;
     sights[ASPECT_JUMP] = relative_to(step, views->before);
     double level = CLAMP(step.mean, views->before - longest_jump, views->before + longest_jump);
     unsigned seen = look_at_level(views, level, sights);
     seen |= look_at_noise(views, step.move, sights);
-    return seen | (lesson.has_time_of_day ? look_at_hour(views, step, lesson, level, sights) : 0);
+    return seen | (review.has_time_of_day ? look_at_hour(views, step, review, level, sights) : 0);
 }
 
-bool views_know_hours(const struct views *views, struct lesson lesson) {
-    return views->hour_steps > lesson.steps_a_day &&
-           views->envelopes[ASPECT_HOUR_SHORT - 1].deviation <
-               M_SQRT1_2 * views->envelopes[ASPECT_SHORT - 1].deviation;
+bool views_know_hours(const struct views *views, struct review review) {
+    return views->hour_steps > review.steps_a_day &&
+           views->bands[ASPECT_HOUR_SHORT - 1].deviation <
+               M_SQRT1_2 * views->bands[ASPECT_SHORT - 1].deviation;
 }
 
 void novelty_forget_hours(struct novelty *novelty) {
     novelty->views->daily = (struct daily){0};
     novelty->views->hour_steps = 0;
     for (enum aspect aspect = ASPECT_HOUR; aspect <= ASPECT_HOUR_MEDIUM; aspect++) {
-        *envelope_of(novelty, aspect) = (struct envelope){0};
+        *band_of(novelty, aspect) = (struct band){0};
         memset(excursions_of(novelty, aspect), 0, SIDES * sizeof(struct excursion));
     }
     novelty->straying &= (uint16_t)~HOUR_ASPECTS;

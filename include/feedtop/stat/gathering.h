@@ -1,5 +1,5 @@
 /*
- * The values of a series since its last lesson, and the range in which they need no closer look. It
+ * The values of a series since its last review, and the range in which they need no closer look. It
  * is all that most values touch, so it is small: floats, as offsets from the middle of that range.
  */
 #pragma once

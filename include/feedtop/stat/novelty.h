@@ -2,20 +2,20 @@
  * Finds what a series has never done before: a spike, a new level, more or less noise, or a value
  * that is wrong for the hour.
  *
- * The series is seen through eleven *views*, such as its mean over an hour, and each view has an
- * envelope. A *finding* is a record that is both far outside the view's own noise and past a bar
+ * The series is seen through eleven *views*, such as its mean over an hour, and each view has a
+ * band. A *finding* is a record that is both far outside the view's own noise and past a bar
  * that rises with the number of series watched, as in Bonferroni's correction. Taking the bar from
  * the tail of the data, with no model of the rest, follows Siffer, Fouque, Termier and Largouët,
  * "Anomaly Detection in Streams with Extreme Value Theory" (2017).
  *
- * A value costs a range test and a few sums. All else is done in *lessons*, on what those gathered.
+ * A value costs a range test and a few sums. All else is done in *reviews*, on what those gathered.
  * Memory is constant.
  */
 #pragma once
 
 #include "feedtop/base/codec.h"
 #include "feedtop/base/timestamp.h"
-#include "feedtop/stat/envelope.h"
+#include "feedtop/stat/band.h"
 #include "feedtop/stat/gathering.h"
 #include "feedtop/stat/tail.h"
 
@@ -55,37 +55,41 @@ struct finding {
     double low, high; /* what was usual; a jump or a drift began midway between them */
 };
 
-struct lesson {
+struct review {
     bool is_step; /* it ends a full step, and so goes to every view */
     bool has_time_of_day;
     timestamp local_time;
     uint16_t steps_a_day;
 };
 
-/* What a lesson does to an incident. */
-enum turn { TURN_NONE, TURN_BEGAN, TURN_BACK_TO_USUAL, TURN_NEW_NORMAL };
+/* What a review does to an incident. */
+enum course { COURSE_UNCHANGED, COURSE_BEGAN, COURSE_BACK_TO_USUAL, COURSE_NEW_NORMAL };
 
-struct incident {
-    uint16_t alarmed;     /* the aspects that have had a finding in it; 0 between incidents */
-    uint16_t spent;       /* those that are only lagging behind it, or behind the last */
-    uint16_t calm;        /* how far it has come towards its end */
-    bool has_moved;       /* it has widened what is usual */
-    uint16_t last, since; /* the aspects of the one before, and the lessons since that ended */
+/* The state of a series' incident. */
+struct episode {
+    uint16_t alarmed; /* the aspects that have had a finding in it; 0 between incidents */
+    uint16_t spent;   /* those that are only lagging behind it, or behind the last */
+    uint16_t calm;    /* how far it has come towards its end */
+    bool has_moved;   /* it has widened what is usual */
+    bool last_has_moved;
+    uint16_t last, since; /* the aspects of the one before, and the reviews since that ended */
 };
 
 struct novelty {
-    struct envelope range;
+    struct band range;
     struct excursion excursions[SIDES]; /* from the range */
     struct views *views;                /* NULL until it has shown that it varies, and will last */
     double levels[2];                   /* its first two distinct values */
     double last;                        /* of the values that had a closer look */
     float resolution;                   /* the least difference between two values so far */
     float move;                         /* the mean distance from one value to the next */
-    float values;                       /* in past lessons */
-    float chance;                       /* that the next lesson has a record */
+    float first_jump;                   /* the longest move before it was ready */
+    float values;                       /* in past reviews */
+    float chance;                       /* that the next review has a record */
     int32_t climb; /* its rises, less 20 for each fall, until that shows it to be no counter */
-    struct incident incident;
+    struct episode episode;
     uint16_t straying, frozen; /* the aspects with an excursion under way; with a gross one */
+    uint16_t steps_a_day;      /* at the last review, or 0 with no time of day */
     uint8_t distinct;          /* up to 3 */
     bool is_grown;             /* it has seen a whole day */
 };
@@ -98,7 +102,7 @@ static inline bool novelty_has_begun(const struct novelty *novelty) {
 }
 
 static inline bool novelty_is_in_incident(const struct novelty *novelty) {
-    return novelty->incident.alarmed != 0;
+    return novelty->episode.alarmed != 0;
 }
 
 /* Whether it has seen enough to judge a value. */
@@ -111,12 +115,12 @@ bool novelty_test(struct novelty *novelty, double value, const struct jury *jury
                   struct finding *finding);
 void novelty_gather(struct novelty *novelty, struct gathering *gathering, double value);
 /* Judges and learns what was gathered, which is at least one value. */
-enum turn novelty_learn(struct novelty *novelty, struct gathering *gathering, struct lesson lesson,
-                        const struct jury *jury, struct finding *finding);
+enum course novelty_learn(struct novelty *novelty, struct gathering *gathering,
+                          struct review review, const struct jury *jury, struct finding *finding);
 /* Narrows a finding on a value to what is usual at this hour, if that is known. */
 struct finding novelty_at_hour(struct novelty *novelty, struct finding finding,
-                               struct lesson lesson);
-/* A hint that a lesson is coming. */
+                               struct review review);
+/* A hint that a review is coming. */
 void novelty_prefetch(const struct novelty *novelty);
 size_t novelty_bytes_of_views(void);
 void novelty_transfer(struct novelty *novelty, struct codec *codec);

@@ -16,7 +16,7 @@ struct tail {
     double sum, squares; /* of the logarithms of their ratios */
 };
 
-/* A lesson had this chance of a record. */
+/* A review had this chance of a record. */
 static inline void tail_expect(struct tail *tail, double chance) {
     tail->expected += chance;
 }

@@ -28,6 +28,9 @@ static void add_row(struct buffer *text, struct random *random, uint32_t round, 
         buffer_add_string(text, ",\"level\":\"high\"");
     else if (!is_in_spell(round, 220) && random_below(random, 50) > 0)
         add_reading(text, "level", random_normal(random));
+    add_reading(text, "wild",
+                random_normal(random) + (device == 3 && round >= 400 ? 30 : 0) +
+                    (device == 4 && round % 300 == 299 ? -50 : 0));
     if (round >= 50)
         add_reading(text, "late", random_normal(random));
     buffer_add_string(text, "}\n");
@@ -103,7 +106,10 @@ TEST(alerts_survive_any_cut_and_any_reload) {
                                              "schema: level sent as text",
                                              "schema: level left out",
                                              "schema: late appeared",
-                                             "source: its clock is"};
+                                             "source: its clock is",
+                                             "unusual: wild -",
+                                             "unusual: wild has a new normal",
+                                             "unusual: wild is back to usual"};
     for (uint64_t seed = 1; seed <= 4; seed++) {
         struct random random = {seed};
         struct test_feed feed = {0};
