@@ -6,8 +6,10 @@
 
 #include <float.h>
 
-/* For a finding, which makes 4 sd of normal noise; and for the peers, who need more examples. */
+/* For a finding, which makes 4 sd of normal noise. A slow mean has fewer chances to reach that. */
 #define LEAST_DEVIATIONS 5
+#define SLOW_DEVIATIONS 4.5
+/* For the peers, who need more examples. */
 #define TAIL_DEVIATIONS 3.5
 /* The bar allows a lone series about one chance finding in this many steps, before the margin. */
 #define QUIET_STEPS 288
@@ -57,7 +59,8 @@ static inline double reach_with(struct novelty *novelty, enum aspect aspect, enu
 }
 
 double exam_reach(struct novelty *novelty, enum aspect aspect, enum side side) {
-    return reach_with(novelty, aspect, side, LEAST_DEVIATIONS);
+    return reach_with(novelty, aspect, side,
+                      traits[aspect].span < MEDIUM_SPAN ? LEAST_DEVIATIONS : SLOW_DEVIATIONS);
 }
 
 static double distance_of(struct novelty *novelty, struct exam exam) {

@@ -158,6 +158,24 @@ static void leave_infancy(struct novelty *novelty, bool is_step) {
         novelty->views = NEW(struct views);
 }
 
+static enum course conclude(const struct hearing *hearing, struct review review, uint32_t count,
+                            struct finding *finding) {
+    struct novelty *novelty = hearing->novelty;
+    unsigned news = episode_news(&novelty->episode, hearing->found, review);
+    if (news) {
+        enum aspect first = (enum aspect)__builtin_ctz(news);
+        *finding = finding_of(novelty, first, hearing->seen[first]);
+    }
+    if (hearing->lost & HOUR_ASPECTS ||
+        episode_has_broken_hours(&novelty->episode, hearing->found, review))
+        novelty_forget_hours(novelty);
+    enum course course = episode_follow(&novelty->episode, hearing, review, count);
+    /* The long mean would remember a large incident for a day, and meanwhile seem to drift. */
+    if (course > COURSE_BEGAN && novelty->frozen & novelty->episode.spent & ONLY(ASPECT_LONG))
+        novelty->views->long_mean = novelty->views->medium_mean = novelty->views->short_mean;
+    return course;
+}
+
 enum course novelty_learn(struct novelty *novelty, struct gathering *gathering,
                           struct review review, const struct jury *jury, struct finding *finding) {
     uint32_t count = gathering->count;
@@ -172,16 +190,7 @@ enum course novelty_learn(struct novelty *novelty, struct gathering *gathering,
     if (review.is_step && novelty->views)
         examine_views(&hearing, step, review, jump);
     restart_gathering(novelty, gathering);
-
-    unsigned news = episode_news(&novelty->episode, hearing.found, review);
-    if (news) {
-        enum aspect first = (enum aspect)__builtin_ctz(news);
-        *finding = finding_of(novelty, first, hearing.seen[first]);
-    }
-    if (hearing.lost & HOUR_ASPECTS ||
-        episode_has_broken_hours(&novelty->episode, hearing.found, review))
-        novelty_forget_hours(novelty);
-    return episode_follow(&novelty->episode, &hearing, review, count);
+    return conclude(&hearing, review, count, finding);
 }
 
 void novelty_prefetch(const struct novelty *novelty) {
