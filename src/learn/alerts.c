@@ -72,8 +72,8 @@ static void tell_of_value(struct run *run, double value, struct moment_of_lanes 
              shown.text, limit.text, run->settings[CLEAR].label.text);
     else if (is.marks[PLAIN] == FIRING && was.marks[PLAIN] != FIRING && state->fired[PLAIN] > 2)
         tell(run,
-             "%s crosses %s again, and that is page number %s. This is flapping: one trouble, and "
-             "a message at every wobble.",
+             "%s crosses %s again, and the plain rule has now fired %s times. This is flapping: "
+             "one trouble, and a message at every wobble.",
              shown.text, limit.text, count_label(state->fired[PLAIN]).text);
     else if (is.marks[PLAIN] == FIRING && is.marks[STEADY] != FIRING)
         tell(run,
@@ -187,11 +187,11 @@ static void draw(const struct run *run, struct canvas *canvas, struct area area)
             enum mark mark = moment->marks[lane];
             bool counts = lane == MISSING && mark == QUIET && moment->missing_run > 0;
             put_in(canvas, lanes, plot_x(&plot, i), lane,
-                   counts ? '0' + MIN(moment->missing_run, 9) : U"·○█"[mark],
+                   counts ? '0' + MIN(moment->missing_run, 9) : U"·○■"[mark],
                    counts ? STYLE_WARNING : styles[mark]);
         }
     }
-    pen_text(&legend, STYLE_PLAIN, "█ firing   ○ pending   × no reading");
+    pen_text(&legend, STYLE_PLAIN, "■ firing   ○ pending   × no reading");
 }
 
 static void end(struct run *run) {

@@ -147,6 +147,13 @@ static void draw_one_hash(const struct run *run, struct canvas *canvas, struct a
     pen_printf(&pen, STYLE_STRONG, "R = %d, so 2^R = %s", longest, count_label(1U << longest).text);
 }
 
+static struct label power_label(int exponent) {
+    unsigned power = 1U << exponent;
+    return power < 10000     ? label_printf("%u", power)
+           : power < 1000000 ? label_printf("%uk", power / 1000)
+                             : (struct label){"1M"};
+}
+
 static void draw_many_hashes(const struct run *run, struct canvas *canvas, struct area area) {
     struct pen runs = labelled(canvas, area, 0, "many hashes"),
                powers = labelled(canvas, area, 1, "");
@@ -155,10 +162,7 @@ static void draw_many_hashes(const struct run *run, struct canvas *canvas, struc
     for (int hash = 0; run->taken > 0 && hash < run->settings[HASHES].number; hash++) {
         int longest = longest_run(run->state, hash);
         pen_right(&runs, 5, 0, STYLE_STRONG, count_label((uint64_t)longest).text);
-        pen_right(&powers, 5, 0, STYLE_DATA,
-                  label_printf(longest < 14 ? "%u" : "%uk",
-                               longest < 14 ? 1U << longest : (1U << longest) / 1000)
-                      .text);
+        pen_right(&powers, 5, 0, STYLE_DATA, power_label(longest).text);
     }
 }
 

@@ -76,22 +76,26 @@ static void answer(const struct run *run, struct answers *answers) {
         mean += isnan(run_event(run, i)->value) ? 0 : run_event(run, i)->value / n;
     for (size_t i = 0; i < run->taken; i++)
         squares += isnan(run_event(run, i)->value) ? 0 : pow(run_event(run, i)->value - mean, 2);
-    answers_add(answers, "running update", amount_label(3, "number"), "variance %s",
-                short_label(variance_of(&state->shifted)).text);
+    double offset = run->settings[OFFSET].number;
+    answers_add(answers, "running update", amount_label(3, "number"), "variance %s, mean %s",
+                short_label(variance_of(&state->shifted)).text,
+                short_label(moments_mean(&state->shifted) - offset).text);
     answers_add(answers, "sum of squares", amount_label(3, "number"), "variance %s%s",
                 short_label(textbook_variance(state)).text,
                 has_broken_down(state) ? "  wrong" : "");
-    answers_add(answers, "exact: two passes", amount_label((uint64_t)n, "number"), "variance %s",
-                short_label(n > 1 ? squares / (n - 1) : NAN).text);
+    answers_add(answers, "exact: two passes", amount_label((uint64_t)n, "number"),
+                "variance %s, mean %s", short_label(n > 1 ? squares / (n - 1) : NAN).text,
+                short_label(n > 0 ? mean : NAN).text);
 }
 
 static void draw_line(struct pen pen, const char *name, const char *formula, struct label working,
                       double result) {
     pen_right(&pen, 8, 1, STYLE_STRONG, name);
-    pen_left(&pen, 28, 1, STYLE_PLAIN, formula);
+    pen_left(&pen, 25, 1, STYLE_PLAIN, formula);
     if (isnan(result))
         return;
-    pen_left(&pen, 26, 1, STYLE_DATA, label_printf("= %s", working.text).text);
+    pen_left(&pen, MAX(canvas_measure(pen.canvas, working.text) + 2, 30), 1, STYLE_DATA,
+             label_printf("= %s", working.text).text);
     pen_printf(&pen, STYLE_STRONG, "= %s", short_label(result).text);
 }
 

@@ -70,6 +70,9 @@ static void take(struct run *run, const struct event *event) {
              "Variable %zu is drawn to start again here, with %s. That keeps every place in the "
              "stream equally likely to be picked.",
              state->chosen + 1, name.text);
+    else if (run->taken % 10 == 0 && state->exact.counts.count <= state->few.variables.count)
+        tell(run, "With so few items, the exact counts are cheaper. But the variables would take "
+                  "no more memory for a billion different items.");
     else if (holders > 0)
         tell(run,
              "%s comes again, so c goes up in %s. A common item is both picked more often and "

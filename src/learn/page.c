@@ -50,7 +50,9 @@ static void draw_arrivals(const struct run *run, struct pen pen) {
         return;
     }
     struct label when = stream_time_label(&run->stream, run_last(run)->time);
-    int x = pen.end - (run->lesson->ignores_time ? 0 : (int)strlen(when.text) + 4);
+    int x = pen.end - (run->lesson->ignores_time || run->stream.kind->is_shown_by_time
+                           ? 0
+                           : (int)strlen(when.text) + 4);
     pen_printf(&(struct pen){pen.canvas, x, pen.y, pen.end}, STYLE_PLAIN, " at %s", when.text);
     for (size_t i = run->taken; i-- > 0;) {
         bool is_last = i + 1 == run->taken;

@@ -10,8 +10,9 @@ struct state {
     struct references references;
     struct expr *limit;
     timestamp now;
-    ARRAY(double) limits; /* that each event was given */
-    uint64_t breaches, versions;
+    ARRAY(double) limits;  /* that each event was given */
+    ARRAY(size_t) changes; /* among the events */
+    uint64_t breaches;
 };
 
 static void write_script(struct stream *stream, struct random *random) {
@@ -56,12 +57,12 @@ static void begin(struct run *run) {
 /* From all the changes so far. */
 static double exact_limit(const struct run *run, const struct event *reading) {
     const struct event *found = NULL;
-    for (const struct event *event = run_event(run, 0);
-         ((const struct state *)run->state)->versions > 0 && event < run_event(run, run->taken);
-         event++)
-        if (event->side == CHANGE && event->time <= reading->time &&
-            (!found || event->time >= found->time) && strcmp(event->item, reading->item) == 0)
-            found = event;
+    ARRAY_EACH (index, &((const struct state *)run->state)->changes) {
+        const struct event *change = run_event(run, *index);
+        if (change->time <= reading->time && (!found || change->time >= found->time) &&
+            strcmp(change->item, reading->item) == 0)
+            found = change;
+    }
     return found ? found->value : NAN;
 }
 
@@ -114,7 +115,7 @@ static void take(struct run *run, const struct event *event) {
     }
     table_add(table, rig_admit(&run->rig, rig_row(&run->rig, event)), &run->rig.schema);
     table_settle(table);
-    state->versions = table->rows.rows;
+    *ARRAY_PUSH(&state->changes) = run->taken - 1;
     *ARRAY_PUSH(&state->limits) = NAN;
     tell(run, "From %s on, the limit for %s is %s. %s",
          stream_time_label(&run->stream, event->time).text, item_label(event->item).text,
@@ -132,7 +133,7 @@ static void answer(const struct run *run, struct answers *answers) {
         exact += is_breach;
         wrong += is_breach != (event->value > state->limits.items[i]);
     }
-    answers_add(answers, "look-up in the table", amount_label(state->versions, "limit"),
+    answers_add(answers, "look-up in the table", amount_label(state->changes.count, "limit"),
                 "%s over, %s misjudged", count_label(state->breaches).text,
                 count_label(wrong).text);
     answers_add(answers, "exact: join the two logs", amount_label(run->taken, "row"), "%s over",
@@ -211,6 +212,7 @@ static void end(struct run *run) {
     expr_free(state->limit);
     references_free(&state->references);
     ARRAY_FREE(&state->limits);
+    ARRAY_FREE(&state->changes);
 }
 
 const struct lesson lesson_reference = {

@@ -15,7 +15,7 @@ struct state {
 static void write_script(struct stream *stream, struct random *random) {
     /* A card, and then whether the amount is small, medium or large. */
     static const char script[] =
-        "am bs al bs cs bl cm as bm as am cs cs cs cl bs am cm al cm am cm bs am cm am bl";
+        "am bs al bs cs bl cm as bm as am cs cs cs cl bs am cm al cm am cm am cm am cm am bl";
     static const char *const cards[] = {"ana", "bo", "cy"};
     for (struct slice rest = slice_of(script); rest.size > 0;) {
         const char *payment = slice_cut(&rest, ' ').data;
@@ -83,6 +83,22 @@ static bool is_exact_match(const struct run *run, const struct event *last) {
     return false;
 }
 
+/* The card whose time is up by `now`, or an empty label. */
+static struct label card_out_of_time(const struct run *run, timestamp now) {
+    struct sequence_picture picture = picture_of(run);
+    struct label card = {0};
+    ARRAY_EACH (match, &picture.matches)
+        card = now - match->start > run->settings[WITHIN].span ? item_label(match->key.data) : card;
+    picture_free(&picture);
+    return card;
+}
+
+static uint64_t tries_in(const struct state *state, const struct batch *matches) {
+    return (uint64_t)matches->columns
+        .items[schema_find(steps_schema(state->steps, STAGE_SHAPE), slice_of("small.count"))]
+        .numbers[0];
+}
+
 static void take(struct run *run, const struct event *event) {
     struct state *state = run->state;
     struct pictured_match before = leading_match(run, event->item);
@@ -91,7 +107,9 @@ static void take(struct run *run, const struct event *event) {
          is_small =
              event->value<run->settings[SMALL].number, is_large = event->value> run->settings[LARGE]
                  .number;
-    size_t matches = steps_run(state->steps, STAGE_SHAPE, batch)->rows;
+    struct label expired = card_out_of_time(run, event->time);
+    const struct batch *found = steps_run(state->steps, STAGE_SHAPE, batch);
+    size_t matches = found->rows;
     struct pictured_match after = leading_match(run, event->item);
     struct label card = item_label(event->item), amount = short_label(event->value);
     state->matches += matches;
@@ -101,10 +119,15 @@ static void take(struct run *run, const struct event *event) {
         tell(run,
              "%s is large, and it follows %s on the card of %s. The automaton accepts: this looks "
              "like a stolen card.",
-             amount.text, amount_label(before.rows, "small payment").text, card.text);
+             amount.text, amount_label(tries_in(state, found), "small payment").text, card.text);
     else if (is_late)
         tell(run, "This payment is late. A sequence is about order, and the automaton has moved "
                   "on, so it is passed over.");
+    else if (*expired.text)
+        tell(run,
+             "The time is up for what %s had begun, so that is forgotten. Without such a limit, "
+             "states would pile up for ever.",
+             expired.text);
     else if (is_small && after.rows > 1)
         tell(run,
              "%s is small again, so %s follows an arrow marked small. The state sums up all that "

@@ -107,6 +107,8 @@ double stream_quantile(const struct stream *stream, double share) {
 struct label stream_event_label(const struct stream *stream, const struct event *event) {
     const struct stream_kind *kind = stream->kind;
     struct buffer text = {0};
+    if (kind->is_shown_by_time)
+        return stream_time_label(stream, event->time);
     if (kind->sides[0] && (event->side > 0 || !kind->value_name))
         buffer_add_item(&text, " ", kind->sides[event->side]);
     if (event->item)

@@ -18,6 +18,7 @@ struct event {
 struct stream_kind {
     const char *value_name, *item_name, *sides[2];
     const char *example; /* of one as it is typed */
+    bool is_shown_by_time;
 };
 
 struct stream {

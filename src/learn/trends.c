@@ -98,8 +98,8 @@ static void tell_findings(struct run *run, const struct event *event, struct fin
     else if (isnan(is.slope))
         tell(run, "A line is fitted to the last %s values, and there are not that many yet.", rows);
     else
-        tell(run, "Every line has some slope, but noise could explain this one. So the series "
-                  "counts as flat.");
+        tell(run, "Every line has some slope, but this one fits too poorly to be trusted. So the "
+                  "series counts as flat.");
 }
 
 static void take(struct run *run, const struct event *event) {

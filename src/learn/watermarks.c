@@ -48,15 +48,20 @@ static void tell_of_arrival(struct run *run, const struct event *event, bool is_
     const struct seen_window *window = &state->lane.news;
     struct label time = stream_time_label(&run->stream, event->time),
                  start = stream_time_label(&run->stream, window->period.start);
-    if (state->lane.has_news && window->revision > 0)
+    if (ARRAY_LAST(&state->arrivals).fate == LATE)
         tell(run,
-             "The row of %s comes after its window has closed. It is not dropped: the window is "
-             "sent again with %s, as revision %u.",
-             time.text, amount_label(window->rows, "row").text, window->revision);
+             "The row of %s comes after its window has closed. It is not dropped: the window opens "
+             "again, and will be sent once more.",
+             time.text);
+    else if (state->lane.has_news && window->revision > 0)
+        tell(run,
+             "The window of %s is sent again with %s, as revision %u. Whoever reads our output has "
+             "to replace the old count.",
+             start.text, amount_label(window->rows, "row").text, window->revision);
     else if (is_behind)
         tell(run,
-             "The row of %s is out of order, but its window is still open. Waiting has paid off, "
-             "and nothing needs to be corrected.",
+             "The row of %s is out of order, but its window is still open. So it costs nothing, "
+             "and no count has to be corrected.",
              time.text);
     else if (state->lane.has_news)
         tell(run,
@@ -84,14 +89,13 @@ static void take(struct run *run, const struct event *event) {
     if (state->reorder)
         reorder_pass(state->reorder, batch, &run->rig.schema, &state->released);
     batch = rig_admit(&run->rig, state->reorder ? &state->released : batch);
+    timestamp closed_until =
+        state->lane.closed.count > 0 ? ARRAY_LAST(&state->lane.closed).period.end : TIME_NONE;
     window_lane_add(&state->lane, batch);
     state->waiting += 1 - batch->rows;
     for (size_t row = 0; row < batch->rows; row++)
         state->arrivals.items[(size_t)batch->columns.items[RIG_VALUE].numbers[row]].fate =
-            state->lane.has_news && state->lane.news.revision > 0 &&
-                    batch->times[row] < state->lane.news.period.end
-                ? LATE
-                : COUNTED;
+            batch->times[row] < closed_until ? LATE : COUNTED;
     state->watermark =
         MAX(state->watermark, state->reorder ? reorder_watermark(state->reorder) : event->time);
     tell_of_arrival(run, event, event->time < before);
@@ -132,13 +136,14 @@ static void draw_arrival(const struct run *run, const struct axis *axis, struct 
 static void draw_windows(const struct state *state, const struct axis *axis, int row) {
     struct seen_windows windows = window_lane_list(&state->lane);
     ARRAY_EACH (window, &windows)
-        axis_draw_span(
-            axis, row, axis_x(axis, window->period.start), axis_x(axis, window->period.end) - 1,
-            (window->revision ? label_printf(" %s → %s ", count_label(window->rows_at_first).text,
-                                             count_label(window->rows).text)
-                              : label_printf(" %s ", count_label(window->rows).text))
-                .text,
-            window->is_open);
+        axis_draw_span(axis, row, axis_x(axis, window->period.start),
+                       axis_x(axis, window->period.end) - 1,
+                       (window->rows != window->rows_at_first
+                            ? label_printf(" %s → %s ", count_label(window->rows_at_first).text,
+                                           count_label(window->rows).text)
+                            : label_printf(" %s ", count_label(window->rows).text))
+                           .text,
+                       window->is_open);
     ARRAY_FREE(&windows);
 }
 
@@ -183,7 +188,7 @@ const struct lesson lesson_watermarks = {
     .introduction = "Rows do not arrive in the order in which they happened. So when is a window "
                     "complete? A watermark is our guess at that.",
     .picture_name = "When each row happened, in the order of arrival",
-    .events = {"amount", .example = "7 -8m"},
+    .events = {"amount", .example = "7 -8m", .is_shown_by_time = true},
     .parameters = {{"lateness", "0 1 2 4 8", 2, PARAMETER_GAPS},
                    {"window", "4 5 10", 1, PARAMETER_GAPS}},
     .write_script = write_script,

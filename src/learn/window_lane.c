@@ -47,10 +47,15 @@ struct listing {
     struct seen_windows all;
 };
 
+/* A late row opens its window again, until the clock next moves. */
 static void list_open(void *context, uint32_t device, const struct window *window) {
     struct listing *listing = context;
-    *ARRAY_PUSH(&listing->all) = see(listing->lane, window);
-    ARRAY_LAST(&listing->all).is_open = true;
+    struct seen_window open = see(listing->lane, window), *place = NULL;
+    ARRAY_EACH (closed, &listing->all)
+        place = window->was_closed && closed->period.start == open.period.start ? closed : place;
+    open.rows_at_first = place ? place->rows_at_first : open.rows;
+    open.is_open = true;
+    *(place ? place : ARRAY_PUSH(&listing->all)) = open;
 }
 
 struct seen_windows window_lane_list(const struct window_lane *lane) {

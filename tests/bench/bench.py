@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from classroom import time_lessons
 from formats import time_formats
 from messages import time_brokers
 from patterns import time_patterns
@@ -66,7 +67,7 @@ def time_the_screen(build: Path) -> None:
 def main() -> None:
     parts = {"peers": time_beside_peers, "formats": time_formats, "rules": time_rules,
              "patterns": time_patterns, "screen": time_the_screen, "triage": time_triage,
-             "brokers": time_brokers, "store": time_store}
+             "brokers": time_brokers, "store": time_store, "lessons": time_lessons}
     for name in sys.argv[2:] or parts:
         parts[name](Path(sys.argv[1]))
 
