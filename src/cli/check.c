@@ -97,8 +97,9 @@ static void add_types(struct buffer *out, const struct schema *schema, struct wo
         if (column->role != ROLE_VALUE || column->type == COLUMN_UNTYPED ||
             (column->is_typed_by_format && !words_find(given, column->name)))
             continue;
-        /* Declaring it would change what `rate` makes of a drop. */
-        bool only_looks_it = column->look == LOOK_COUNTER && !column->is_counter;
+        /* Declaring it would change what `rate` makes of a drop, or make an id a measurement. */
+        bool only_looks_it = (column->look == LOOK_COUNTER && !column->is_counter) ||
+                             (column->look == LOOK_ID && column->type == COLUMN_NUMBER);
         buffer_printf(out, "%s      %s", only_looks_it ? "" : heading, only_looks_it ? "# " : "");
         check_add_scalar(out, column->name);
         buffer_printf(out, ": %s\n", column_type_name(column));

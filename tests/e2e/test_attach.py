@@ -119,7 +119,7 @@ def test_an_old_alert_opens_on_its_moment_with_its_rows():
     rows = [(t, f"pump-{i}", 93.25 if (t, i) == (3 * DAY, 7) else round(chance.gauss(50, 1), 2))
             for t in range(0, 20 * DAY, 60) for i in range(20)]
     save(table(rows))
-    run("--store", "store.db", "-c", pumps(window="5m"), "--emit", "summary")
+    run("--store", "store.db", "-c", pumps(window="5m", watches="none"), "--emit", "summary")
     with Terminal("attach", "store.db") as terminal:
         terminal.press("3", "1 past")
         terminal.press("\r", f"{iso(3 * DAY)},pump-7,93.25", f"{iso(3 * DAY - 120)},pump-7")

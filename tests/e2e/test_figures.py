@@ -84,7 +84,7 @@ def test_the_screen_shows_the_last_windows_span():
 
 
 def test_telemetry_example():
-    windows = run("-c", shared("examples/telemetry.yaml"))
+    windows = run("-c", shared("examples/telemetry.yaml"), "--emit", "windows")
     assert [(w["key"], w["start"], w["rows"], round(w["columns"]["temp"]["mean"], 6),
              round(w["columns"]["temp"]["sd"], 6)) for w in windows] == [
         ("00:0f:00:70:91:0a", "2020-07-12T00:00:00Z", 273, 19.582052, 0.782816),
@@ -103,7 +103,7 @@ def test_air_quality(clock_mark):
     assert (co["mean"], co["sd"]) == approx((2.1527495439, 1.4532520363), abs=1e-10)
     assert (window["start"], len(window["columns"])) == ("2004-03-10T18:00:00Z", 13)
     alerts = run("--missing", "-200", "--emit", "alerts", "--alert", "`CO(GT)` > 8", "feed.csv")
-    assert sum(a["state"] == "firing" and a["rule"] != "missing" for a in alerts) == 20
+    assert sum(a["state"] == "firing" and a["rule"] == "`CO(GT)` > 8" for a in alerts) == 20
 
 
 def test_public_files_and_their_checked_configs():

@@ -197,7 +197,7 @@ def test_an_alert_carries_the_deep_profile_of_its_keys_history():
                 for t in range(6000) for key in ("../a", "b")]))
     config = configure(feeds={"pumps": {"source": "feed.csv", "key": "device"}}, alerts={
         "hot": {"when": "temp > 50", "inspect": {"last": "1h", "report": "out/{key}.json"}}})
-    firing, resolved = run("-c", config, "--emit", "alerts")
+    firing, resolved = run("-c", config, "--emit", "alerts", "--watches", "none")
     assert firing["detail"].startswith("3,600 rows") and "detail" not in resolved
     assert os.listdir("out") == ["%2E.%2Fa.json"]
     report = json.dumps(json.load(open("out/%2E.%2Fa.json")))
