@@ -21,7 +21,7 @@ feeds:
     window: 1m               # or "100 rows", "1h every 5m", "session 5m", all
     align: 2025-01-01T00:00:00Z
     lateness: 2s             # how long live rows wait to be put in order
-    watches: [silent, missing]
+    watches: [silent, missing, stuck, unusual, schema, source]
     trending: [status]
     show: [rate, temp.mean, temp.p95, flow.missing, status]
     sort: -temp.p95

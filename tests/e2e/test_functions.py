@@ -230,7 +230,8 @@ def test_peers_find_the_failed_sensor_and_where_keeps_it_out():
         15 if (room, i) == ("n", 1) and t >= 200 else 0), 1), room)
         for t in range(400) for room, level in (("n", 20), ("s", 50)) for i in range(3)]
     path = save(table(rows, "time,device,temp,room"))
-    alerts = run("--emit", "alerts", "--alert", "abs(peer_zscore(temp, room)) > 8", path)
+    alerts = run("--emit", "alerts", "--watches", "none", "--alert",
+                 "abs(peer_zscore(temp, room)) > 8", path)
     assert [(a["key"], a["time"]) for a in alerts] == [("n1", iso(2001))]
     kept = run("--emit", "rows", "--where", "abs(peer_zscore(temp, room)) < 8", path)
     assert len(kept) == 2200 and all(row["values"]["temp"] < 26 for row in kept

@@ -76,7 +76,8 @@ def test_trending_items_have_nothing_from_later():
 def test_what_changed_begins_with_the_row_that_fired(column, flags, lasts):
     rows = [(s, f"d{d}", 90 if d == 1 and 1205 <= s < 1205 + lasts else 60 + s // 5 % 2)
             for s in range(0, 1500, 5) for d in range(3)]
-    with Terminal(save(table(rows)), *flags, "--alert", f"{column} > 80") as terminal:
+    with Terminal(save(table(rows)), *flags, "--watches", "none", "--alert",
+                  f"{column} > 80") as terminal:
         terminal.shows("at rest", "1 past")
         terminal.press("3", "its cause")
         terminal.press("\n", f"from {clock(1205)}")

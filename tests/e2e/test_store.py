@@ -31,7 +31,7 @@ def month(days=30, devices=3, step=30):
 def test_windows_alerts_and_the_rows_around_them_can_be_queried():
     rows = [(t, key, 99 if (t, key) == (100, "b") else t % 7, f"s{t % 2}")
             for t in range(200) for key in "ab"]
-    run("--store", "store.db", "--window", "1m", "--alert", "temp > 80",
+    run("--store", "store.db", "--window", "1m", "--alert", "temp > 80", "--watches", "none",
         save(table(rows, "time,device,temp,state")))
     minute = [t % 7 for t in range(60)]
     assert query("select rows, count, missing, min, max, sum, mean, sd, p50 from windows where "

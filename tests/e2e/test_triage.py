@@ -13,6 +13,7 @@ from screens import clock, figures_after, line_with
 
 HEADER = "time,device,temp,fan,hum,status"
 ONSET, END = 3000, 3120
+ONE_RULE = ["--watches", "none", "--alert", "temp > 80"]
 
 
 def plant(devices=20, seconds=12_000):
@@ -44,7 +45,7 @@ def by_device(rows):
     ids=["ordered", "by device", "shuffled", "gzip"])
 def test_three_keys_lead_from_an_old_alert_to_its_cause(write):
     rows = plant()
-    with Terminal(save(write(rows)), "--alert", "temp > 80", size=(100, 30)) as terminal:
+    with Terminal(save(write(rows)), *ONE_RULE, size=(100, 30)) as terminal:
         terminal.shows("at rest", "2 past")
         terminal.press("3", "its cause")
         terminal.press("j\n", f"d7 · at Nov 14 {clock(ONSET)} · lasted 2m", "Also on 1 other: d3",
@@ -65,7 +66,7 @@ def test_three_keys_lead_from_an_old_alert_to_its_cause(write):
 
 def test_every_screen_goes_back_to_the_same_moment():
     rows = plant(10, 3300)
-    with Terminal(save(table(rows, HEADER)), "--alert", "temp > 80") as terminal:
+    with Terminal(save(table(rows, HEADER)), *ONE_RULE) as terminal:
         terminal.shows("at rest", "none firing")
         terminal.press(f":at {clock(ONSET + 59)}\n", f"◀ {clock(ONSET + 59)}", "2 firing", "›◆ d3")
         temps = values(rows, "d7", 2, ONSET, ONSET + 60)
@@ -81,7 +82,7 @@ def test_every_screen_goes_back_to_the_same_moment():
 
 def test_filters_by_condition_on_devices_and_on_rows():
     rows = plant(10, END)
-    with Terminal(save(table(rows, HEADER))) as terminal:
+    with Terminal(save(table(rows, HEADER)), "--watches", "none") as terminal:
         terminal.shows("at rest")
         terminal.press("/temp.max > 80 and fan > 0\n", "›  d3")
         terminal.until(lambda: len(re.findall(r"│[› ]  d\d ", terminal.text())) == 1)
