@@ -115,8 +115,9 @@ static void answer(const struct run *run, struct answers *answers) {
     answers_add(answers, "flajolet_martin: 256 bitmaps",
                 bytes_label(sizeof state->shared_out.bitmaps), "%s",
                 estimate_label(flajolet_martin_estimate(&state->shared_out), exact).text);
-    answers_add(answers, "distinct: HyperLogLog", bytes_label(sizeof state->registers), "%s",
-                estimate_label(any ? round(distinct_estimate(&state->registers)) : 0, exact).text);
+    answers_add(
+        answers, "distinct: HyperLogLog", bytes_label(sizeof state->registers), "%s",
+        estimate_label(exact > 0 ? round(distinct_estimate(&state->registers)) : 0, exact).text);
     answers_add(answers, "exact: keep every item", amount_label((uint64_t)exact, "item"), "%s",
                 short_label(exact).text);
 }
@@ -131,7 +132,7 @@ static void draw_one_hash(const struct run *run, struct canvas *canvas, struct a
     const struct state *state = run->state;
     struct pen pen = labelled(canvas, area, 0, "one hash");
     int zeros = trailing_zeros(state->hash), longest = longest_run(state, 0);
-    if (run->taken == 0)
+    if (longest < 0)
         return;
     pen_right(&pen, 16, 1, STYLE_STRONG, item_label(run_last(run)->item).text);
     pen_text(&pen, STYLE_PLAIN, state->is_own_hash ? "in binary " : "hashes to ");
@@ -148,7 +149,7 @@ static void draw_one_hash(const struct run *run, struct canvas *canvas, struct a
 }
 
 static struct label power_label(int exponent) {
-    unsigned power = 1U << exponent;
+    unsigned power = 1U << MAX(exponent, 0);
     return power < 10000     ? label_printf("%u", power)
            : power < 1000000 ? label_printf("%uk", power / 1000)
                              : (struct label){"1M"};

@@ -176,9 +176,9 @@ static void draw_buffer(const struct run *run, struct canvas *canvas, struct are
         bool is_matched = is_just_matched(run, waiting.items[i]);
         pen_left(&pen, 1, 1, STYLE_GOOD, is_matched ? "✓" : "");
         pen_left(&pen, 8, 1,
-                 event == run_last(run) ? STYLE_SELECTED
-                 : is_matched           ? STYLE_GOOD
-                                        : STYLE_STRONG,
+                 waiting.items[i] + 1 == run->taken ? STYLE_SELECTED
+                 : is_matched                       ? STYLE_GOOD
+                                                    : STYLE_STRONG,
                  event->item);
         pen_printf(&pen, STYLE_PLAIN, "%s ", stream_time_label(&run->stream, event->time).text);
         bar_draw(&pen, pen_room(&pen),

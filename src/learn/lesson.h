@@ -72,7 +72,7 @@ extern const struct lesson *const lessons[LESSON_COUNT];
 void run_open(struct run *run, uint64_t seed);
 size_t run_parameter_count(const struct run *run);
 size_t parameter_choice_count(const struct parameter *parameter);
-struct setting run_setting(const struct run *run, size_t parameter, size_t choice);
+struct setting run_setting(const struct run *run, size_t index, size_t choice);
 /* Starts over, as it has to after a change of a setting or of an event that was taken. */
 void run_replay(struct run *run, size_t events);
 void run_go_to(struct run *run, size_t events);

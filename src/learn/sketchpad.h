@@ -18,7 +18,7 @@ struct plot {
 };
 
 /* Its scale holds `level` too, unless that is NaN. */
-struct plot plot_begin(const struct run *run, struct plot layout, double level);
+struct plot plot_begin(const struct run *run, struct plot plot, double level);
 int plot_x(const struct plot *plot, size_t event);
 /* It may lie outside the area. */
 int plot_row(const struct plot *plot, double value);
@@ -34,7 +34,7 @@ struct axis {
     int cells_per_gap;
 };
 
-struct axis axis_begin(const struct run *run, struct axis layout, int gaps_ahead);
+struct axis axis_begin(const struct run *run, struct axis axis, int gaps_ahead);
 int axis_x(const struct axis *axis, timestamp time);
 /* The ticks are a multiple of `step` apart. */
 void axis_draw(const struct axis *axis, const struct stream *stream, int row, timestamp step);

@@ -94,12 +94,14 @@ double stream_quantile(const struct stream *stream, double share) {
     ARRAY_EACH (event, &stream->events)
         if (!isnan(event->value))
             *ARRAY_PUSH(&values) = event->value;
+    if (!values.items)
+        return 0;
     ARRAY_SORT(&values, compare_numbers);
     size_t rank = (size_t)(share * (double)values.count);
     /* A level is for values to pass, and of a flag's none passes the highest. */
     while (rank > 0 && values.items[rank] == ARRAY_LAST(&values))
         rank--;
-    double quantile = values.count > 0 ? values.items[rank] : 0;
+    double quantile = values.items[rank];
     ARRAY_FREE(&values);
     return quantile;
 }

@@ -1,4 +1,5 @@
 /* The bottom of the screen: the tabs, the screen's own keys, and any message. */
+#include "feedtop/base/utf8.h"
 #include "screen.h"
 
 enum { NAMED_TABS_WIDTH = 78, SPACED_TABS_WIDTH = 100 };

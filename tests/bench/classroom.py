@@ -11,7 +11,7 @@ LESSONS = ("alerts mean windows watermarks joins reference sequences trends dist
 def slowest_step_back(build: Path, *arguments: str) -> float:
     lesson = Dashboard(build / "feedtop", "learn", *arguments, "--steps", "100000")
     try:
-        lesson.milliseconds_until("real feed", lesson.started)
+        lesson.milliseconds_until("feeds:", lesson.started)
         lesson.press(",", "memory")
         return max(lesson.press(",", "step") for _ in range(RUNS))
     finally:
