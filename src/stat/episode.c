@@ -29,7 +29,7 @@ static enum course go_on(struct episode *episode, const struct hearing *hearing,
     episode->alarmed |= (uint16_t)hearing->found;
     episode->spent |= (uint16_t)outrun_by(episode->alarmed);
     unsigned telling = ~(unsigned)episode->spent;
-    episode->has_moved |= (hearing->taken_in & episode->alarmed & telling) != 0;
+    episode->has_moved |= hearing->lost || hearing->taken_in & episode->alarmed & telling;
     int progress = CLAMP((int)values, CALM_VALUES / CALM_REVIEWS, CALM_VALUES);
     episode->calm = hearing->outside & telling ? 0 : (uint16_t)(episode->calm + progress);
     if (episode->calm < CALM_VALUES)
