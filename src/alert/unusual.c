@@ -162,7 +162,7 @@ static inline void observe_row(struct checker *checker, struct cursor at, bool h
 
 /*
  * The state of a thousand devices does not stay in the nearest caches from one row to their next,
- * and the batch was parsed on another core. Waiting for memory would take longer than the sums.
+ * and waiting for it would take longer than the sums.
  */
 static inline void prefetch_ahead(const struct unusual *unusual, const struct batch *batch,
                                   size_t row) {
@@ -191,10 +191,8 @@ static void unusual_observe(struct checker *checker, const struct batch *batch) 
     if (batch->devices > unusual->devices.count)
         ARRAY_RESIZE(&unusual->devices, batch->devices);
     unusual->numbers.count = 0;
-    ARRAY_EACH (column, &unusual->columns) {
+    ARRAY_EACH (column, &unusual->columns)
         *ARRAY_PUSH(&unusual->numbers) = batch->columns.items[column->index].numbers;
-        memory_prefetch(ARRAY_LAST(&unusual->numbers), batch->rows * sizeof(double));
-    }
     for (size_t row = 0; row < batch->rows; row++) {
         struct cursor at = {batch, row, &unusual->devices.items[batch->standings[row].device]};
         prefetch_ahead(unusual, batch, row);

@@ -9,8 +9,6 @@
 /* For a finding, which makes 4 sd of normal noise. A slow mean has fewer chances to reach that. */
 #define LEAST_DEVIATIONS 5
 #define SLOW_DEVIATIONS 4.5
-/* For the peers, who need more examples. */
-#define TAIL_DEVIATIONS 3.5
 /* The bar allows a lone series about one chance finding in this many steps, before the margin. */
 #define QUIET_STEPS 288
 /* Trouble comes in bursts, so after an incident the bar is higher for a while. */

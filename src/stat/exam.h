@@ -33,19 +33,27 @@ bool exam_is_as_yesterday(struct novelty *novelty, struct exam exam);
 void exam_stray(struct hearing *hearing, enum aspect aspect, const struct sight *sight,
                 double chance);
 
+/* For the peers, a record counts past this many deviations. Nearer ones are learned at once. */
+#define TAIL_DEVIATIONS 3.5
+
+static inline bool is_far_out(const struct band *band, enum side side, double value) {
+    return outward(side, value - band->centre) >
+           MAX(band_extent(band, side), TAIL_DEVIATIONS * band->deviation);
+}
+
 /* A view that is not ready only learns. */
 static inline void exam_take(struct hearing *hearing, enum aspect aspect, const struct sight *sight,
                              double chance, bool is_ready) {
     struct band *band = band_of(hearing->novelty, aspect);
-    bool is_straying = hearing->novelty->straying & ONLY(aspect);
+    double high = sight->ends[SIDE_HIGH], low = sight->ends[SIDE_LOW];
     band->age++;
     if (is_ready && hearing->may_find)
         tail_expect(&hearing->tails[aspect], chance);
-    if (!is_ready && !is_straying) {
-        band->records[SIDE_HIGH] = MAX(band->records[SIDE_HIGH], sight->ends[SIDE_HIGH]);
-        band->records[SIDE_LOW] = MIN(band->records[SIDE_LOW], sight->ends[SIDE_LOW]);
-    } else if (is_straying || band_is_passed(band, SIDE_HIGH, sight->ends[SIDE_HIGH]) ||
-               band_is_passed(band, SIDE_LOW, sight->ends[SIDE_LOW])) {
+    if (hearing->novelty->straying & ONLY(aspect) ||
+        (is_ready && (is_far_out(band, SIDE_HIGH, high) || is_far_out(band, SIDE_LOW, low)))) {
         exam_stray(hearing, aspect, sight, chance);
+        return;
     }
+    band->records[SIDE_HIGH] = MAX(band->records[SIDE_HIGH], high);
+    band->records[SIDE_LOW] = MIN(band->records[SIDE_LOW], low);
 }

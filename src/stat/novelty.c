@@ -194,8 +194,11 @@ enum course novelty_learn(struct novelty *novelty, struct gathering *gathering,
 }
 
 void novelty_prefetch(const struct novelty *novelty) {
-    if (novelty->views)
-        memory_prefetch(novelty->views, offsetof(struct views, daily.usual));
+    if (!novelty->views)
+        return;
+    memory_prefetch(novelty->views, offsetof(struct views, daily.usual));
+    for (unsigned rest = novelty->straying >> 1U; rest; rest &= rest - 1)
+        memory_prefetch(novelty->views->excursions[__builtin_ctz(rest)], 1);
 }
 
 size_t novelty_bytes_of_views(void) {
