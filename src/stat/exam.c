@@ -71,15 +71,17 @@ static double wariness(const struct episode *episode) {
     return 1 + (episode->last ? WARINESS * MAX(1 - episode->since / reviews, 0) : 0);
 }
 
-/* On its first day a series has shown little of its range, if it wanders or is skewed, and a slow
- * mean has had few independent values. */
+/*
+ * A young mean has had few independent values. On its first day a series has shown little of its
+ * range, if it wanders or is skewed.
+ */
 static double inexperience(struct novelty *novelty, struct exam exam) {
     const struct band *range = &novelty->range;
-    uint16_t span = traits[exam.aspect].span;
+    uint32_t span = traits[exam.aspect].span, age = band_of(novelty, exam.aspect)->age;
+    if (span > 1)
+        return age < QUIET_STEPS ? 1 + 3.0 * span / age : 1;
     if (novelty->is_grown)
         return 1;
-    if (span > 1)
-        return 1 + 3.0 * span / band_of(novelty, exam.aspect)->age;
     double wandering =
                exam.aspect == ASPECT_VALUE ? range->deviation / MAX(novelty->move, FLT_MIN) : 1,
            skew = band_extent(range, exam.side) /

@@ -13,6 +13,7 @@ from runs import PLAIN, RUNS, generate, time_feedtop
 from screen import time_screen
 from store import time_store
 from triage import time_triage
+from unusual import time_unusual
 from watches import time_watches
 
 FEEDS = [
@@ -69,7 +70,8 @@ def main() -> None:
     parts = {"peers": time_beside_peers, "formats": time_formats, "rules": time_rules,
              "patterns": time_patterns, "screen": time_the_screen, "triage": time_triage,
              "brokers": time_brokers, "store": time_store, "lessons": time_lessons,
-             "watches": time_watches}
+             "watches": time_watches,
+             "unusual": time_unusual}
     for name in sys.argv[2:] or parts:
         parts[name](Path(sys.argv[1]))
 
