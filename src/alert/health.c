@@ -102,7 +102,16 @@ static void take_reject(struct health *health, const struct reject *reject) {
         report_rejects(health, reject->cause);
 }
 
+static void drop_verdicts(struct health *health) {
+    ARRAY_EACH (verdict, &health->verdicts)
+        free(verdict->message);
+    health->verdicts.count = health->next_verdict = 0;
+}
+
+/* Verdicts are kept only for rows that wait in a sort, which may go on more than once. */
 void health_take_records(struct health *health, const struct batch *batch) {
+    if (health->records.passed == health->records.rows && health_rows_to_go(health) == UINT64_MAX)
+        drop_verdicts(health);
     size_t taken = 0;
     ARRAY_EACH (reject, &batch->rejects) {
         size_t row = CLAMP(reject->row, taken, batch->rows);
@@ -129,12 +138,6 @@ const struct alert_event *health_take_due(struct health *health) {
         return NULL;
     const struct verdict *verdict = &health->verdicts.items[health->next_verdict++];
     return event_of(health, PART_REJECTS, verdict->is_firing, verdict->message);
-}
-
-static void drop_verdicts(struct health *health) {
-    ARRAY_EACH (verdict, &health->verdicts)
-        free(verdict->message);
-    health->verdicts.count = health->next_verdict = 0;
 }
 
 void health_rewind(struct health *health, bool is_read_again) {
@@ -177,6 +180,10 @@ const struct alert_event *health_check_clock(struct health *health, timestamp fe
                   duration_label(llabs(offset)).text, offset > 0 ? "ahead of" : "behind");
     return event_of(health, PART_FEED_CLOCK, is_off,
                     is_off ? buffer_string(&health->message) : "the rows' times are right again");
+}
+
+const struct alert_settings *health_settings(const struct health *health) {
+    return health->settings;
 }
 
 bool health_is_down(const struct health *health) {

@@ -63,7 +63,7 @@ static void judge_type(struct checker *checker, const struct batch *batch, uint3
     struct vector values = batch_values(batch, checker->scope.schema, column);
     if (values.numbers)
         judge_numbers(values.numbers, batch->rows, CELL_SAYS_NOTHING, CELL_IS_ODD, verdicts);
-    else
+    else if (values.texts)
         judge_texts(career, values.texts, batch->rows, verdicts);
     if (career->has_been_odd)
         return;

@@ -41,7 +41,9 @@ static void file_the_rest(struct feed *feed, struct shelf *shelf, struct cabinet
                          transfer_progress, feed);
     if (feed->sentry.health &&
         (cabinet->mode == CODEC_SAVE || feed->family.members.items[0].filed.has_rows))
-        cabinet_transfer(cabinet, cabinet->feed, "health", definition_of_reading(feed->settings),
+        cabinet_transfer(cabinet, cabinet->feed, "health",
+                         hash_combine(definition_of_reading(feed->settings),
+                                      definition_of_rule(health_settings(feed->sentry.health))),
                          transfer_health, feed->sentry.health);
     ARRAY_EACH (shelved, &shelf->tables) {
         const struct feed_settings *settings = &shelved->table->settings->feed;

@@ -10,8 +10,7 @@ void row_pack(const struct batch *batch, const struct schema *schema, size_t row
     for (size_t i = 0; i < count; i++) {
         const struct column *column = &schema->columns.items[i];
         const struct vector *vector = &batch->columns.items[i];
-        if ((column_is_numeric(column) || column_is_text(column)) &&
-            vector_is_absent(batch_values(batch, schema, (uint32_t)i), row)) {
+        if (vector_is_absent(batch_values(batch, schema, (uint32_t)i), row)) {
             buffer_add_char(into, TAG_ABSENT);
         } else if (column_is_numeric(column) &&
                    bits_of_double(vector->numbers[row]) != QUIET_NAN_BITS) {

@@ -61,7 +61,7 @@ void weigh_past_trouble(struct query *query, const struct subject *subject) {
             !is_loud(subject, alert))
             continue;
         double *weight = &query->past_trouble.items[alert->device];
-        *weight = MAX(*weight, alert->severity + freshness(subject, alert->until));
+        *weight = MAX(*weight, (double)alert->severity + freshness(subject, alert->until));
     }
 }
 

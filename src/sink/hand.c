@@ -61,6 +61,7 @@ struct storm {
     bool *is_member; /* by parcel */
     size_t alerts, devices;
     timestamp last_time, last_taken;
+    bool holds_up_urgent; /* parcels that are not to wait for long */
 };
 
 static bool is_within_reach(const struct storm *storm, const struct parcel *first,
@@ -79,6 +80,7 @@ static struct storm mark_storm(const struct hand *hand) {
     struct buffer identity = {0};
     for (size_t i = 0; i < hand->parcels.count; i++) {
         const struct parcel *parcel = hand->parcels.items[i];
+        storm.holds_up_urgent |= parcel->head.lull == 0;
         if (!slice_equal(parcel->rule, first->rule) || !slice_equal(parcel->feed, first->feed))
             continue;
         size_t known = names_count(&seen);
@@ -102,11 +104,12 @@ static struct storm mark_storm(const struct hand *hand) {
 }
 
 /* The devices of a slow feed take a while to have their turn, unless its rows are not of now. */
-static timestamp lull_of(const struct hand *hand, const struct parcel *first) {
+static timestamp lull_of(const struct hand *hand, const struct storm *storm,
+                         const struct parcel *first) {
     bool is_of_now =
         llabs(wall_clock() - first->head.time) <= (SPANS_IN_A_STORM + 1) * first->head.span;
     return MAX(hand->sent_this_minute < 2 * INCIDENT_ALERTS ? LULL : LONG_LULL,
-               is_of_now ? first->head.lull : 0);
+               is_of_now && !storm->holds_up_urgent ? first->head.lull : 0);
 }
 
 static void move_out(struct hand *hand, const bool *is_chosen, size_t leading,
@@ -132,7 +135,7 @@ static timestamp choose_storm(struct hand *hand, timestamp now, bool is_complete
         hand->minute_start = now;
         hand->sent_this_minute = 0;
     }
-    timestamp lull = lull_of(hand, first);
+    timestamp lull = lull_of(hand, &storm, first);
     timestamp due =
         MIN(storm.last_taken + lull, first->taken_at + MAX(LONGEST_WAIT, LULLS_IN_A_STORM * lull));
     bool can_have_company = first->key.size > 0 || part_column((uint32_t)first->head.part) != NO_ID;

@@ -12,11 +12,12 @@ from runs import PLAIN, generate, time_feedtop
 WATCHES = ["silent", "missing", "stuck", "schema", "source", "unusual"]
 CHOICES = {**{watch: watch for watch in WATCHES}, "all but unusual": ",".join(WATCHES[:-1]),
            "all six": ",".join(WATCHES)}
-DEVICES, COLUMNS = 1000, 5
+DEVICES = 1000
+COLUMNS = ["temp", "pressure", "flow", "rpm", "volts"]
 FLEET = f"csv 1 {DEVICES} 14d 5m"
 # Every device has had a long gap, and text in each column, so that nothing is left unallocated.
-SCARRED = " ".join([f"csv 1 {DEVICES} 2d 5m silence,0,{DEVICES},1,,20h,3h,0", *(
-    f"retyped,0,{DEVICES},1,{column},9h,1h,0" for column in "temp pressure flow rpm volts".split())])
+SCARRED = f"csv 1 {DEVICES} 2d 5m silence,0,{DEVICES},1,,20h,3h,0" + "".join(
+    f" retyped,0,{DEVICES},1,{column},9h,1h,0" for column in COLUMNS)
 
 NOON = 36  # hours into the fleet
 NOON_SECONDS = 1_704_067_200 + NOON * 3600
@@ -65,7 +66,7 @@ def weigh_state(build: Path) -> None:
     bare = [saved_bytes(build, path, "none") for path in feeds]
     print(f"\n{'bytes a device and column':28}{'healthy':>12}{'after faults':>14}")
     for title, watches in CHOICES.items():
-        healthy, scarred = [(saved_bytes(build, path, watches) - size) / (DEVICES * COLUMNS)
+        healthy, scarred = [(saved_bytes(build, path, watches) - size) / (DEVICES * len(COLUMNS))
                             for path, size in zip(feeds, bare)]
         print(f"{title:28}{healthy:12.0f}{scarred:14.0f}", flush=True)
 

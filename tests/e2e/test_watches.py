@@ -4,13 +4,15 @@ import itertools
 import json
 import os
 import random
+import time
 from collections import Counter
 from datetime import datetime, timezone
 from pathlib import Path
 
 import pytest
 
-from driver import START, Follower, Terminal, configure, feedtop, iso, run, save, shared, table
+from driver import (START, Follower, Terminal, configure, feedtop, iso, run, save, shared, table,
+                    until)
 from fleet import COLUMNS, DAY, HOUR, MINUTE, Fault, device_name, fleet, seconds_into
 from monitors import Monitor, printed, query
 from servers import Receiver, Site, free_port
@@ -334,8 +336,9 @@ def test_a_source_that_is_down_from_the_start_is_printed_delivered_and_stored():
 
 
 def test_a_source_that_goes_down_shows_in_the_pane_with_its_cause():
+    config = at_once(log={"file": "log.jsonl"})
     with Site('{"temp": 1}', '{"temp": 2}', 503) as site, \
-            Terminal("-c", at_once(log={"file": "log.jsonl"}), site.url, "--poll", "50ms") as screen:
+            Terminal("-c", config, site.url, "--poll", "50ms") as screen:
         screen.shows("1 firing", "source", "is down: ", "503")
         screen.until(lambda: Path("log.jsonl").exists() and printed("log.jsonl"))
 
@@ -359,8 +362,8 @@ def test_a_command_that_fails_is_an_alert_with_its_last_words(rows):
 
 def deliveries(rule, path):
     with Receiver() as hook:
-        config = configure(alerts={rule: {"notify": ["hook"]}}, sinks={"hook": {"webhook": hook.url}})
-        alerts = fired("-c", config, path)
+        alerts = fired(path, "-c", configure(alerts={rule: {"notify": ["hook"]}},
+                                             sinks={"hook": {"webhook": hook.url}}))
     return alerts, hook.bodies
 
 
@@ -403,6 +406,17 @@ def test_columns_that_fail_together_are_one_incident():
     assert "pump-0001  flow, pressure, temp: flow missing" in snapshot(path)
 
 
+def test_a_rule_is_not_held_up_by_a_watch_that_waits_for_company():
+    now = int(time.time()) - START
+    rows = [(now + (i - 39) * CADENCE, f"d{n}", "" if n == 0 and i > 33 else 1 + (i == 39) * n)
+            for i in range(40) for n in range(8)]
+    with Receiver() as hook:
+        config = configure(sinks={"hook": {"webhook": hook.url}}, alerts={
+            "missing": {"notify": ["hook"]}, "hot": {"when": "temp > 7", "notify": ["hook"]}})
+        with Follower("--emit", "alerts", *ONLY, "-c", config, save(table(rows))):
+            until(lambda: [body["rule"] for body in hook.bodies] == ["missing", "hot"])
+
+
 def test_a_device_that_freezes_whole_is_one_alert():
     [alert] = fired(fleet(*(Fault("stuck", 3, NOON, column) for column in COLUMNS), devices=8,
                           days=1.6))
@@ -441,4 +455,5 @@ def test_a_device_opens_at_its_column_and_drops_once_acknowledged():
 @pytest.mark.large
 def test_many_clocks_that_jump_together_do_not_take_the_feeds_along():
     path = fleet(Fault("clock", range(0, 1000, 10), NOON, size=2 * HOUR), days=1.6)
-    assert Counter(alert["rule"] for alert in fired(stdin=Path(path).read_text())) == {"source": 100}
+    alerts = fired(stdin=Path(path).read_text())
+    assert Counter(alert["rule"] for alert in alerts) == {"source": 100}

@@ -26,6 +26,7 @@ const struct alert_event *health_check_sources(struct health *health, const char
 const struct alert_event *health_check_clock(struct health *health, timestamp feed_clock,
                                              timestamp arrival);
 
+const struct alert_settings *health_settings(const struct health *health);
 bool health_is_down(const struct health *health);
 /* Whoever was told that it is down is gone. */
 void health_forget_outage(struct health *health);

@@ -26,17 +26,17 @@ struct vector {
     struct text *texts;
 };
 
-/* The other of the two is NULL. */
+/* At most one of the two is set. */
 static inline bool vector_is_absent(struct vector vector, size_t row) {
-    return vector.numbers
-               ? bits_of_double(vector.numbers[row]) == bits_of_double(ABSENT_VALUE)
-               : !vector.texts[row].slice.data && vector.texts[row].hash == ABSENT_TEXT.hash;
+    return vector.numbers ? bits_of_double(vector.numbers[row]) == bits_of_double(ABSENT_VALUE)
+                          : vector.texts && !vector.texts[row].slice.data &&
+                                vector.texts[row].hash == ABSENT_TEXT.hash;
 }
 
 static inline void vector_set_absent(struct vector vector, size_t row) {
     if (vector.numbers)
         vector.numbers[row] = ABSENT_VALUE;
-    else
+    else if (vector.texts)
         vector.texts[row] = ABSENT_TEXT;
 }
 

@@ -22,7 +22,7 @@ static void add_row(struct buffer *text, struct random *random, uint32_t round, 
                   1700000000 + 60 * round + device +
                       (device == 0 && is_in_spell(round, 60) ? 7200 : 0),
                   device);
-    add_reading(text, "fine", is_frozen ? round / 300 + 5 : 5 + random_normal(random));
+    add_reading(text, "fine", is_frozen ? floor(round / 300.0) + 5 : 5 + random_normal(random));
     add_reading(text, "coarse", is_frozen ? 9 : 9 + random_normal(random));
     if (device == 2 && is_in_spell(round, 150))
         buffer_add_string(text, ",\"level\":\"high\"");
