@@ -12,7 +12,7 @@ static float habitual_peak(const struct excursion *excursion, uint32_t age) {
 bool excursion_is_due(const struct excursion *excursion, uint32_t age, uint32_t period,
                       double distance) {
     int64_t off = (int64_t)(age - excursion->reviews - excursion->once_age) - period;
-    return llabs(off) <= period / 12 && distance <= 1.5 * excursion->once;
+    return llabs(off) <= period / 6 && distance <= 1.5 * excursion->once;
 }
 
 enum fate excursion_follow(struct excursion *excursion, struct band *band, enum side side,

@@ -72,12 +72,13 @@ static double wariness(const struct episode *episode) {
 }
 
 /*
- * A young mean has had few independent values. On its first day a series has shown little of its
- * range, if it wanders or is skewed.
+ * A young mean, or daily shape, has had few independent values. On its first day a series has shown
+ * little of its range, if it wanders or is skewed.
  */
 static double inexperience(struct novelty *novelty, struct exam exam) {
     const struct band *range = &novelty->range;
-    uint32_t span = traits[exam.aspect].span, age = band_of(novelty, exam.aspect)->age;
+    uint32_t span = ONLY(exam.aspect) & HOUR_ASPECTS ? MEDIUM_SPAN : traits[exam.aspect].span,
+             age = band_of(novelty, exam.aspect)->age;
     if (span > 1)
         return age < QUIET_STEPS ? 1 + 3.0 * span / age : 1;
     if (novelty->is_grown)
