@@ -15,7 +15,7 @@ static const struct { double margin, crowding; } strictness[] = {{1.1, 1.25}, {2
 /* With this many series, a new device is watched only from its first step or this many rows. So
  * keys that come and go cost next to nothing. */
 enum { MANY_SERIES = 8192, ROWS_ON_TRIAL = 32 };
-enum { ROWS_AHEAD = 2 };
+enum { NEAR_ROWS = 2, FAR_ROWS = 4 };
 
 static bool has_slot(const struct unusual *unusual, uint32_t index) {
     ARRAY_EACH (column, &unusual->columns)
@@ -166,15 +166,15 @@ static inline void observe_row(struct checker *checker, struct cursor at, bool h
  */
 static inline void prefetch_ahead(const struct unusual *unusual, const struct batch *batch,
                                   size_t row) {
-    if (row + 2 * ROWS_AHEAD >= batch->rows)
+    if (row + FAR_ROWS >= batch->rows)
         return;
     const struct unusual_device
-        *far = &unusual->devices.items[batch->standings[row + 2 * ROWS_AHEAD].device],
-        *near = &unusual->devices.items[batch->standings[row + ROWS_AHEAD].device];
+        *far = &unusual->devices.items[batch->standings[row + FAR_ROWS].device],
+        *near = &unusual->devices.items[batch->standings[row + NEAR_ROWS].device];
     memory_prefetch(far->gatherings.items, far->gatherings.count * sizeof(struct gathering));
-    if (batch->times[row + 2 * ROWS_AHEAD] >= far->rhythm.step_due)
+    if (batch->times[row + FAR_ROWS] >= far->rhythm.step_due)
         memory_prefetch(far->series.items, far->series.count * sizeof(struct series));
-    if (batch->times[row + ROWS_AHEAD] >= near->rhythm.step_due)
+    if (batch->times[row + NEAR_ROWS] >= near->rhythm.step_due)
         ARRAY_EACH (series, &near->series)
             novelty_prefetch(&series->novelty);
 }

@@ -23,7 +23,7 @@ static const struct phrase {
 
 /* To the second digit of `scale`, so that figures that far apart look it, and to `least_digits`. */
 static struct label rounded(double value, double scale, int least_digits) {
-    if (value == 0)
+    if (fabs(value) < 1 / LARGEST_VALUE)
         return number_label(0, 1);
     int leading = (int)floor(log10(fabs(value))),
         digits = CLAMP(scale > 0 ? leading - (int)floor(log10(scale)) + 2 : 0, least_digits, 15);

@@ -3,7 +3,7 @@
 #include "unusual.h"
 
 static bool is_place_or_label(struct slice name) {
-    struct slice last = {0};
+    struct slice last = slice_first(name, 0);
     for (struct slice word, rest = name; (word = name_take_word(&rest)).size > 0;)
         last = word;
     /* An angle wraps round. */
@@ -39,7 +39,7 @@ static bool is_end_of_integers(double value) {
 }
 
 bool value_looks_like_code(double value) {
-    if (value == -1 || (value <= -100 && fmod(value, 100) == 0))
+    if (value == -1 || (value <= -100 && value >= -1e6 && fmod(value, 100) == 0))
         return true;
     /* 99% is an ordinary way to be in trouble. */
     return (value <= -99 || value > 100) && (is_nines(fabs(value)) || is_end_of_integers(value));

@@ -38,7 +38,7 @@ double daily_usual(const struct daily *daily, timestamp local, unsigned values_a
     /* With fewer values, a slot's mean need not be that of its middle. */
     if (values_a_day <= 2 * DAILY_SLOTS)
         return daily->usual[slot];
-    double offset = (double)(time_of_day(local) % SLOT_SPAN) * (1.0 / SLOT_SPAN) - 0.5;
+    double offset = (double)(time_of_day(local) % SLOT_SPAN) * ((double)DAILY_SLOTS / DAY) - 0.5;
     return daily->usual[slot] + offset * slope_at(daily, slot);
 }
 

@@ -79,7 +79,8 @@ def test_a_lasting_shift_becomes_the_new_normal_and_a_spike_on_it_is_still_seen(
     values[5 * A_DAY] = 75
     shift, settled, spike, _ = events(series(values))
     assert shift["time"] == iso(3 * DAY) and spike["time"] == iso(5 * DAY)
-    assert settled["message"] == "temp has a new normal" and settled["time"] < iso(4 * DAY + 2 * HOUR)
+    assert settled["message"] == "temp has a new normal"
+    assert settled["time"] < iso(4 * DAY + 2 * HOUR)
 
 
 def test_one_wild_value_does_not_blind_it():
@@ -158,7 +159,8 @@ def unmeasured(name, count):
     }[name]
 
 
-@pytest.mark.parametrize("name", "bytes relay valve setpoint order_id gps_lat heading coarse".split())
+@pytest.mark.parametrize("name", ["bytes", "relay", "valve", "setpoint", "order_id", "gps_lat",
+                                  "heading", "coarse"])
 def test_what_is_no_measurement_is_left_alone(name):
     assert events("--key", "none", series(unmeasured(name, 3000), header=f"time,{name}")) == []
 
