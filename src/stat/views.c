@@ -1,5 +1,8 @@
 #include "views.h"
 
+/* In usual moves. A step in the level, such as the start of a shift, is not noise. */
+#define LONGEST_MOVE 8
+
 static struct sight plain(double value) {
     return (struct sight){{value, value}, value};
 }
@@ -31,6 +34,8 @@ static unsigned look_at_level(struct views *views, double level, struct sight *s
 
 /* A value that has frozen is not calm but stuck, so only steps that move count towards calm. */
 static unsigned look_at_noise(struct views *views, double move, struct sight *sights) {
+    if (views->moving_steps > LONG_SPAN)
+        move = MIN(move, LONGEST_MOVE * views->moving_noise);
     sights[ASPECT_NOISE] = smooth(&views->noise, move, views->steps, LONG_SPAN);
     if (move > 0)
         smooth(&views->moving_noise, move, ++views->moving_steps, LONG_SPAN);

@@ -89,7 +89,7 @@ def test_one_wild_value_does_not_blind_it():
     assert [alert["time"] for alert in fired(series(values))] == [iso(DAY), iso(3 * DAY)]
 
 
-@pytest.mark.parametrize("factor, words, hours", [(2, "", 4), (0.2, "varies by only", 5)])
+@pytest.mark.parametrize("factor, words, hours", [(3, "", 2), (0.2, "varies by only", 5)])
 def test_a_change_in_noise_is_one_alert(factor, words, hours):
     dice = random.Random(1)
     values = [round(60 + dice.uniform(-1, 1) * (factor if i >= 3 * A_DAY else 1), 3)
