@@ -1,6 +1,7 @@
 #include "mirror.h"
 
 #include "bulletin.h"
+#include "feedtop/store/hatch.h"
 #include "pipeline_parts.h"
 
 #define POLL_INTERVAL (200 * MILLISECOND)
@@ -166,6 +167,12 @@ static void refresh(struct feed *feed, struct store_pulse pulse) {
     follow_standing(feed);
 }
 
+/* One that stops takes its socket away. */
+static void check_on_monitor(struct feed *feed) {
+    feed->mirror->was_killed =
+        feed->mirror->pulse.is_running && hatch_is_deserted(feed->plan->attached.path);
+}
+
 bool mirror_open(struct feed *feed, struct error *error) {
     struct mirror *mirror = feed->mirror = NEW(struct mirror);
     feed->reader = NEW(struct reader);
@@ -179,6 +186,7 @@ bool mirror_open(struct feed *feed, struct error *error) {
     struct store_pulse pulse = store_read_pulse(mirror->store);
     store_list_editions(mirror->store, feed->settings->name, &mirror->editions);
     refresh(feed, pulse);
+    check_on_monitor(feed);
     if (feed->pipeline &&
         mirror->standing.devices * feed->reader->schema.columns.count <= FEW_SERIES)
         mirror_read_older(feed, TIME_NEVER);
@@ -195,6 +203,7 @@ enum feed_step mirror_step(struct feed *feed, struct error *error) {
             atomic_store(&mirror->is_outdated, true);
         else if (pulse.tick != mirror->pulse.tick)
             refresh(feed, pulse);
+        check_on_monitor(feed);
         mirror->poll_at = now + POLL_INTERVAL;
     }
     bool has_worked = feed->plan->follows && mirror->ranges.count > 0;

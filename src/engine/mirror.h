@@ -18,6 +18,7 @@ struct staged_windows {
 struct mirror {
     struct store *store;
     struct store_pulse pulse;
+    bool was_killed;
     atomic_bool is_outdated; /* the monitor has other feeds or editions by now */
     timestamp poll_at;       /* on the steady clock */
     struct editions editions;

@@ -7,7 +7,8 @@
 #define SIGN_OF_LIFE (15 * SECOND)
 
 static bool is_running(const struct mirror *mirror) {
-    return mirror->pulse.is_running && wall_clock() - mirror->pulse.written_at < SIGN_OF_LIFE;
+    return mirror->pulse.is_running && !mirror->was_killed &&
+           wall_clock() - mirror->pulse.written_at < SIGN_OF_LIFE;
 }
 
 enum feed_state mirror_state(const struct mirror *mirror) {
@@ -23,7 +24,8 @@ static const char *describe_monitor(const struct mirror *mirror, struct arena *a
     return is_running(mirror)
                ? "the monitor is running"
                : arena_printf(arena,
-                              mirror->pulse.is_running
+                              mirror->was_killed ? "the monitor was killed, or crashed, %s ago"
+                              : mirror->pulse.is_running
                                   ? "the monitor has not written for %s; it may have been killed"
                                   : "the monitor stopped %s ago",
                               ago.text);

@@ -91,8 +91,8 @@ void pipeline_end_orphans(struct pipeline *pipeline) {
             continue;
         event.is_firing = false;
         event.time = now;
-        event.message =
-            event.settings ? "not seen again since the restart" : "the settings have changed";
+        event.message = event.settings ? "it has not fired again since the restart or the reload"
+                                       : "the settings have changed";
         event.settings = event.settings ? event.settings : &(const struct alert_settings){0};
         pipeline_announce(pipeline, alert->key, &event);
     }

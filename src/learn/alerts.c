@@ -31,14 +31,23 @@ static void write_script(struct stream *stream, struct random *random) {
                                : MISSING_CODE);
 }
 
-static void print_config(const struct run *run, const char *source, struct buffer *out) {
+static void print_config(const struct run *run, struct config_source source, struct buffer *out) {
     const char *name = run->stream.value_name, *limit = run->settings[LIMIT].label.text;
-    buffer_printf(out, "feeds:\n  sensor:\n%s", source);
-    if (!isnan(run->settings[CODE].number) && !strstr(source, "missing:"))
+    buffer_printf(out,
+                  "feeds:\n"
+                  "  sensor:\n"
+                  "%s",
+                  source.lines);
+    if (!isnan(run->settings[CODE].number) && !strstr(source.lines, "missing:"))
         buffer_printf(out, "    missing: [%d]\n", MISSING_CODE);
     buffer_printf(out,
-                  "    watches: [missing]\nalerts:\n  plain:\n    when: %s > %s\n  steady:\n    "
-                  "when: %s > %s\n    for: %s rows\n",
+                  "    watches: [missing]\n"
+                  "alerts:\n"
+                  "  plain:\n"
+                  "    when: %s > %s\n"
+                  "  steady:\n"
+                  "    when: %s > %s\n"
+                  "    for: %s rows\n",
                   name, limit, name, limit, run->settings[HOLD].label.text);
     if (!isnan(run->settings[CLEAR].number))
         buffer_printf(out, "    clear: %s < %s\n", name, run->settings[CLEAR].label.text);
@@ -53,7 +62,16 @@ static void tell_of_value(struct run *run, double value, struct moment_of_lanes 
                           struct moment_of_lanes is) {
     const struct state *state = run->state;
     struct label shown = short_label(value), limit = run->settings[LIMIT].label;
-    if (is.marks[STEADY] == FIRING && was.marks[STEADY] != FIRING)
+    if (is.marks[STEADY] == FIRING && was.marks[STEADY] != FIRING &&
+        run->settings[HOLD].number == 1)
+        tell(run,
+             "%s is above %s. With for = 1 the steady rule is no steadier: it fires on a single "
+             "value.",
+             shown.text, limit.text);
+    else if (is.marks[STEADY] == FIRING && is.marks[PLAIN] != FIRING && was.marks[PLAIN] != FIRING)
+        tell(run, "%s is still not below the clear level, %s, so the steady rule keeps firing.",
+             shown.text, run->settings[CLEAR].label.text);
+    else if (is.marks[STEADY] == FIRING && was.marks[STEADY] != FIRING)
         tell(run,
              "%s is above %s, and it has been so for %s. Now the steady rule fires too: this is a "
              "real incident.",
@@ -89,8 +107,8 @@ static void tell_of_value(struct run *run, double value, struct moment_of_lanes 
         tell(run, "The sensor is back with %s, so the missing alert resolves.", shown.text);
     else if (was.marks[PLAIN] == FIRING)
         tell(run,
-             "%s is back below %s, so the plain rule resolves. The steady rule never fired, and "
-             "nobody was woken.",
+             "%s is back below %s, so the plain rule resolves. It was too brief for the steady "
+             "rule.",
              shown.text, limit.text);
     else
         tell(run, "%s is not above %s, so both rules are quiet.", shown.text, limit.text);

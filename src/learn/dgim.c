@@ -18,17 +18,20 @@ static void write_script(struct stream *stream, struct random *random) {
 }
 
 static double level_of(const struct run *run) {
-    return run->stream.title ? stream_quantile(&run->stream, 0.5) : 0;
+    return run->stream.title ? stream_round_quantile(&run->stream, 0.5) : 0;
 }
 
-static void print_config(const struct run *run, const char *source, struct buffer *out) {
-    buffer_printf(
-        out,
-        "feeds:\n  requests:\n%s    derive:\n      # With 11 buckets of each size, so it is within "
-        "5%%.\n"
-        "      estimate: dgim(%s > %.15g, %s rows)\n      exact: count(%s > %.15g, %s rows)\n",
-        source, run->stream.value_name, level_of(run), run->settings[WINDOW].label.text,
-        run->stream.value_name, level_of(run), run->settings[WINDOW].label.text);
+static void print_config(const struct run *run, struct config_source source, struct buffer *out) {
+    buffer_printf(out,
+                  "feeds:\n"
+                  "  requests:\n%s"
+                  "    derive:\n"
+                  "      # With 11 buckets of each size, so it is within 5%%.\n"
+                  "      estimate: dgim(%s > %.15g, %s rows)\n"
+                  "      exact: count(%s > %.15g, %s rows)\n",
+                  source.lines, run->stream.value_name, level_of(run),
+                  run->settings[WINDOW].label.text, run->stream.value_name, level_of(run),
+                  run->settings[WINDOW].label.text);
 }
 
 static void begin(struct run *run) {
@@ -139,7 +142,8 @@ static void draw_sum(const struct run *run, struct canvas *canvas, struct area a
     pen_text(&pen, STYLE_PLAIN, "The newer buckets are wholly inside the window: ");
     pen_printf(&pen, STYLE_STRONG, "%s", amount_label(rest, "one").text);
     pen = pen_on(canvas, area, 1);
-    pen_printf(&pen, STYLE_PLAIN, "Of the oldest, from 1 to %s may be. We take the middle: ",
+    pen_printf(&pen, STYLE_PLAIN,
+               "The oldest has from 1 to %s of its ones inside. We take the middle: ",
                count_label(oldest).text);
     pen_text(&pen, STYLE_WARNING, short_label(dgim_estimate(dgim) - (double)rest).text);
     pen = pen_on(canvas, area, 2);

@@ -35,12 +35,14 @@ static void write_script(struct stream *stream, struct random *random) {
     }
 }
 
-static void print_config(const struct run *run, const char *source, struct buffer *out) {
+static void print_config(const struct run *run, struct config_source source, struct buffer *out) {
     buffer_printf(out,
-                  "feeds:\n  visits:\n%s    key: none\n    types: {user: text}\n    derive:\n      "
-                  "by_bitmaps: flajolet_martin(user)\n"
+                  "feeds:\n"
+                  "  visits:\n%s"
+                  "    derive:\n"
+                  "      by_bitmaps: flajolet_martin(user)\n"
                   "      users: distinct(user)   # exact at first, then HyperLogLog\n",
-                  source);
+                  source.lines);
 }
 
 /* -1 before any item. */
@@ -77,6 +79,14 @@ static void take(struct run *run, const struct event *event) {
              "%s has come before. The same item has the same hash, so nothing changes, and that is "
              "why repeats are not counted.",
              name.text);
+    else if (run->taken == 1 && state->is_own_hash)
+        tell(run,
+             "These ids are random numbers, so each can serve as its own hash. %s has %s at its "
+             "end.",
+             name.text, tail.text);
+    else if (run->taken % 7 == 0)
+        tell(run, "2^(mean R) comes out too high by a steady factor, since R is a maximum. "
+                  "Dividing by 1.26 takes that away.");
     else if (zeros == 0)
         tell(run,
              "The hash of %s is odd, so it has no trailing zero. Half of all hashes are like that.",
@@ -172,16 +182,23 @@ static void draw(const struct run *run, struct canvas *canvas, struct area area)
     draw_one_hash(run, canvas, area_take_top(&area, 4));
     draw_many_hashes(run, canvas, area_take_top(&area, 3));
     struct pen pen = labelled(canvas, area, 0, "in feedtop");
-    pen_printf(&pen, STYLE_PLAIN, "one hash deals the items out to %s R's. The first of them:",
+    pen_printf(&pen, STYLE_PLAIN, "one hash deals the items out to %s R's. Some of them:",
                count_label(DISTINCT_REGISTERS).text);
-    for (int i = 0, across = MAX((area.width - MARGIN) / 2, 1);
-         i < across * MIN(area.height - 1, 2); i++) {
-        int rank = state->registers.registers[i];
+    int across = MAX((area.width - MARGIN) / 2, 1), room = across * CLAMP(area.height - 1, 1, 2);
+    int last =
+            run->taken > 0
+                ? (int)(text_of(slice_of(run_last(run)->item)).hash >> (64 - DISTINCT_INDEX_BITS))
+                : 0,
+        first = MIN(last / room * room, DISTINCT_REGISTERS - room);
+    for (int i = 0; i < room; i++) {
+        int rank = state->registers.registers[first + i];
         put_in(canvas, area, MARGIN + i % across * 2, 1 + i / across,
                rank == 0   ? U'·'
                : rank > 10 ? '+'
                            : '0' + (uint32_t)rank - 1,
-               rank ? STYLE_DATA : STYLE_FAINT);
+               rank == 0           ? STYLE_FAINT
+               : first + i == last ? STYLE_SELECTED
+                                   : STYLE_DATA);
     }
 }
 

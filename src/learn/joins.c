@@ -34,14 +34,19 @@ static void write_script(struct stream *stream, struct random *random) {
             ->side = *letter < 'a';
 }
 
-static void print_config(const struct run *run, const char *source, struct buffer *out) {
-    buffer_printf(
-        out,
-        "feeds:\n  events:\n%s  impressions: {from: events, where: kind == \"impression\"}\n"
-        "  clicks: {from: events, where: kind == \"click\"}\n  clicked:\n    join: [impressions, "
-        "clicks]\n"
-        "    by: user\n    within: %s\n    result: all   # impressions with no click too\n",
-        source, run->settings[WITHIN].label.text);
+static void print_config(const struct run *run, struct config_source source, struct buffer *out) {
+    buffer_printf(out,
+                  "feeds:\n"
+                  "  events:\n%s"
+                  "  impressions: {from: events, where: %s}\n"
+                  "  clicks: {from: events, where: %s}\n"
+                  "  clicked:\n"
+                  "    join: [impressions, clicks]\n"
+                  "    by: user\n"
+                  "    within: %s\n"
+                  "    result: all   # impressions with no click too\n",
+                  source.lines, source.conditions[0], source.conditions[1],
+                  run->settings[WITHIN].label.text);
 }
 
 static void begin(struct run *run) {
@@ -98,7 +103,12 @@ static void take(struct run *run, const struct event *event) {
               true);
     work(state);
     timestamp too_far = count_exactly(run, event);
-    if (state->matches > matches + 1)
+    if (state->now - event->time > run->settings[WITHIN].span)
+        tell(run,
+             "This row is so late that its time is up. feedtop keeps expired rows a little longer, "
+             "and there it finds %s. No output is taken back.",
+             amount_label(state->matches - matches, "partner").text);
+    else if (state->matches > matches + 1)
         tell(run, "The %s of %s finds %s rows in the other buffer, and each makes a pair.",
              run->stream.kind->sides[event->side], user.text,
              count_label(state->matches - matches).text);
@@ -114,8 +124,8 @@ static void take(struct run *run, const struct event *event) {
              user.text);
     else if (event->side == SIDE_RIGHT && too_far > 0)
         tell(run,
-             "The click of %s is %s from the impression, which has expired. That match is the "
-             "price of a bounded buffer.",
+             "The click of %s is %s from the impression. That is too far to be a pair, and this "
+             "limit is what lets the buffers forget.",
              user.text, duration_exact_label(too_far).text);
     else if (event->side == SIDE_RIGHT)
         tell(run,

@@ -160,7 +160,7 @@ const size_t classroom_key_count = COUNT_OF(classroom_keys);
 
 static void press_in_prompt(struct classroom *classroom, uint32_t key) {
     struct prompt *prompt = &classroom->prompt;
-    struct event event = {next_time(&classroom->run)};
+    struct event event = typical_event(&classroom->run);
     if (key != INPUT_ENTER && key != INPUT_ESCAPE) {
         prompt_edit(prompt, key);
         return;

@@ -54,8 +54,8 @@ struct lesson {
     bool ignores_time, spikes_in_bursts;
     void (*write_script)(struct stream *stream, struct random *random);
 
-    /* These lines are both shown and run. `source` is the lines that name a feed's input. */
-    void (*print_config)(const struct run *run, const char *source, struct buffer *out);
+    /* These lines are both shown and run. */
+    void (*print_config)(const struct run *run, struct config_source source, struct buffer *out);
 
     size_t state_size;
     void (*begin)(struct run *run); /* optional, as is `end` */
@@ -89,6 +89,11 @@ static inline const struct event *run_event(const struct run *run, size_t index)
 
 static inline const struct event *run_last(const struct run *run) {
     return run->taken > 0 ? run_event(run, run->taken - 1) : NULL;
+}
+
+/* For a lesson that admits each event once, as it comes. */
+static inline bool run_was_late(const struct run *run, const struct event *event) {
+    return run->rig.was_late.items[event - run->stream.events.items];
 }
 
 /* The newest time so far. */

@@ -14,13 +14,16 @@ static void write_script(struct stream *stream, struct random *random) {
         stream_add_next(stream, NULL, 1 + random_below(random, 9));
 }
 
-static void print_config(const struct run *run, const char *source, struct buffer *out) {
+static void print_config(const struct run *run, struct config_source source, struct buffer *out) {
     const char *name = run->stream.value_name;
     buffer_printf(out,
-                  "feeds:\n  sensor:\n%s    derive:\n      running_mean: mean(%s)\n      "
-                  "running_variance: var(%s)\n"
+                  "feeds:\n"
+                  "  sensor:\n%s"
+                  "    derive:\n"
+                  "      running_mean: mean(%s)\n"
+                  "      running_variance: var(%s)\n"
                   "      recent_mean: mean(%s, 10 rows)\n",
-                  source, name, name, name);
+                  source.lines, name, name, name);
 }
 
 static double variance_of(const struct moments *moments) {
@@ -54,7 +57,8 @@ static void take(struct run *run, const struct event *event) {
     state->sum += shifted;
     state->squares += shifted * shifted;
     if (state->now.count == 1)
-        tell(run, "The first value is its own mean. A variance needs a second one.");
+        tell(run, "The first value is its own mean. M2 is the sum of the squared distances from "
+                  "the mean, and a variance needs a second value.");
     else if (textbook_variance(state) < 0)
         tell(run, "The sum of squares now gives a negative variance, which cannot be. The running "
                   "update is unharmed, as it squares only small distances.");
@@ -162,7 +166,7 @@ const struct lesson lesson_mean = {
     .title = "A running mean and variance",
     .introduction = "A stream has no end, so we cannot keep its values and average them later. "
                     "Three numbers are enough, if they are the right three.",
-    .picture_name = "Welford's update for each new value x",
+    .picture_name = "Welford's update for a new x; M2 sums the squared distances from the mean",
     .events = {"reading", .example = "12"},
     .parameters = {{"offset", "0 1000 1000000 100000000 1000000000", 4}},
     .ignores_time = true,

@@ -27,11 +27,13 @@ static void write_script(struct stream *stream, struct random *random) {
                         NAN);
 }
 
-static void print_config(const struct run *run, const char *source, struct buffer *out) {
+static void print_config(const struct run *run, struct config_source source, struct buffer *out) {
     buffer_printf(out,
-                  "feeds:\n  die:\n%s    key: none\n    derive:\n      surprise: ams_moment(roll, "
-                  "2)   # from 640 variables\n",
-                  source);
+                  "feeds:\n"
+                  "  die:\n%s"
+                  "    derive:\n"
+                  "      surprise: ams_moment(roll, 2)   # from 640 variables\n",
+                  source.lines);
 }
 
 static void begin(struct run *run) {
@@ -73,6 +75,9 @@ static void take(struct run *run, const struct event *event) {
     else if (run->taken % 10 == 0 && state->exact.counts.count <= state->few.variables.count)
         tell(run, "With so few items, the exact counts are cheaper. But the variables would take "
                   "no more memory for a billion different items.");
+    else if (run->taken % 4 == 1)
+        tell(run, "Why 2c-1? An item that comes m times has places with c = 1 to m, and 1 + 3 + 5 "
+                  "+ ... adds up to m squared.");
     else if (holders > 0)
         tell(run,
              "%s comes again, so c goes up in %s. A common item is both picked more often and "
@@ -80,8 +85,8 @@ static void take(struct run *run, const struct event *event) {
              name.text, amount_label(holders, "variable").text);
     else
         tell(run,
-             "No variable holds %s, so only the length n grows. Each variable is right on average, "
-             "and their mean is less noisy.",
+             "No variable holds %s, so only the length n grows. One variable is right only on "
+             "average, so we take the mean of several.",
              name.text);
 }
 
@@ -90,7 +95,7 @@ static void answer(const struct run *run, struct answers *answers) {
     answers_add(answers, "AMS: the variables' mean",
                 amount_label(2 * state->few.variables.count, "number"), "%s",
                 estimate_label(round(ams_estimate(&state->few, 2)), state->surprise).text);
-    answers_add(answers, "ams_moment: 640 variables",
+    answers_add(answers, "ams_moment: exact to n = 640",
                 amount_label(2 * state->many.variables.count, "number"), "%s",
                 estimate_label(round(state->many.stream.estimate), state->surprise).text);
     answers_add(answers, "exact: count every item",
@@ -149,13 +154,13 @@ static void draw(const struct run *run, struct canvas *canvas, struct area area)
         return;
     struct pen pen = pen_on(canvas, below, 1);
     pen_printf(&pen, STYLE_STRONG, "Surprise %s", short_label(state->surprise).text);
-    pen_printf(&pen, STYLE_PLAIN, " is about how often: %.1f× that of an even spread.",
+    pen_printf(&pen, STYLE_PLAIN, " is how unevenly items repeat: %.1f× an even spread.",
                state->surprise / even);
     pen = pen_on(canvas, below, 2);
     pen_printf(&pen, STYLE_STRONG, "Variance %s", short_label(sd * sd).text);
     pen_text(&pen, STYLE_PLAIN,
              isnan(sd) ? " needs two numbers. The surprise takes any items."
-                       : " is about how large. It falls as one value takes over.");
+                       : " is how far apart they are. Renaming changes only this.");
 }
 
 static void end(struct run *run) {

@@ -25,7 +25,7 @@ static uint32_t choose_column(const struct own_feed *own) {
     if (own->wanted.text)
         return schema_find(schema, slice_of(own->wanted.text));
     ARRAY_EACH (column, &schema->columns)
-        if (suits(own, column) &&
+        if (suits(own, column) && (column->role != ROLE_KEY || counts_items(own->kind)) &&
             (!best ||
              (column->role != best->role ? column->role < best->role : column->look < best->look)))
             best = column;
@@ -60,9 +60,8 @@ static bool make_event(struct own_feed *own, const struct batch *batch, size_t r
         own->device = own->device ? own->device : slice_copy(&own->stream.arena, key).data;
         return slice_is(key, own->device);
     }
-    bool is_of_device = kind->value_name || kind->sides[0];
     event->item =
-        is_of_device ? slice_copy(&own->stream.arena, key).data : cell_text(own, batch, row);
+        !counts_items(kind) ? slice_copy(&own->stream.arena, key).data : cell_text(own, batch, row);
     return kind->value_name || !kind->sides[0] ||
            (event->side = side_of(own, cell_text(own, batch, row))) >= 0;
 }
@@ -126,26 +125,69 @@ static bool is_plain_name(const char *name) {
                slice_of(name),
                "and or not in matches true false null time key rows this decay unique device card");
 }
-static const char *source_lines(struct own_feed *own, const char *source, const char *column) {
+static void print_words(struct buffer *lines, const char *key, struct words words) {
+    if (!words.given)
+        return;
+    buffer_printf(lines, "    %s: %s", key, words.count > 0 ? "[" : "none");
+    ARRAY_EACH (word, &words) {
+        buffer_add_string(lines, word == words.items ? "" : ", ");
+        print_quoted(lines, slice_of(word->text));
+    }
+    buffer_add_string(lines, words.count > 0 ? "]\n" : "\n");
+}
+
+static void print_text(struct buffer *lines, const char *key, const char *text) {
+    if (!text)
+        return;
+    buffer_printf(lines, "    %s: ", key);
+    print_quoted(lines, slice_of(text));
+    buffer_add_char(lines, '\n');
+}
+
+static void add_renaming(struct buffer *pairs, const char *from, const char *to) {
+    if (strcmp(from, to) == 0)
+        return;
+    buffer_add_string(pairs, pairs->size > 0 ? ", " : "");
+    print_quoted(pairs, slice_of(from));
+    buffer_printf(pairs, ": %s", to);
+}
+
+static const char *side_condition(struct own_feed *own, int side) {
+    struct buffer condition = {0}, yaml = {0};
+    buffer_add_string(&condition, "kind == ");
+    print_quoted(&condition, slice_of(own->sides[side] ? own->sides[side] : ""));
+    print_quoted(&yaml, buffer_slice(&condition));
+    buffer_free(&condition);
+    return buffer_finish(&yaml, &own->stream.arena);
+}
+
+static struct config_source source_of(struct own_feed *own, const char *source,
+                                      const char *column) {
+    const struct feed_settings *settings = own->feed.settings;
+    const struct schema *schema = own->feed.schema;
     const struct stream_kind *kind = own->kind;
-    const char *name = kind->value_name ? own->stream.value_name
-                       : kind->sides[0] ? "kind"
-                                        : kind->item_name;
-    struct buffer lines = {0};
-    buffer_add_string(&lines, "    source: ");
-    print_quoted(&lines, slice_of(source));
-    ARRAY_EACH (mark, &own->feed.settings->missing) {
-        buffer_add_string(&lines,
-                          mark == own->feed.settings->missing.items ? "\n    missing: [" : ", ");
-        print_quoted(&lines, slice_of(mark->text));
-    }
-    buffer_add_string(&lines, own->feed.settings->missing.count > 0 ? "]\n" : "\n");
-    if (strcmp(column, name) != 0) {
-        buffer_add_string(&lines, "    rename: {");
-        print_quoted(&lines, slice_of(column));
-        buffer_printf(&lines, ": %s}\n", name);
-    }
-    return buffer_finish(&lines, &own->stream.arena);
+    struct buffer lines = {0}, pairs = {0};
+    print_text(&lines, "source", source);
+    print_words(&lines, "missing", settings->missing);
+    print_words(&lines, "time", settings->time);
+    print_text(&lines, "time_format", settings->time_format.text);
+    print_words(&lines, "key",
+                counts_items(kind) ? (struct words){.given = true}
+                : own->sides[0]    ? (struct words){&(struct word){kind->item_name}, 1, true}
+                                   : settings->key);
+    print_text(&lines, "where", settings->where.text);
+    add_renaming(&pairs, column,
+                 kind->value_name ? own->stream.value_name
+                 : own->sides[0]  ? "kind"
+                                  : kind->item_name);
+    if (own->sides[0])
+        add_renaming(&pairs, schema->columns.items[schema->key.items[0]].name, kind->item_name);
+    if (pairs.size > 0)
+        buffer_printf(&lines, "    rename: {%s}\n", buffer_string(&pairs));
+    buffer_free(&pairs);
+    return (struct config_source){buffer_finish(&lines, &own->stream.arena),
+                                  {side_condition(own, 0), side_condition(own, 1)},
+                                  true};
 }
 
 static const char *title_of(struct own_feed *own, const char *column) {
@@ -157,6 +199,8 @@ static const char *title_of(struct own_feed *own, const char *column) {
         buffer_printf(&title, "%s of %s", column,
                       own->device && own->feed.schema->key.count > 0 ? own->device
                                                                      : own->feed.settings->name);
+    if (own->feed.schema->time_basis == TIME_ABSENT)
+        buffer_add_string(&title, ", taken as a row a second");
     if (own->has_more)
         buffer_printf(&title, ", the first %s", count_label(MOST_OWN_EVENTS).text);
     return buffer_finish(&title, &own->stream.arena);
@@ -178,11 +222,14 @@ bool own_feed_finish(struct own_feed *own, const char *source, struct error *err
     if (own->stream.events.count == 0 || (own->sides[0] && !own->sides[1]))
         return error_at(error, own->wanted.place,
                         "this lesson needs a column with %s, and \"%s\" is not one", need, column);
+    if (own->sides[0] && (schema->key.count != 1 || schema->key.items[0] == own->column))
+        return error_at(error, (struct place){0},
+                        "this lesson needs one other column to join by; name it with --key");
     if (own->kind->value_name)
         own->stream.value_name =
             is_plain_name(column) ? slice_copy(&own->stream.arena, slice_of(column)).data : "value";
     own->stream.gap = usual_gap(&own->stream);
-    own->stream.source = source_lines(own, source, column);
+    own->stream.source = source_of(own, source, column);
     own->stream.title = title_of(own, column);
     return true;
 }

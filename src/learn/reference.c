@@ -32,15 +32,35 @@ static void write_script(struct stream *stream, struct random *random) {
             ->side = line->side;
 }
 
-static void print_config(const struct run *run, const char *source, struct buffer *out) {
+static void print_config(const struct run *run, struct config_source source, struct buffer *out) {
     const char *name = run->stream.value_name;
+    if (source.is_own)
+        buffer_printf(out,
+                      "feeds:\n"
+                      "  readings:\n%s"
+                      "    derive:\n"
+                      "      allowed: limits[key].limit\n"
+                      "tables:\n"
+                      "  # Its columns are device, since and limit.\n"
+                      "  limits: {source: limits.csv, key: device, valid_from: since}\n",
+                      source.lines);
+    else
+        buffer_printf(out,
+                      "feeds:\n"
+                      "  events:\n%s"
+                      "  changes: {from: events, where: kind == \"limit\"}\n"
+                      "  readings:\n"
+                      "    from: events\n"
+                      "    where: kind == \"reading\"\n"
+                      "    derive:\n"
+                      "      allowed: limits[device].%s\n"
+                      "tables:\n"
+                      "  limits: {from: changes, key: device}\n",
+                      source.lines, name);
     buffer_printf(out,
-                  "feeds:\n  events:\n%s  changes: {from: events, where: kind == \"limit\"}\n  "
-                  "readings:\n    from: events\n"
-                  "    where: kind == \"reading\"\n    derive:\n      allowed: limits[device].%s\n"
-                  "tables:\n  limits: {from: changes, key: device}\nalerts:\n  breach: {feed: "
-                  "readings, when: %s > allowed, each: true}\n",
-                  source, name, name);
+                  "alerts:\n"
+                  "  breach: {feed: readings, when: %s > allowed, each: true}\n",
+                  name);
 }
 
 static void begin(struct run *run) {
@@ -84,8 +104,8 @@ static void take_reading(struct run *run, const struct event *event) {
     if (isnan(limit))
         tell(run,
              "The table has no limit for %s yet. The reading goes on with none, and is not "
-             "dropped. Press e and type: limit %s 80",
-             device.text, device.text);
+             "dropped. To give it one, press e and type: limit 80",
+             device.text);
     else if (then != latest && limit == then)
         tell(run,
              "This reading of %s is late. It is judged by the limit of its own time, %s, and not "

@@ -45,7 +45,14 @@ struct batch *rig_admit(struct rig *rig, struct batch *batch) {
         batch->standings[row].device = names_add(
             &rig->devices, rig->schema.key.count > 0 ? batch->keys[row] : text_of(slice_of("")));
     batch->devices = rig->devices.by_id.count;
+    /* A live feed's clock runs on through a gap, so the row after it is not taken for a wrong
+     * clock. */
+    timestamp now = clocks_now(rig->clocks);
+    if (batch->rows > 0 && now != TIME_NONE && batch->times[batch->rows - 1] > now)
+        clocks_run_on(rig->clocks, batch->times[batch->rows - 1] - now);
     clocks_advance(rig->clocks, batch);
+    for (size_t row = 0; row < batch->rows; row++)
+        *ARRAY_PUSH(&rig->was_late) = batch->standings[row].is_late;
     return batch;
 }
 
@@ -66,6 +73,7 @@ void rig_free(struct rig *rig) {
         return;
     clocks_free(rig->clocks);
     batch_free(&rig->batch);
+    ARRAY_FREE(&rig->was_late);
     names_free(&rig->devices);
     schema_free(&rig->schema);
     settings_free(&rig->settings);

@@ -14,6 +14,7 @@ struct rig {
     struct names devices;
     struct clocks *clocks;
     struct batch batch;
+    ARRAY(bool) was_late; /* by row */
 };
 
 void rig_begin(struct rig *rig, struct slice config, const struct stream *stream);

@@ -43,7 +43,7 @@ struct setting run_setting(const struct run *run, size_t index, size_t choice) {
             setting.span > 0 ? duration_exact_label(setting.span) : (struct label){"0s"};
     } else if (parameter->kind == PARAMETER_LEVEL && run->stream.title &&
                number_parse(nth_word(parameter->shares, choice), &share)) {
-        setting.number = stream_quantile(&run->stream, share);
+        setting.number = stream_round_quantile(&run->stream, share);
         setting.label = label_printf("%.15g", setting.number);
     }
     return setting;
@@ -76,7 +76,7 @@ static void take_until(struct run *run, size_t events) {
 void run_replay(struct run *run, size_t events) {
     struct buffer config = {0};
     forget(run);
-    run->lesson->print_config(run, SCRIPT_SOURCE, &config);
+    run->lesson->print_config(run, script_source(run->stream.kind), &config);
     rig_begin(&run->rig, buffer_slice(&config), &run->stream);
     buffer_free(&config);
     run->state = memory_zeroed(1, run->lesson->state_size);

@@ -26,18 +26,25 @@ static void write_script(struct stream *stream, struct random *random) {
     }
 }
 
-static void print_config(const struct run *run, const char *source, struct buffer *out) {
+static void print_config(const struct run *run, struct config_source source, struct buffer *out) {
     const char *name = run->stream.value_name;
-    buffer_printf(
-        out, "feeds:\n  payments:\n%s  fraud:\n    from: payments\n    key: card\n    sequence: ",
-        source);
+    buffer_printf(out,
+                  "feeds:\n"
+                  "  payments:\n%s"
+                  "  fraud:\n"
+                  "    from: payments\n%s"
+                  "    sequence: ",
+                  source.lines, source.is_own ? "" : "    key: card\n");
     for (int i = 1; i < run->settings[TRIES].number; i++)
         buffer_add_string(out, "small ");
-    buffer_printf(
-        out,
-        "small+ large\n    steps:\n      small: %s < %s\n      large: %s > %s\n    within: %s\n",
-        name, run->settings[SMALL].label.text, name, run->settings[LARGE].label.text,
-        run->settings[WITHIN].label.text);
+    buffer_printf(out,
+                  "small+ large\n"
+                  "    steps:\n"
+                  "      small: %s < %s\n"
+                  "      large: %s > %s\n"
+                  "    within: %s\n",
+                  name, run->settings[SMALL].label.text, name, run->settings[LARGE].label.text,
+                  run->settings[WITHIN].label.text);
 }
 
 static void begin(struct run *run) {
@@ -72,7 +79,7 @@ static bool is_exact_match(const struct run *run, const struct event *last) {
     int tries = 0;
     for (const struct event *event = last;
          last->value > run->settings[LARGE].number && event-- > run_event(run, 0);) {
-        if (strcmp(event->item, last->item) != 0)
+        if (strcmp(event->item, last->item) != 0 || run_was_late(run, event))
             continue;
         if (!(event->value < run->settings[SMALL].number) ||
             last->time - event->time > run->settings[WITHIN].span)
@@ -113,7 +120,7 @@ static void take(struct run *run, const struct event *event) {
     struct pictured_match after = leading_match(run, event->item);
     struct label card = item_label(event->item), amount = short_label(event->value);
     state->matches += matches;
-    state->exact += is_exact_match(run, event);
+    state->exact += !is_late && is_exact_match(run, event);
     state->has_just_matched = matches > 0;
     if (matches > 0)
         tell(run,
@@ -130,8 +137,8 @@ static void take(struct run *run, const struct event *event) {
              expired.text);
     else if (is_small && after.rows > 1)
         tell(run,
-             "%s is small again, so %s follows an arrow marked small. The state sums up all that "
-             "came before.",
+             "%s is small again, so %s follows an arrow marked small. The payment may also begin "
+             "an attempt of its own, with its own time limit.",
              amount.text, card.text);
     else if (is_small)
         tell(run,
@@ -155,8 +162,9 @@ static void take(struct run *run, const struct event *event) {
 static void answer(const struct run *run, struct answers *answers) {
     const struct state *state = run->state;
     struct sequence_picture picture = picture_of(run);
-    answers_add(answers, "an automaton for each card", amount_label(picture.matches.count, "state"),
-                "%s", amount_label(state->matches, "stolen card").text);
+    answers_add(answers, "an automaton for each card",
+                amount_label(picture.matches.count, "attempt"), "%s",
+                amount_label(state->matches, "stolen card").text);
     answers_add(answers, "exact: search each history", amount_label(run->taken, "row"), "%s",
                 amount_label(state->exact, "stolen card").text);
     picture_free(&picture);

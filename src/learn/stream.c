@@ -5,8 +5,14 @@
 /* 2026-01-05 09:00 */
 #define SCRIPT_START (1767603600 * SECOND)
 
+struct config_source script_source(const struct stream_kind *kind) {
+    return (struct config_source){counts_items(kind) ? "    source: events.csv\n    key: none\n"
+                                                     : "    source: events.csv\n",
+                                  {"kind == \"impression\"", "kind == \"click\""}};
+}
+
 void stream_begin(struct stream *stream, const struct stream_kind *kind) {
-    *stream = (struct stream){kind, .gap = MINUTE, kind->value_name, .source = SCRIPT_SOURCE};
+    *stream = (struct stream){kind, .gap = MINUTE, kind->value_name, .source = script_source(kind)};
 }
 
 struct event *stream_add(struct stream *stream, int gaps, const char *item, double value) {
@@ -62,6 +68,7 @@ bool stream_parse_event(struct stream *stream, const char *typed, struct event *
                         struct error *error) {
     const struct stream_kind *kind = stream->kind;
     bool lacks_value = kind->value_name, is_understood = true;
+    const char *last_item = event->item;
     *event = (struct event){event->time, NAN};
     for (struct slice rest = slice_of(typed); (rest = slice_trim(rest)).size > 0;) {
         struct slice word = slice_cut(&rest, ' ');
@@ -77,6 +84,10 @@ bool stream_parse_event(struct stream *stream, const char *typed, struct event *
             lacks_value = false;
         else
             is_understood = false;
+    }
+    if (lacks_value && event->item && number_parse(slice_of(event->item), &event->value)) {
+        lacks_value = !isfinite(event->value);
+        event->item = last_item;
     }
     return (is_understood && !lacks_value && (event->item || !kind->item_name)) ||
            error_set(
@@ -104,6 +115,16 @@ double stream_quantile(const struct stream *stream, double share) {
     double quantile = values.items[rank];
     ARRAY_FREE(&values);
     return quantile;
+}
+
+double stream_round_quantile(const struct stream *stream, double share) {
+    double exact = stream_quantile(stream, share),
+           spread = stream_quantile(stream, 0.95) - stream_quantile(stream, 0.05), rounded = exact;
+    for (int digits = 2; digits <= 15; digits++)
+        if (number_parse(slice_of(label_printf("%.*g", digits, exact).text), &rounded) &&
+            fabs(rounded - exact) <= spread / 100)
+            break;
+    return rounded;
 }
 
 struct label stream_event_label(const struct stream *stream, const struct event *event) {

@@ -22,12 +22,16 @@ static void write_script(struct stream *stream, struct random *random) {
     }
 }
 
-static void print_config(const struct run *run, const char *source, struct buffer *out) {
+static void print_config(const struct run *run, struct config_source source, struct buffer *out) {
     buffer_printf(out,
-                  "feeds:\n  posts:\n%s    key: none\n    trending: [tag]\n    derive:\n      "
-                  "score: decayed_count(tag, %s)\n"
-                  "alerts:\n  rising: {when: lift(tag) > 3, each: true}\n",
-                  source, run->settings[HALF_LIFE].label.text);
+                  "feeds:\n"
+                  "  posts:\n%s"
+                  "    trending: [tag]\n"
+                  "    derive:\n"
+                  "      score: decayed_count(tag, %s)\n"
+                  "alerts:\n"
+                  "  rising: {when: lift(tag) > 3, each: true}\n",
+                  source.lines, run->settings[HALF_LIFE].label.text);
 }
 
 static void begin(struct run *run) {

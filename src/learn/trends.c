@@ -34,19 +34,26 @@ static void write_script(struct stream *stream, struct random *random) {
                     10);
 }
 
-static void print_config(const struct run *run, const char *source, struct buffer *out) {
+static void print_config(const struct run *run, struct config_source source, struct buffer *out) {
     const char *x = run->stream.value_name;
     int rows = (int)run->settings[ROWS].number;
     buffer_printf(out,
-                  "feeds:\n  disk:\n%s    derive:\n      direction: trend(%s, %d rows)\n      "
-                  "last_turn: turn(%s, %d rows)\n"
-                  "      z: zscore(%s, %d rows)\n      bottoms: triple_bottom(%s, %d rows)\n",
-                  source, x, rows, x, 2 * rows, x, rows, x, SHAPE_WINDOWS * rows);
+                  "feeds:\n"
+                  "  disk:\n%s"
+                  "    derive:\n"
+                  "      direction: trend(%s, %d rows)\n"
+                  "      last_turn: turn(%s, %d rows)\n"
+                  "      z: zscore(%s, %d rows)\n"
+                  "      bottoms: triple_bottom(%s, %d rows)\n",
+                  source.lines, x, rows, x, 2 * rows, x, rows, x, SHAPE_WINDOWS * rows);
     buffer_printf(out,
-                  "      per_second: slope(%s, %d rows)\n      line_now: forecast(%s, %d rows, "
-                  "0s)\n      until_full: time_until(%s, %s, %d rows)\n",
+                  "      per_second: slope(%s, %d rows)\n"
+                  "      line_now: forecast(%s, %d rows, 0s)\n"
+                  "      until_full: time_until(%s, %s, %d rows)\n",
                   x, rows, x, rows, x, run->settings[FULL].label.text, rows);
-    buffer_printf(out, "alerts:\n  outlier: {when: abs(z) > %s, each: true}\n",
+    buffer_printf(out,
+                  "alerts:\n"
+                  "  outlier: {when: abs(z) > %s, each: true}\n",
                   run->settings[SIGMAS].label.text);
 }
 
@@ -71,8 +78,8 @@ static void tell_findings(struct run *run, const struct event *event, struct fin
         tell(run, "The reading is missing, so the line is fitted to the others.");
     else if (is.is_outlier)
         tell(run,
-             "%s is %.0f standard deviations from the %s values before it: an outlier. One value "
-             "does not make a trend.",
+             "%s is %.0f standard deviations from the %s values before it: an outlier. It is a "
+             "peak of sorts, but no trend.",
              short_label(event->value).text, fabs(is.z), rows);
     else if (is.has_bottoms && !was.has_bottoms)
         tell(run, "That is the third trough at about the same level: a triple bottom. To see it "
@@ -98,8 +105,10 @@ static void tell_findings(struct run *run, const struct event *event, struct fin
     else if (isnan(is.slope))
         tell(run, "A line is fitted to the last %s values, and there are not that many yet.", rows);
     else
-        tell(run, "Every line has some slope, but this one fits too poorly to be trusted. So the "
-                  "series counts as flat.");
+        tell(run,
+             "The last %s values are noise, or lie across a turn. No line fits them well enough to "
+             "be trusted, so no trend is claimed.",
+             rows);
 }
 
 static void take(struct run *run, const struct event *event) {
@@ -128,11 +137,12 @@ static void take(struct run *run, const struct event *event) {
 }
 
 static double exact_slope(const struct run *run, size_t rows) {
-    const struct event *first = run_event(run, run->taken - rows);
     double count = 0, times = 0, values = 0, squares = 0, products = 0;
-    for (const struct event *event = first; event < first + rows; event++) {
-        double time = seconds_of(event->time - first->time);
-        if (isnan(event->value))
+    for (size_t i = run->taken; i-- > 0 && rows > 0;) {
+        const struct event *event = run_event(run, i);
+        double time = seconds_of(event->time - run_last(run)->time);
+        rows -= !run_was_late(run, event);
+        if (isnan(event->value) || run_was_late(run, event))
             continue;
         count++;
         times += time;
@@ -157,7 +167,7 @@ static void answer(const struct run *run, struct answers *answers) {
                 "%s per %s, full in %s", short_label(round(100 * last.slope * per_gap) / 100).text,
                 gap.text, isfinite(last.until_full) ? duration_of(last.until_full).text : "–");
     answers_add(
-        answers, "exact: refit, and hindsight", amount_label(run->stream.events.count, "row"),
+        answers, "exact: refit, and look ahead", amount_label(run->stream.events.count, "row"),
         "%s per %s, full in %s",
         short_label(run->taken >= rows ? round(100 * exact_slope(run, rows) * per_gap) / 100 : NAN)
             .text,
@@ -170,7 +180,9 @@ static void answer(const struct run *run, struct answers *answers) {
 static void draw_line(const struct run *run, const struct plot *plot, struct findings last) {
     size_t rows = (size_t)run->settings[ROWS].number;
     for (size_t i = MAX(run->taken - MIN(rows, run->taken), plot->first);
-         isfinite(last.line_end) && plot_x(plot, i) < plot->area.width; i++) {
+         isfinite(last.line_end) && plot_x(plot, i) < plot->area.width &&
+         (i < run->taken || last.direction != 0);
+         i++) {
         double value = last.line_end + last.slope * seconds_of(run->stream.gap) *
                                            ((double)i + 1 - (double)run->taken);
         put_in(plot->canvas, plot->area, plot_x(plot, i), plot_row(plot, value),

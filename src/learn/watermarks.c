@@ -18,7 +18,6 @@ struct state {
     struct window_lane lane;
     ARRAY(struct arrival) arrivals; /* by event */
     size_t waiting;
-    timestamp watermark;
 };
 
 static void write_script(struct stream *stream, struct random *random) {
@@ -28,18 +27,20 @@ static void write_script(struct stream *stream, struct random *random) {
         stream_add(stream, *minute, NULL, 1 + random_below(random, 9));
 }
 
-static void print_config(const struct run *run, const char *source, struct buffer *out) {
+static void print_config(const struct run *run, struct config_source source, struct buffer *out) {
     buffer_printf(out,
-                  "feeds:\n  sales:\n%s    window: %s\n    lateness: %s   # for live rows; a file "
-                  "is simply sorted\n",
-                  source, run->settings[SIZE].label.text, run->settings[LATENESS].label.text);
+                  "feeds:\n"
+                  "  sales:\n%s"
+                  "    window: %s\n"
+                  "    lateness: %s   # for live rows; a file is simply sorted\n",
+                  source.lines, run->settings[SIZE].label.text, run->settings[LATENESS].label.text);
 }
 
 static void begin(struct run *run) {
     struct state *state = run->state;
     const struct feed_settings *feed = rig_feed(&run->rig);
     state->reorder = feed->lateness > 0 ? reorder_new(feed->lateness) : NULL;
-    state->watermark = TIME_NONE;
+
     window_lane_begin(&state->lane, &run->rig.schema, feed->window);
 }
 
@@ -70,8 +71,8 @@ static void tell_of_arrival(struct run *run, const struct event *event, bool is_
              start.text, count_label(window->rows).text);
     else if (state->reorder)
         tell(run,
-             "The row of %s waits, in case an earlier one is still on its way. The watermark stays "
-             "%s behind what two rows have confirmed.",
+             "The row of %s waits for earlier ones, until two in a row are at least %s past it. "
+             "Letting it go will move the watermark there.",
              time.text, run->settings[LATENESS].label.text);
     else
         tell(run,
@@ -96,8 +97,7 @@ static void take(struct run *run, const struct event *event) {
     for (size_t row = 0; row < batch->rows; row++)
         state->arrivals.items[(size_t)batch->columns.items[RIG_VALUE].numbers[row]].fate =
             batch->times[row] < closed_until ? LATE : COUNTED;
-    state->watermark =
-        MAX(state->watermark, state->reorder ? reorder_watermark(state->reorder) : event->time);
+
     tell_of_arrival(run, event, event->time < before);
 }
 
@@ -153,7 +153,8 @@ static void draw(const struct run *run, struct canvas *canvas, struct area area)
     struct axis axis = axis_begin(
         run,
         (struct axis){canvas, area_take_right(&right, area.width - MARGIN), .cells_per_gap = 3}, 3);
-    int lines = MAX(area.height - LINES_BELOW, 0), x = axis_x(&axis, state->watermark) + 1;
+    int lines = MAX(area.height - LINES_BELOW, 0),
+        x = axis_x(&axis, clocks_now(run->rig.clocks)) + 1;
     size_t first = run->taken - MIN(run->taken, (size_t)lines);
     struct pen pen = pen_on(canvas, area, 0);
     pen_right(&pen, MARGIN - 2, 0, STYLE_STRONG, "arrives at");

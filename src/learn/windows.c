@@ -32,13 +32,20 @@ static struct window_spec spec_of(const struct run *run, size_t lane) {
     return specs[lane];
 }
 
-static void print_config(const struct run *run, const char *source, struct buffer *out) {
-    buffer_printf(out, "feeds:\n  sales:\n%s", source);
+static void print_config(const struct run *run, struct config_source source, struct buffer *out) {
+    buffer_printf(out,
+                  "feeds:\n"
+                  "  sales:\n"
+                  "%s",
+                  source.lines);
     for (size_t lane = 0; lane < KIND_COUNT; lane++)
         buffer_printf(out, "  %s: {from: sales, window: %s}\n", lane_names[lane],
                       window_spec_label(spec_of(run, lane)).text);
     buffer_printf(out,
-                  "  decaying:\n    from: sales\n    derive:\n      recent: sum(%s, decay %s)\n",
+                  "  decaying:\n"
+                  "    from: sales\n"
+                  "    derive:\n"
+                  "      recent: sum(%s, decay %s)\n",
                   run->stream.value_name, run->settings[HALF_LIFE].label.text);
 }
 
@@ -58,8 +65,8 @@ static void take(struct run *run, const struct event *event) {
         window_lane_add(lane, batch);
     state->decayed_sum = expr_evaluate(state->decayed, batch).numbers[0];
     if (batch->standings[0].is_late)
-        tell(run, "This row is late. Windows of time put it where its time belongs, while windows "
-                  "of length take it as the next row.");
+        tell(run, "This row is late. Windows of time put it where it belongs, windows of length "
+                  "take it as the next row, and the decaying sum skips it.");
     else if (kinds[SESSION].has_news)
         tell(run,
              "The pause was at least %s, so the session ended, with a sum of %s. The data decides "
@@ -104,7 +111,9 @@ static void answer(const struct run *run, struct answers *answers) {
     for (const struct event *event = run_event(run, 0); event < run_event(run, run->taken);
          event++) {
         sum += event->time >= latest.period.start && !isnan(event->value) ? event->value : 0;
-        decayed += isnan(event->value) ? 0 : event->value * weight_of(run, now - event->time);
+        decayed += isnan(event->value) || run_was_late(run, event)
+                       ? 0
+                       : event->value * weight_of(run, now - event->time);
     }
     answers_add(answers, "a running sum for each", amount_label(2, "number"),
                 "tumbling %s, decaying %s", short_label(latest.sum).text,
@@ -138,8 +147,9 @@ static void draw_events(const struct run *run, const struct axis *axis, int weig
         int x = axis_x(axis, event->time);
         put_in(axis->canvas, axis->area, x, 1, is_digit ? '0' + (uint32_t)event->value : U'●',
                event == run_last(run) ? STYLE_SELECTED : STYLE_STRONG);
-        put_in(axis->canvas, axis->area, x, weights_row,
-               U'▁' + (uint32_t)(7 * weight_of(run, now - event->time)), STYLE_DATA);
+        if (!run_was_late(run, event))
+            put_in(axis->canvas, axis->area, x, weights_row,
+                   U'▁' + (uint32_t)(7 * weight_of(run, now - event->time)), STYLE_DATA);
     }
 }
 

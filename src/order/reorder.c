@@ -45,6 +45,10 @@ static void release_until(struct reorder *reorder, timestamp until, const struct
     }
 }
 
+static timestamp reorder_watermark(const struct reorder *reorder) {
+    return reorder->state.newest - reorder->lateness;
+}
+
 void reorder_pass(struct reorder *reorder, const struct batch *batch, const struct schema *schema,
                   struct batch *ready) {
     batch_clear(ready);
@@ -76,10 +80,6 @@ void reorder_release(struct reorder *reorder, timestamp idle, const struct schem
                                             : reorder->state.newest + idle - reorder->lateness,
                   schema, ready);
     batch_make_keys(ready, schema, 0);
-}
-
-timestamp reorder_watermark(const struct reorder *reorder) {
-    return reorder->state.newest - reorder->lateness;
 }
 
 bool reorder_is_empty(const struct reorder *reorder) {

@@ -136,9 +136,9 @@ static void file_resume(struct source *source, struct slice place) {
         (is_found = bookmark_open_rotated(bookmark, file->path, &file->rotated)))
         start_over(source, take_rotated(file));
     if (!is_found && bookmark.offset > 0)
-        buffer_add_string(
-            &source->remark,
-            "the place that the store has is in no file now, so this one is read from its top");
+        buffer_add_string(&source->remark,
+                          "the place that the store has is in no file now, so this one is read "
+                          "from its top, and any later rows of the old one are missed");
     file->offset = is_found ? bookmark.offset : 0;
     file->is_resumed = true;
     read_witness(file, &file->witness);

@@ -94,6 +94,16 @@ void hatch_close(int descriptor, const char *store) {
     release(address, descriptor);
 }
 
+bool hatch_is_deserted(const char *store) {
+    struct hatch_address address = address_of(store);
+    int descriptor = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    bool is_deserted =
+        connect(descriptor, (struct sockaddr *)&address.socket, sizeof address.socket) != 0 &&
+        errno == ECONNREFUSED;
+    release(address, descriptor);
+    return is_deserted;
+}
+
 bool hatch_send(const char *store, const struct wish *wishes, size_t count, struct error *error) {
     struct hatch_address address = address_of(store);
     struct buffer datagram = {0};

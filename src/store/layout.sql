@@ -105,8 +105,11 @@ select feed, nullif(key, '') as key,
     strftime('%Y-%m-%dT%H:%M:%fZ', start / 1e6, 'unixepoch') as start,
     strftime('%Y-%m-%dT%H:%M:%fZ', end / 1e6, 'unixepoch') as end,
     span, rows, nullif(name, '') as name, count, rows - count - invalid as missing, invalid,
-    min, max, last, sum, mean, sd, skew, p50, p95, p99, distinct_items, top
-from figures join editions on id = edition;
+    min, max, last, sum, mean, sd, skew, p50, p95, p99, distinct_items, top, window
+from figures as own join editions on id = edition
+where span != -1 or not exists (
+    select 1 from figures where (edition, span, start, key, first_row) =
+        (own.edition, 0, own.start, own.key, own.first_row));
 
 create view alerts as
 select id, feed, rule, nullif(key, '') as key, severity,

@@ -5,6 +5,9 @@
 
 enum { BUSY_MILLISECONDS = 5000, MOST_LOGGED_PAGES = 500 };
 
+/* The store's own file is at most this far behind, for whoever copies it alone. */
+#define LONGEST_IN_LOG (10 * SECOND)
+
 struct sql_rows {
     const char *sql;
     sqlite3_stmt *statement;
@@ -15,6 +18,7 @@ struct connection {
     ARRAY(struct sql_rows *) prepared;
     struct scribe *scribe;
     int logged_pages;
+    timestamp empty_log_at; /* on the steady clock */
 };
 
 static bool check(struct store *store, int status) {
@@ -87,7 +91,9 @@ bool sql_commit(struct store *store) {
     if (store->failure.status)
         return false;
     /* Only this waits for the disk. */
-    if (connection->logged_pages > MOST_LOGGED_PAGES) {
+    if (connection->logged_pages >
+        (steady_clock() < connection->empty_log_at ? MOST_LOGGED_PAGES : 0)) {
+        connection->empty_log_at = steady_clock() + LONGEST_IN_LOG;
         connection->logged_pages = 0;
         sql_defer(store, "pragma wal_checkpoint", NULL, 0);
         scribe_hand_over(connection->scribe);

@@ -6,6 +6,7 @@ from screen import Dashboard
 
 LESSONS = ("alerts mean windows watermarks joins reference sequences trends distinct dgim moments "
            "trending").split()
+KEYED = ("--key", "device")
 
 
 def slowest_step_back(build: Path, *arguments: str) -> float:
@@ -23,4 +24,4 @@ def time_lessons(build: Path) -> None:
     print(f"\n{'a step back at the end, ms':28}{'script':>8}{'10,000 rows':>13}")
     for name in LESSONS:
         print(f"{name:28}{slowest_step_back(build, name):8.0f}"
-              f"{slowest_step_back(build, name, path):13.0f}", flush=True)
+              f"{slowest_step_back(build, name, path, *KEYED):13.0f}", flush=True)

@@ -111,6 +111,8 @@ def test_a_frozen_viewer_holds_nothing_up_and_a_reload_reaches_it():
             monitor.says("has been reloaded")
             append(table([(2000, "a", 21)], None))
             terminal.shows("doubled")
+            monitor.process.kill()
+            terminal.shows("the monitor was killed")
 
 
 @pytest.mark.large

@@ -143,8 +143,24 @@ def test_a_lesson_runs_on_one_device_of_a_students_feed():
 
 @pytest.mark.parametrize("name", NAMES)
 def test_every_lesson_takes_a_students_feed(name):
-    page = learn(name, own_feed(), "--missing", "-200")
+    arguments = [name, own_feed(), "--missing", "-200"]
+    page = learn(*arguments)
     assert re.search(r"step (30 of 30|60 of 60)", page) and 'source: "feed.csv"' in page
+    save(f"device,since,limit\nd0,{iso(0)},5\n", "limits.csv")
+    config = save(learn(*arguments, "--show-config"), "own.yaml")
+    assert all(summary["rows"] > 0 or summary["feed"] == "fraud"
+               for summary in run("-c", config, "--emit", "summary"))
+
+
+@pytest.mark.parametrize("name, keys", [
+    ("windows", "l."), ("windows", "gls."), ("trends", "l."), ("trends", "gls."),
+    ("sequences", "ebo 2\rebo 500 -5m\r"), ("joins", "gl.."), ("watermarks", "g......"),
+])
+def test_the_answer_stays_exact_after_a_late_row_or_a_gap(name, keys):
+    with Terminal("learn", name, "--steps", "12", size=(80, 24)) as terminal:
+        terminal.press(keys, f"step {12 + len(re.sub('e.*?' + chr(13), 'e', keys))} of")
+        terminal.until(lambda: len(shown := answers_on(terminal.text())) > 1
+                       and shown[-2][:2] == shown[-1][:2])
 
 
 def test_a_long_feed_is_cut_and_that_is_said():

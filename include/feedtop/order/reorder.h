@@ -10,8 +10,7 @@ void reorder_pass(struct reorder *reorder, const struct batch *batch, const stru
 /* Fills `ready` with the rows whose wait is over after `idle` with no row. TIME_NEVER takes all. */
 void reorder_release(struct reorder *reorder, timestamp idle, const struct schema *schema,
                      struct batch *ready);
-/* The last rows let go of all up to this time. */
-timestamp reorder_watermark(const struct reorder *reorder);
+
 bool reorder_is_empty(const struct reorder *reorder);
 void reorder_transfer(struct reorder *reorder, struct codec *codec);
 void reorder_free(struct reorder *reorder);

@@ -19,4 +19,6 @@ int hatch_open(const char *store, struct error *error);
 bool hatch_take(int descriptor, void (*take)(void *context, struct wish wish), void *context);
 void hatch_close(int descriptor, const char *store);
 
+/* Whether it is sure that no monitor listens. */
+bool hatch_is_deserted(const char *store);
 bool hatch_send(const char *store, const struct wish *wishes, size_t count, struct error *error);
