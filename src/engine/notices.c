@@ -22,7 +22,7 @@ void feed_warn_of_memory(struct feed *feed, const char *message) {
 
 void feed_tell_of_savings(struct feed *feed, struct pipeline_totals totals) {
     static const char *const messages[] = {
-        NULL,
+        "",
         "at the --memory limit: old history is thinned",
         "at the --memory limit: old history is thinned, and the unusual watch is off",
         "at the --memory limit: old history is thinned, and the longest idle devices are retired",
