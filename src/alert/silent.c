@@ -10,9 +10,9 @@
 
 /* By sensitivity: normal, low, high. */
 static const struct {
-    float gaps;
+    float gaps, times_longest;
     timestamp least;
-} limits[] = {{6, 5 * SECOND}, {20, 30 * SECOND}, {3, 2 * SECOND}};
+} limits[] = {{6, 2, 5 * SECOND}, {20, 7, 30 * SECOND}, {3, 1, 2 * SECOND}};
 
 struct device {
     struct cadence cadence;
@@ -37,7 +37,7 @@ struct silent {
 static inline timestamp limit_of(const struct checker *checker, const struct device *device) {
     enum sensitivity sensitivity = checker->settings->sensitivity;
     float limit = MAX(limits[sensitivity].gaps * device->cadence.usual,
-                      limits[sensitivity].gaps / 3 * device->cadence.longest);
+                      limits[sensitivity].times_longest * device->cadence.longest);
     return MAX((timestamp)MIN(limit, 1e16F), limits[sensitivity].least);
 }
 
