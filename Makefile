@@ -34,9 +34,15 @@ SANITIZED := BUILD=$(BUILD)/sanitized \
 	CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -DFEEDTOP_PORTABLE'
 
 SOURCES := $(filter-out $(LEFT_OUT),$(wildcard src/*/*.c))
+# A kernel is also built for each newer x86 instruction set; see base/kernel.h.
+KERNELS := $(wildcard src/*/*_kernel.c)
+VECTOR_SETS := $(if $(findstring x86_64,$(shell $(CC) -dumpmachine)),avx2 avx512)
+FOR_avx2 := -DKERNEL_SET=avx2 -mavx2 -mbmi -mbmi2 -mpopcnt
+FOR_avx512 := $(subst =avx2,=avx512,$(FOR_avx2)) $(patsubst %,-mavx512%,f bw cd dq vl vbmi vbmi2)
 DEMOS := $(sort $(wildcard config/demos/*))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/src/sim/demo_files.o $(BUILD)/src/report/style.o \
-	$(BUILD)/src/store/layout.o $(BUILD)/src/engine/fingerprint.o
+	$(BUILD)/src/store/layout.o $(BUILD)/src/engine/fingerprint.o \
+	$(foreach set,$(VECTOR_SETS),$(KERNELS:%.c=$(BUILD)/%.$(set).o))
 LIBRARY := $(filter-out $(BUILD)/src/cli/%,$(OBJECTS))
 TEST_SOURCES := $(wildcard tests/unit/*/*.c tests/screen/*.c)
 TEST_OBJECTS := $(TEST_SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/tests/support.o
@@ -57,6 +63,7 @@ demo: all
 test:
 	@.ci/packages build test
 	@$(SUBMAKE) unit $(BUILD)/feedtop
+	@for set in plain avx2; do FEEDTOP_VECTORS=$$set $(SUBMAKE) unit || exit 1; done
 	@$(SUBMAKE) unit $(BUILD)/sanitized/feedtop $(SANITIZED)
 	FEEDTOP=$(BUILD)/sanitized/feedtop $(PYTHON) -m pytest -q -p no:cacheprovider -m 'not large' tests/e2e
 	FEEDTOP=$(BUILD)/feedtop $(PYTHON) -m pytest -q -p no:cacheprovider tests/e2e
@@ -73,6 +80,8 @@ lint:
 	@clang-format --dry-run --Werror $(C_FILES)
 	@printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P$(JOBS) -I{} \
 		clang-tidy --quiet {} -- -fno-caret-diagnostics $(LANGUAGE) -Itests $$(pkg-config --cflags $(PACKAGES)) $(WARNINGS)
+	@$(foreach set,$(VECTOR_SETS),$(foreach kernel,$(KERNELS),\
+		clang-tidy --quiet $(kernel) -- -fno-caret-diagnostics $(LANGUAGE) $(FOR_$(set)) $(WARNINGS) &&)) true
 	.ci/layers
 	$(PYTHON) -m flake8 --max-line-length=100 tests
 	$(PYTHON) -m mypy --strict --ignore-missing-imports --cache-dir=$(BUILD)/mypy tests/bench
@@ -102,6 +111,14 @@ $(BUILD)/%.o: %.c
 	@echo "  CC $<"
 	@$(COMPILE) $(if $(filter tests/%,$<),-Itests) -MMD -MP -c $< -o $@
 
+$(BUILD)/%.avx2.o: %.c
+	@mkdir -p $(@D)
+	@$(COMPILE) $(FOR_avx2) -MMD -MP -c $< -o $@
+
+$(BUILD)/%.avx512.o: %.c
+	@mkdir -p $(@D)
+	@$(COMPILE) $(FOR_avx512) -MMD -MP -c $< -o $@
+
 # Prints a file as a C string.
 AS_STRING = od -An -v -to1 $(1) | sed 's/ /\\/g; s/.*/"&"/'
 COMPILE_INPUT = $(COMPILE) -Isrc/sim -x c -c - -o $@
@@ -125,4 +142,5 @@ $(BUILD)/src/engine/fingerprint.o: $(STATEFUL)
 	@mkdir -p $(@D)
 	@echo "const char build_fingerprint[] = \"$$(cat $^ | cksum) $$($(CC) -dumpmachine)\";" | $(COMPILE_INPUT)
 
+-include tests/fuzz/fuzz.mk
 -include $(OBJECTS:.o=.d) $(TEST_OBJECTS:.o=.d)

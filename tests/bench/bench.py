@@ -53,7 +53,7 @@ def time_beside_peers(build: Path) -> None:
     print("".join(f"{peer:>9}" for peer in peers) + ("    ratio" if peers else ""))
     for name, recipe in FEEDS:
         path = generate(build, recipe)
-        own = time_feedtop(build, path)
+        own = time_feedtop(build, path, "--emit", "windows")
         times = [min(run_peer(peer, path, own.windows) for _ in range(RUNS)) for peer in peers]
         print(f"{name:38}{path.stat().st_size / 1e6:5.0f}{own.seconds:8.3f}s", end="")
         print(f"{own.megabytes:9.0f}" + "".join(f"{seconds:8.3f}s" for seconds in times), end="")
