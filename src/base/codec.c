@@ -28,9 +28,14 @@ size_t codec_count(struct codec *codec, size_t count) {
     return count;
 }
 
+bool codec_flag(struct codec *codec, bool flag) {
+    uint8_t byte = flag;
+    CODEC_VALUE(codec, byte);
+    return byte != 0;
+}
+
 bool codec_present(struct codec *codec, const void *pointer) {
-    bool present = pointer != NULL;
-    CODEC_VALUE(codec, present);
+    bool present = codec_flag(codec, pointer != NULL);
     codec_overhead(codec, sizeof pointer + (present ? ALLOCATOR_OVERHEAD : 0));
     return present;
 }
@@ -47,6 +52,8 @@ void codec_string(struct codec *codec, char **string) {
         return;
     size_t length = codec_count(codec, *string ? strlen(*string) : 0);
     *string = codec_block(codec, *string, length + 1);
+    if (codec_is_loading(codec))
+        (*string)[length] = '\0';
 }
 
 void codec_buffer(struct codec *codec, struct buffer *buffer) {

@@ -195,8 +195,9 @@ bool config_load_as_file(struct settings *settings, struct slice yaml, const cha
     settings->config_text = slice_copy(&settings->arena, yaml);
     bool is_loaded = config_load_text(settings, yaml, path, error);
     const char *slash = strrchr(path, '/');
-    struct slice folder = slice_between(
-        path, slash && !slice_starts_with(slice_of(path), "/dev/") ? slash + 1 : path);
+    struct slice folder = slice_between(path, slash ? slash + 1 : path);
+    /* One that comes through a pipe has no folder of its own. */
+    folder.size = slice_among(folder, "/dev/ /dev/fd/ /proc/self/fd/") ? 0 : folder.size;
     resolve_paths(settings, folder);
     return is_loaded;
 }

@@ -53,7 +53,10 @@ static bool map_slots(struct merged_feed *feed, const struct schema *own, struct
         if (index == NO_ID || feed->shape.slot_of_column.items[index] == NO_ID ||
             column_is_text(&feed->schema.columns.items[index]) != are_texts)
             return false;
+        struct column_list earlier = {slots->items, (size_t)(slot - slots->items)};
         *slot = feed->shape.slot_of_column.items[index];
+        if (column_list_has(&earlier, *slot))
+            return false;
     }
     return true;
 }
@@ -154,7 +157,7 @@ bool merged_feed_take(struct merged_feed *feed, struct feed_tally *tally, uint64
                       uint64_t former, struct error *error) {
     struct window_spec window;
     struct buffer scratch = {0};
-    if (!tally->window || !window_spec_parse(slice_of(tally->window), &window) ||
+    if (!tally_is_sound(tally) || !window_spec_parse(slice_of(tally->window), &window) ||
         (!feed->window.kind && !begin(feed, tally, window)) ||
         !map_slots(feed, &tally->schema, &tally->shape.numbers, false) ||
         !map_slots(feed, &tally->schema, &tally->shape.texts, true))

@@ -82,10 +82,11 @@ uint32_t mirror_device(struct feed *feed, struct slice key) {
 }
 
 static enum severity severity_named(const char *name) {
-    int severity = SEVERITY_WARNING;
-    word_choose((struct word){.text = name ? name : ""}, "", severity_names, &severity,
-                &(struct error){0});
-    return (enum severity)severity;
+    int severity;
+    return word_choose((struct word){.text = name}, "", severity_names, &severity,
+                       &(struct error){0})
+               ? (enum severity)severity
+               : SEVERITY_WARNING;
 }
 
 static void relay_rule(struct feed *feed, const struct note *note) {
@@ -102,7 +103,7 @@ static void relay_rule(struct feed *feed, const struct note *note) {
         *rule = (struct alert_settings){note->label,
                                         .severity = severity_named(severity + (*severity != '\0'))};
         *ARRAY_PUSH(&mirror->rules.pending) = (struct pending_alert){
-            rule, mirror_device(feed, slice_of(note->text)), CLAMP(since, TIME_NONE, TIME_NEVER)};
+            rule, mirror_device(feed, slice_of(note->text)), timestamp_tame(since)};
     }
 }
 

@@ -42,7 +42,7 @@ static size_t copy_notes(const struct mirror *mirror, const char *kind, struct l
         if (strcmp(note->kind, kind) == 0 && (note->text || strcmp(kind, NOTE_FACT) == 0))
             lines[count++] =
                 (struct line_view){copy_of(note->label, arena), copy_of(note->text, arena),
-                                   copy_of(note->remark, arena)};
+                                   note->text ? copy_of(note->remark, arena) : NULL};
     return count;
 }
 

@@ -53,6 +53,25 @@ void tally_transfer(struct feed_tally *tally, struct codec *codec) {
     }
 }
 
+static bool is_time(timestamp time) {
+    return time >= -TIME_FURTHEST && time <= TIME_FURTHEST;
+}
+
+static bool is_period(struct period period) {
+    return is_time(period.start) && is_time(period.end) && period.start <= period.end;
+}
+
+bool tally_is_sound(const struct feed_tally *tally) {
+    ARRAY_EACH (each, &tally->windows)
+        if (!is_period(each->window.period) || !is_period(each->window.summary.times) ||
+            !summary_is_sound(&each->window.summary))
+            return false;
+    ARRAY_EACH (alert, &tally->alerts)
+        if (!is_time(alert->facts.time))
+            return false;
+    return tally->window && (tally->clock == TIME_NONE || is_time(tally->clock));
+}
+
 void tally_free(struct feed_tally *tally) {
     ARRAY_EACH (each, &tally->windows) {
         free(each->key);

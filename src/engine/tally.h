@@ -33,4 +33,6 @@ struct feed_tally {
 /* Topics keep these bytes, so a change of their layout, or of a summary's, takes a new mark in
  * source/ledger.c. */
 void tally_transfer(struct feed_tally *tally, struct codec *codec);
+/* Anyone who can write to the topic can send one, so its checksum proves little. */
+bool tally_is_sound(const struct feed_tally *tally);
 void tally_free(struct feed_tally *tally);

@@ -249,7 +249,14 @@ void summary_transfer(struct summary *summary, struct codec *codec) {
     CODEC_VALUE(codec, summary->raw_rows);
     CODEC_VALUE(codec, summary->number_count);
     CODEC_VALUE(codec, summary->text_count);
-    CODEC_VALUE(codec, summary->has_lost_estimates);
+    summary->has_lost_estimates = codec_flag(codec, summary->has_lost_estimates);
+    if (codec_is_loading(codec) &&
+        (summary->raw_rows > BLOCK_ROWS ||
+         MAX(summary->number_count, summary->text_count) > COLUMN_LIMIT)) {
+        codec->truncated = true;
+        *summary = (struct summary){0};
+        return;
+    }
     if (codec_is_loading(codec) && summary->raw_rows > 0)
         resize_raw(summary, summary->raw_rows);
     codec_bytes(codec, summary->raw, summary->raw_rows * raw_stride(summary) * sizeof(double));
@@ -265,6 +272,10 @@ void summary_transfer(struct summary *summary, struct codec *codec) {
         quantiles_transfer(&summary->quantiles[slot], codec);
     if (codec_present(codec, summary->texts) && !summary->texts)
         summary->texts = NEW_ARRAY(struct text_summary, summary->text_count);
+    if (!summary->texts && summary->text_count > 0) {
+        summary->text_count = 0;
+        codec->truncated = true;
+    }
     for (size_t slot = 0; summary->texts && slot < summary->text_count; slot++) {
         CODEC_VALUE(codec, summary->texts[slot].count);
         items_transfer(&summary->texts[slot].items, codec);

@@ -15,7 +15,7 @@ static timestamp oldest_of_feed(const struct subject *subject) {
     timestamp oldest = subject->now;
     for (size_t i = count > DEVICES_SAMPLED; i < MIN(count, DEVICES_SAMPLED); i++)
         oldest = MIN(oldest, oldest_of(subject, (uint32_t)i));
-    return subject->now - subject->first_time < 10 * (subject->now - oldest)
+    return (subject->now - subject->first_time) / 10 < subject->now - oldest
                ? MIN(oldest, subject->first_time)
                : oldest;
 }

@@ -49,6 +49,7 @@ static struct histogram find_histogram(const struct column_findings *column) {
         step = values[i + 1] > values[i] ? fmin(step, values[i + 1] - values[i]) : step;
     if (!isfinite(step) || !isfinite(values[last] - values[first]))
         return histogram_of(column->sample, values[first], values[first], 1);
+    step = fmax(step, (values[last] - values[first]) * 1e-15); /* or they could not be counted */
     double steps = round((values[last] - values[first]) / step) + 1,
            most = fmin(MOST_BINS, 2 * sqrt((double)column->sample.count) + 3);
     double per_bin = ceil(steps / floor(most)), bins = ceil(steps / per_bin);

@@ -161,6 +161,16 @@ void items_transfer(struct items *items, struct codec *codec) {
         items->estimator = codec_block(codec, items->estimator, sizeof *items->estimator);
 }
 
+bool items_are_sound(const struct items *items) {
+    for (uint32_t i = 0; i < items->slot_count; i++) {
+        const struct item_slot *slot = &items->slots[i];
+        if (slot->count > LARGEST_COUNT ||
+            (slot->count > 0 && (size_t)slot->offset + slot->size > items->texts.size))
+            return false;
+    }
+    return !items->estimator || distinct_estimate(items->estimator) <= LARGEST_COUNT;
+}
+
 void items_free(struct items *items) {
     free(items->slots);
     free(items->estimator);

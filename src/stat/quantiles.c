@@ -133,6 +133,12 @@ void quantiles_transfer(struct quantiles *quantiles, struct codec *codec) {
             codec_block(codec, quantiles->marks, quantiles->mark_count * sizeof *quantiles->marks);
 }
 
+bool quantiles_are_sound(const struct quantiles *quantiles) {
+    return quantiles->count <= EXACT_COUNT
+               ? !quantiles->marks && (quantiles->values || quantiles->count == 0)
+               : quantiles->marks && !quantiles->values && quantiles->count <= LARGEST_COUNT;
+}
+
 void quantiles_free(struct quantiles *quantiles) {
     free(quantiles->values);
     free(quantiles->marks);

@@ -177,13 +177,13 @@ void store_read_feeds(struct store *store, struct feed_standings *feeds, struct 
                                    sql_string(row, 1, arena),
                                    sql_string(row, 2, arena),
                                    (int)CLAMP(sql_integer(row, 3), 0, NESTING_LIMIT),
-                                   (uint64_t)sql_integer(row, 4),
-                                   (uint64_t)sql_integer(row, 5),
-                                   (uint64_t)sql_integer(row, 6),
-                                   (uint64_t)sql_integer(row, 7),
-                                   (uint64_t)sql_integer(row, 8),
+                                   (uint64_t)sql_count(row, 4),
+                                   (uint64_t)sql_count(row, 5),
+                                   (uint64_t)sql_count(row, 6),
+                                   (uint64_t)sql_count(row, 7),
+                                   (uint64_t)sql_count(row, 8),
                                    sql_time(row, 9),
-                                   sql_time(row, 10),
+                                   MIN(sql_time(row, 10), TIME_FURTHEST),
                                    sql_time(row, 11)};
 }
 

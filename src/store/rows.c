@@ -83,8 +83,8 @@ struct log_extent store_log_extent(struct store *store, int64_t edition) {
     struct log_extent extent = {0};
     SQL_EACH (row, store, "select log_from, log_until, open_as_of from editions where id = ?",
               INTEGER(edition))
-        extent = (struct log_extent){(uint64_t)sql_integer(row, 0), (uint64_t)sql_integer(row, 1),
-                                     (uint64_t)sql_integer(row, 2)};
+        extent = (struct log_extent){(uint64_t)sql_count(row, 0), (uint64_t)sql_count(row, 1),
+                                     (uint64_t)sql_count(row, 2)};
     return extent;
 }
 
@@ -109,8 +109,8 @@ void store_trim_log(struct store *store, int64_t edition, uint64_t size) {
 
 static struct row_block block_in(struct sql_rows *row) {
     return (struct row_block){
-        sql_integer(row, 0),           sql_integer(row, 1), (uint64_t)sql_integer(row, 2),
-        (uint64_t)sql_integer(row, 3), sql_time(row, 4),    sql_time(row, 5)};
+        sql_integer(row, 0),         sql_integer(row, 1), (uint64_t)sql_count(row, 2),
+        (uint64_t)sql_count(row, 3), sql_time(row, 4),    sql_time(row, 5)};
 }
 
 void store_list_log(struct store *store, int64_t edition, uint64_t after_row,
@@ -144,7 +144,7 @@ static void read_row(json_object *cells, const struct column_list *columns,
                      const struct schema *schema, struct batch *batch) {
     size_t row = batch_add_row(batch, schema,
                                CLAMP(json_object_get_int64(json_object_array_get_idx(cells, TIME)),
-                                     TIME_NONE, TIME_NEVER));
+                                     -TIME_FURTHEST, TIME_FURTHEST));
     batch->keys[row] =
         text_of(slice_copy(&batch->arena, text_in(json_object_array_get_idx(cells, KEY))));
     for (size_t i = 0; i < columns->count; i++) {
@@ -171,6 +171,7 @@ void store_read_block(struct store *store, int64_t id, const struct schema *sche
     for (size_t i = 0; i < length_of(names); i++)
         *ARRAY_PUSH(&columns) = schema_find(schema, text_in(json_object_array_get_idx(names, i)));
     batch_clear(batch);
+    batch_reserve(batch, schema, 1); /* so that it has its columns, even with no row */
     numbers->count = 0;
     for (size_t i = 1; i < length_of(block); i++) {
         json_object *cells = json_object_array_get_idx(block, i);

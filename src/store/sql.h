@@ -1,6 +1,7 @@
 /* The store's connection. Each statement is prepared once, and known by its address. */
 #pragma once
 
+#include "feedtop/base/codec.h"
 #include "feedtop/store/store.h"
 
 struct store {
@@ -77,9 +78,13 @@ static inline const char *sql_string(struct sql_rows *rows, int column, struct a
     return sql_is_null(rows, column) ? NULL : slice_copy(arena, sql_bytes(rows, column)).data;
 }
 
-/* Whatever a damaged store holds, sums of times cannot overflow. */
+/* Whatever a damaged store holds, sums of times and of counts cannot overflow. */
 static inline timestamp sql_time(struct sql_rows *rows, int column) {
-    return CLAMP(sql_integer(rows, column), TIME_NONE, TIME_NEVER);
+    return timestamp_tame(sql_integer(rows, column));
+}
+
+static inline int64_t sql_count(struct sql_rows *rows, int column) {
+    return CLAMP(sql_integer(rows, column), 0, LARGEST_COUNT);
 }
 
 /* The index of the text among `names`, which end with NULL; or 0. */

@@ -73,7 +73,7 @@ bool store_read_piece(struct store *store, const char *feed, uint64_t key, struc
         is_whole &= (!is_found || sql_integer(row, 0) == next) &&
                     (uint64_t)sql_integer(row, 1) == text_of(sql_bytes(row, 2)).hash;
         is_found = true;
-        next = sql_integer(row, 0) - 1;
+        next = sql_count(row, 0) - 1;
         buffer_add(bytes, sql_bytes(row, 2));
     }
     return is_found && is_whole && next == -1;

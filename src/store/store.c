@@ -142,9 +142,8 @@ struct store_pulse store_read_pulse(struct store *store) {
     struct store_pulse pulse = {0};
     SQL_EACH (row, store,
               "select tick, written_at, is_running, generation, alerts_version from monitor")
-        pulse =
-            (struct store_pulse){sql_integer(row, 0), sql_time(row, 1), sql_integer(row, 2) != 0,
-                                 sql_integer(row, 3), sql_integer(row, 4)};
+        pulse = (struct store_pulse){sql_count(row, 0), sql_time(row, 1), sql_integer(row, 2) != 0,
+                                     sql_count(row, 3), sql_count(row, 4)};
     return pulse;
 }
 

@@ -16,11 +16,11 @@ struct tiers tiers_of(struct store *store, const struct edition *edition) {
     struct tiers tiers = {0};
     for (timestamp length = edition->grain; length > 0; length = span_above(length)) {
         timestamp span = tiers.count == 0 ? SPAN_CLOSED : length;
-        tiers.items[tiers.count++] =
-            (struct tier){span, length,
-                          SQL_NUMBER(store, TIME_NONE,
-                                     "select kept_from from tiers where edition = ? and span = ?",
-                                     INTEGER(edition->id), INTEGER(span / SECOND))};
+        tiers.items[tiers.count++] = (struct tier){
+            span, length,
+            timestamp_tame(SQL_NUMBER(store, TIME_NONE,
+                                      "select kept_from from tiers where edition = ? and span = ?",
+                                      INTEGER(edition->id), INTEGER(span / SECOND)))};
     }
     return tiers;
 }
@@ -101,11 +101,13 @@ static void roll_up_period(struct store *store, struct edition *edition, const s
     schema_free(&rolling.schema);
 }
 
+/* A start that is no time could not be crossed off, and would come up for ever. */
 static timestamp first_to_roll_up(struct store *store, const struct edition *edition,
                                   const struct tier *tier) {
     return SQL_NUMBER(store, TIME_NEVER,
-                      "select min(start) from to_roll_up where edition = ? and span = ?",
-                      INTEGER(edition->id), INTEGER(tier->span / SECOND));
+                      "select min(start) from to_roll_up where edition = ? and span = ? and start "
+                      "between -?3 and ?3 and typeof(start) = 'integer'",
+                      INTEGER(edition->id), INTEGER(tier->span / SECOND), INTEGER(TIME_FURTHEST));
 }
 
 void tiers_roll_up(struct store *store, struct edition *edition, timestamp now) {

@@ -129,7 +129,7 @@ static struct moments read_moments(struct sql_rows *row, double count) {
 static void read_tally(struct sql_rows *row, const struct window_reader *reader,
                        struct summary *summary) {
     uint32_t column = schema_find(reader->schema, sql_bytes(row, NAME));
-    double count = (double)MIN((uint64_t)sql_integer(row, COUNT), summary->rows);
+    double count = (double)MIN((uint64_t)sql_count(row, COUNT), summary->rows);
     if (column == NO_ID)
         return;
     bool is_text = column_is_text(&reader->schema->columns.items[column]);
@@ -137,7 +137,7 @@ static void read_tally(struct sql_rows *row, const struct window_reader *reader,
         summary_set_tally(summary, reader->shape, reader->schema, column,
                           (struct tallied){is_text || count == 0 ? (struct moments){count}
                                                                  : read_moments(row, count),
-                                           (double)sql_integer(row, INVALID)});
+                                           (double)sql_count(row, INVALID)});
 }
 
 timestamp store_read_windows(struct store *store, struct window_range range,
@@ -168,12 +168,12 @@ timestamp store_read_windows(struct store *store, struct window_range range,
             stored =
                 (struct stored_window){buffer_slice(&key),
                                        {{start, MAX(sql_time(row, END), start)},
-                                        {.rows = (uint64_t)sql_integer(row, ROWS),
+                                        {.rows = (uint64_t)sql_count(row, ROWS),
                                          .times = {sql_time(row, EARLIEST), sql_time(row, LATEST)},
                                          .has_lost_estimates = true},
                                         first_row,
                                         .is_open = range.span == SPAN_OPEN},
-                                       (uint64_t)sql_integer(row, AS_OF)};
+                                       (uint64_t)sql_count(row, AS_OF)};
         }
         read_tally(row, &reader, &stored.window.summary);
     }

@@ -7,6 +7,9 @@
 
 #include "feedtop/base/buffer.h"
 
+/* A count that is read back is damaged if it is greater. Thousands of these can still be added. */
+#define LARGEST_COUNT ((int64_t)1 << 50)
+
 enum codec_mode { CODEC_MEASURE, CODEC_SAVE, CODEC_LOAD };
 
 struct codec {
@@ -14,7 +17,7 @@ struct codec {
     size_t bytes_used;   /* measuring adds to this */
     struct buffer saved; /* saving appends to this */
     struct slice unread; /* loading takes from this */
-    bool truncated;      /* loading ran out of bytes, and read zeros instead */
+    bool truncated;      /* loading ran out of bytes or met wrong ones, and read zeros from there */
 };
 
 static inline bool codec_is_loading(const struct codec *codec) {
@@ -24,6 +27,8 @@ static inline bool codec_is_loading(const struct codec *codec) {
 void codec_bytes(struct codec *codec, void *bytes, size_t size);
 /* Transfers a count of things that each take at least a byte, and returns it. */
 size_t codec_count(struct codec *codec, size_t count);
+/* Transfers a truth, whatever byte stands for it, and returns it. */
+bool codec_flag(struct codec *codec, bool flag);
 /* Transfers whether `pointer` is set, and returns that. */
 bool codec_present(struct codec *codec, const void *pointer);
 /* Transfers a heap block. Returns it, or the new block when loading. */

@@ -17,6 +17,14 @@ typedef int64_t timestamp;
 /* Beyond every real instant, yet safe to add to and to subtract from. */
 #define TIME_NEVER (INT64_MAX / 4)
 #define TIME_NONE (-TIME_NEVER)
+/* No time that can be read is further from 1970. Stored ones are held to this too. */
+#define TIME_FURTHEST (3000000 * DAY)
+
+/* A stored time that has been damaged becomes one that is safe to reckon with. */
+static inline timestamp timestamp_tame(int64_t time) {
+    return time == TIME_NONE || time == TIME_NEVER ? time
+                                                   : CLAMP(time, -TIME_FURTHEST, TIME_FURTHEST);
+}
 
 struct civil_time {
     int year, month, day, hour, minute, second, microsecond;

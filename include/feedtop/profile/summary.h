@@ -106,6 +106,8 @@ void summary_rearrange(struct summary *summary, const struct shape *moves,
 /* Keeps only counts and moments. */
 void summary_compact(struct summary *summary);
 void summary_transfer(struct summary *summary, struct codec *codec);
+/* Whether one that was loaded from elsewhere can safely be merged. */
+bool summary_is_sound(const struct summary *summary);
 void summary_free(struct summary *summary);
 
 /* One column's figures. Estimates that were lost are NaN, or have `has_items` false. */

@@ -28,4 +28,6 @@ uint64_t items_distinct(const struct items *items);
 /* Fills `top` with up to `most` items, commonest first and ties by text. Returns how many. */
 size_t items_top(const struct items *items, struct item *top, size_t most);
 void items_transfer(struct items *items, struct codec *codec);
+/* Whether one that was loaded from elsewhere can safely be merged into another. */
+bool items_are_sound(const struct items *items);
 void items_free(struct items *items);

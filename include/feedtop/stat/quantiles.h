@@ -30,4 +30,6 @@ void quantiles_add(struct quantiles *quantiles, struct sorted_values sorted);
 void quantiles_merge(struct quantiles *into, const struct quantiles *other);
 double quantiles_at(const struct quantiles *quantiles, double share);
 void quantiles_transfer(struct quantiles *quantiles, struct codec *codec);
+/* Whether one that was loaded from elsewhere can safely be merged into another. */
+bool quantiles_are_sound(const struct quantiles *quantiles);
 void quantiles_free(struct quantiles *quantiles);
