@@ -6,8 +6,6 @@
 #include <errno.h>
 #include <stdio.h>
 
-enum { CONFIG_LIMIT = 1024 * 1024 };
-
 static bool expect_map(const struct node *node, const char *example, struct error *error) {
     return node->kind == NODE_MAP ||
            error_at(error, node->place, "expected keys under \"%s\", as in %s",

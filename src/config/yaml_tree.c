@@ -5,20 +5,23 @@
 
 #include <yaml.h>
 
+struct anchored {
+    const struct node *node;
+    size_t size; /* with its aliases written out */
+};
+
 struct loader {
     yaml_parser_t parser;
     yaml_event_t event;
     struct slice text;
     const char *origin;
     struct names anchors;
-    ARRAY(const struct node *) anchored;
-    size_t merged_keys;
+    ARRAY(struct anchored) anchored;
+    size_t aliased; /* the bytes that all the aliases so far stand for */
     struct secrets *secrets;
     struct arena *arena;
     struct error *error;
 };
-
-enum { MOST_MERGED_KEYS = 100000 };
 
 static struct place place_of(const struct loader *loader, yaml_mark_t mark) {
     return (struct place){loader->origin, (int)mark.line + 1, (int)mark.column + 1};
@@ -96,10 +99,8 @@ static bool merge(struct loader *loader, const struct node *from, struct names *
     if (from->kind == NODE_SCALAR)
         return error_at(loader->error, from->place, "<< takes a map, as in <<: *defaults");
     for (const struct node *child = from->first_child; child; child = child->next) {
-        if (++loader->merged_keys > MOST_MERGED_KEYS ||
-            (from->kind == NODE_LIST && child->kind != NODE_MAP))
-            return error_at(loader->error, from->place,
-                            "this merges too much, or something that is not a map");
+        if (from->kind == NODE_LIST && child->kind != NODE_MAP)
+            return error_at(loader->error, from->place, "this merges something that is not a map");
         if (from->kind == NODE_LIST && !merge(loader, child, keys, tail))
             return false;
         if (from->kind == NODE_MAP && add_key(keys, child->key)) {
@@ -154,14 +155,20 @@ static bool read_children(struct loader *loader, struct node *parent, int depth)
 static struct node *read_alias(struct loader *loader, struct place place) {
     const char *name = (const char *)loader->event.data.alias.anchor;
     uint32_t id = names_find(&loader->anchors, text_of(slice_of(name)));
-    if (id != NO_ID) {
-        struct node *copy = copy_of(loader, loader->anchored.items[id]);
-        copy->key = NULL;
-        return copy;
+    if (id == NO_ID) {
+        error_at(loader->error, place,
+                 "no anchor &%s comes before this; put a value that starts with * in quotes", name);
+        return NULL;
     }
-    error_at(loader->error, place,
-             "no anchor &%s comes before this; put a value that starts with * in quotes", name);
-    return NULL;
+    loader->aliased += loader->anchored.items[id].size;
+    if (loader->text.size + loader->aliased > CONFIG_LIMIT) {
+        error_at(loader->error, place,
+                 "a config may be at most 1 MiB, with its aliases written out");
+        return NULL;
+    }
+    struct node *copy = copy_of(loader, loader->anchored.items[id].node);
+    copy->key = NULL;
+    return copy;
 }
 
 static struct node *read_node(struct loader *loader, int depth) {
@@ -178,6 +185,7 @@ static struct node *read_node(struct loader *loader, int depth) {
                                                           : event->data.mapping_start.anchor;
     struct slice anchor_name =
         anchor ? slice_copy(loader->arena, slice_of((const char *)anchor)) : (struct slice){0};
+    size_t start = event->start_mark.index + loader->aliased;
     bool is_read;
     if (node->kind != NODE_SCALAR) {
         is_read = depth < NESTING_LIMIT
@@ -194,7 +202,8 @@ static struct node *read_node(struct loader *loader, int depth) {
     if (is_read && anchor) { /* only now, so that an alias cannot form a cycle */
         uint32_t id = names_add(&loader->anchors, text_of(anchor_name));
         ARRAY_RESIZE(&loader->anchored, loader->anchors.by_id.count);
-        loader->anchored.items[id] = node;
+        loader->anchored.items[id] =
+            (struct anchored){node, event->end_mark.index + loader->aliased - start};
     }
     return is_read ? node : NULL;
 }

@@ -2,6 +2,9 @@
 
 #define WINDOWS_ENDING ".windows"
 
+/* Feeds are found by name and compared in pairs, which is quick only for so many. */
+enum { MOST_FEEDS = 1000, MOST_ANCESTORS = 256 };
+
 static struct feed_settings *find(const struct settings *settings, struct slice name) {
     ARRAY_EACH (feed, &settings->feeds)
         if (slice_is(name, feed->name))
@@ -44,13 +47,23 @@ struct feed_settings *feed_joined(const struct settings *settings, const struct 
                                           : NULL;
 }
 
+/* What a feed is made from. Any of them may be NULL. */
+struct origins {
+    const struct feed_settings *feeds[1 + SIDE_COUNT];
+};
+
+static struct origins origins_of(const struct settings *settings,
+                                 const struct feed_settings *feed) {
+    return (struct origins){{feed_parent(settings, feed, NULL),
+                             feed_joined(settings, feed, SIDE_LEFT),
+                             feed_joined(settings, feed, SIDE_RIGHT)}};
+}
+
 /* Whether `ancestor` is among the feeds that this one is made from. `is_seen` is by feed. */
 static bool reaches(const struct settings *settings, const struct feed_settings *feed,
                     const struct feed_settings *ancestor, bool *is_seen) {
-    const struct feed_settings *inputs[] = {feed_parent(settings, feed, NULL),
-                                            feed_joined(settings, feed, SIDE_LEFT),
-                                            feed_joined(settings, feed, SIDE_RIGHT)};
-    TABLE_EACH (input, inputs) {
+    struct origins origins = origins_of(settings, feed);
+    TABLE_EACH (input, origins.feeds) {
         if (!*input || is_seen[*input - settings->feeds.items])
             continue;
         is_seen[*input - settings->feeds.items] = true;
@@ -144,6 +157,17 @@ static bool check_join(const struct settings *settings, const struct feed_settin
                                           feed->name);
 }
 
+/* One that is reached in two ways counts twice, so a join of joins can double them at each level.
+ */
+static bool count_ancestors(const struct settings *settings, const struct feed_settings *feed,
+                            size_t *count) {
+    struct origins origins = origins_of(settings, feed);
+    TABLE_EACH (input, origins.feeds)
+        if (*input && (++*count > MOST_ANCESTORS || !count_ancestors(settings, *input, count)))
+            return false;
+    return true;
+}
+
 static bool check_feed(const struct settings *settings, const struct feed_settings *feed,
                        struct error *error) {
     if ((feed->join.given && !check_join(settings, feed, error)) || !check_keys(feed, error))
@@ -158,10 +182,17 @@ static bool check_feed(const struct settings *settings, const struct feed_settin
             error, feed->from.text ? feed->from.place : feed->place,
             "these feeds are made from each other in a circle, or in a chain of more than %d",
             NESTING_LIMIT);
-    return true;
+    return count_ancestors(settings, feed, &(size_t){0}) ||
+           error_at(error, feed->place, "feed \"%s\" is made by way of more than %d others",
+                    feed->name, MOST_ANCESTORS);
 }
 
 bool lineage_check(const struct settings *settings, struct error *error) {
+    if (settings->feeds.count + settings->tables.count > MOST_FEEDS)
+        return error_at(error,
+                        settings->tables.count > 0 ? ARRAY_LAST(&settings->tables).feed.place
+                                                   : ARRAY_LAST(&settings->feeds).place,
+                        "a config may have at most %d feeds and tables", MOST_FEEDS);
     ARRAY_EACH (feed, &settings->feeds)
         if (!check_feed(settings, feed, error))
             return false;

@@ -21,8 +21,9 @@ static bool makes_a_table(const struct settings *settings, const struct feed_set
 
 static void admit_if_heir(struct family *family, size_t parent, const struct feed_settings *feed) {
     bool takes_windows;
-    if (feed_parent(family->plan->settings, feed, &takes_windows) ==
-        family->members.items[parent].settings)
+    const struct feed_settings *settings = family->members.items[parent].settings;
+    if (feed->from.text && slice_starts_with(slice_of(feed->from.text), settings->name) &&
+        feed_parent(family->plan->settings, feed, &takes_windows) == settings)
         *ARRAY_PUSH(&family->members) = (struct member){feed, parent, takes_windows};
 }
 

@@ -4,6 +4,8 @@
 
 /* Guesses at how fast state can grow. They only set how often it is weighed. */
 enum { BYTES_PER_CELL = 48, BYTES_PER_DEVICE = 1024, THINNED_WINDOWS = 4 };
+/* A chunk that holds more rows than this has no long ones. */
+enum { FEW_ROWS = 256 };
 
 static uint64_t rows_seen(const struct pipeline *pipeline) {
     return pipeline->state.totals.rows + steps_filtered(pipeline->steps) +
@@ -18,6 +20,7 @@ static uint64_t weigh(struct pipeline *pipeline) {
     struct codec scale = {.mode = CODEC_MEASURE};
     pipeline_transfer(pipeline, &scale);
     pipeline->state.weighed_at_rows = rows_seen(pipeline);
+    pipeline->state.unweighed_text = 0;
     pipeline->state.weighed_devices = pipeline->state.devices_version;
     pipeline->state.weighed_sheddable = sheddable_bytes(pipeline);
     return pipeline->state.weight = scale.bytes_used;
@@ -71,12 +74,21 @@ static void shed_watches(struct pipeline *pipeline) {
     pipeline_announce_all(pipeline, alerts_shed(pipeline->alerts, pipeline->state.now));
 }
 
+void pipeline_note_texts(struct pipeline *pipeline, const struct batch *batch) {
+    const struct schema *schema = steps_schema(pipeline->steps, STAGE_SHAPE);
+    for (uint32_t column = 0; batch->rows <= FEW_ROWS && column < schema->columns.count; column++) {
+        const struct text *texts = batch_values(batch, schema, column).texts;
+        for (size_t row = 0; texts && row < batch->rows; row++)
+            pipeline->state.unweighed_text += texts[row].slice.size;
+    }
+}
+
 void pipeline_limit_memory(struct pipeline *pipeline) {
     uint64_t limit = pipeline->plan.memory;
     uint64_t cells = (rows_seen(pipeline) - pipeline->state.weighed_at_rows) *
                      (pipeline->schema->columns.count + 1);
     uint64_t growth =
-        cells * BYTES_PER_CELL +
+        cells * BYTES_PER_CELL + pipeline->state.unweighed_text +
         (pipeline->state.devices_version - pipeline->state.weighed_devices) * BYTES_PER_DEVICE +
         MAX(sheddable_bytes(pipeline), pipeline->state.weighed_sheddable) -
         pipeline->state.weighed_sheddable;

@@ -56,7 +56,7 @@ struct pipeline {
         timestamp first_time, now;
         uint64_t skipped;
         uint64_t version, devices_version;
-        uint64_t weighed_at_rows, weighed_devices, weighed_sheddable, weight;
+        uint64_t weighed_at_rows, weighed_devices, weighed_sheddable, unweighed_text, weight;
     } state;
 };
 
@@ -76,3 +76,5 @@ void pipeline_prepare_screen(struct pipeline *pipeline);
 void pipeline_feed_screen(struct pipeline *pipeline, const struct batch *batch);
 /* Thins history and then retires idle devices, to stay within the plan's memory. */
 void pipeline_limit_memory(struct pipeline *pipeline);
+/* Keys and functions may keep copies of them, so long ones bring the next weighing nearer. */
+void pipeline_note_texts(struct pipeline *pipeline, const struct batch *batch);

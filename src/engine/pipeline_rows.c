@@ -236,6 +236,7 @@ static void apply_shaped(struct pipeline *pipeline, struct batch *batch) {
         return;
     }
     meet_rows(pipeline, batch);
+    pipeline_note_texts(pipeline, batch);
     pipeline->state.version++;
     batch = steps_run(pipeline->steps, STAGE_FILTER, batch);
     if (batch->rows > 0)

@@ -58,6 +58,8 @@ enum record_status json_library_split(struct named_record *record, struct slice 
             splitter,
             fault == json_tokener_continue
                 ? "the JSON object is never closed, or is longer than 1 MiB"
+            : fault == json_tokener_error_depth
+                ? CAUSE_TOO_DEEP
                 : arena_printf(splitter->arena, "broken JSON: %s", json_tokener_error_desc(fault)));
     }
     struct buffer path = {0};

@@ -73,7 +73,10 @@ bool dialect_describe(struct dialect *dialect, struct schema *schema, struct sli
                       const struct feed_settings *settings, struct error *error) {
     struct arena arena = {0};
     struct slice records = messages_describe(dialect, schema, head, &arena);
-    bool is_described = describe_records(dialect, schema, records, settings, error);
+    bool is_described =
+        slice_cut(&(struct slice){records.data, records.size}, '\n').size > RECORD_LIMIT
+            ? error_set(error, "%s: the first line is longer than 1 MiB", dialect->name)
+            : describe_records(dialect, schema, records, settings, error);
     arena_free(&arena);
     return is_described;
 }

@@ -3,6 +3,9 @@
 #include "feedtop/data/matching.h"
 #include "step.h"
 
+/* Each step has its own copy of the columns before it. */
+enum { MOST_DEFINITIONS = 500 };
+
 struct steps {
     ARRAY(struct step *) all;
     struct scope scope; /* after the last step */
@@ -19,6 +22,9 @@ bool steps_check_settings(const struct settings *settings, const struct feed_set
     if (MAX(feed->by.count, feed->is_table ? feed->key.count : 0) > MOST_KEY_PARTS)
         return error_at(error, feed->place, "rows are matched on at most %d columns",
                         MOST_KEY_PARTS);
+    if (feed->explode.count + feed->derive.count > MOST_DEFINITIONS)
+        return error_at(error, feed->place, "a feed may derive or explode at most %d columns",
+                        MOST_DEFINITIONS);
     const struct words *definitions[] = {&feed->explode, &feed->derive};
     TABLE_EACH (list, definitions)
         ARRAY_EACH (entry, *list)

@@ -115,7 +115,7 @@ static bool read_object(struct reading *reading, json_object *object) {
 bool fence_read_geojson(struct fence *fence, struct slice text, const char *origin,
                         struct error *error) {
     struct reading reading = {fence, {origin}, error};
-    json_tokener *tokener = json_tokener_new_ex(NESTING_LIMIT);
+    json_tokener *tokener = json_tokener_new_ex(NESTING_LIMIT + 1); /* it counts a value too */
     slice_take(&text, "\xEF\xBB\xBF");
     bool is_read = true;
     /* Some tools write a feature a line. */
@@ -124,8 +124,9 @@ bool fence_read_geojson(struct fence *fence, struct slice text, const char *orig
         json_tokener_reset(tokener);
         json_object *root = json_tokener_parse_ex(tokener, text.data, (int)text.size);
         enum json_tokener_error fault = json_tokener_get_error(tokener);
-        is_read = fault == json_tokener_success
-                      ? read_object(&reading, root)
+        is_read = fault == json_tokener_success ? read_object(&reading, root)
+                  : fault == json_tokener_error_depth
+                      ? error_at(error, reading.place, CAUSE_TOO_DEEP)
                       : error_at(error, reading.place, "this is not JSON in UTF-8: %s",
                                  fault == json_tokener_continue ? "it is cut short"
                                                                 : json_tokener_error_desc(fault));

@@ -3,6 +3,7 @@ import fcntl
 import json
 import os
 import pty
+import re
 import select
 import signal
 import struct
@@ -26,6 +27,11 @@ def shared(name):
     if not path.exists():
         pytest.skip(f"the public data is absent: {path}")
     return str(path)
+
+
+def is_sanitized():
+    """Such a build holds on to far more memory than it uses."""
+    return bool(re.search(rb"__[at]san_init", Path(FEEDTOP).read_bytes()))
 
 
 def iso(seconds):

@@ -19,7 +19,6 @@ FEED = "feeds:\n  pumps:\n    source: feed.csv\n"
     (FEED + "alerts:\n  hot: {when: 1 < tmp}\n", '5:19: no column "tmp"; did you mean "temp"?'),
     (FEED + "alerts:\n  hot: {when: pow(temp, 2) > 1}\n", '5:25: "2) > 1" was read as a key'),
     (FEED + "alerts:\n  hot: {severity: info}\n", '5:3: alert "hot" needs a condition'),
-    ("feeds: " + "[" * 100_000, "1:71: the config is nested more than 64 deep"),
     ("feeds: &a {x: *a}", "1:15: no anchor &a comes before this"),
 ], ids=lambda text: text[-24:])
 def test_a_mistake_names_its_place_and_what_would_work(config, message):

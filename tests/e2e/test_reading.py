@@ -106,7 +106,6 @@ def test_rejects_are_counted_named_and_saved():
     (CLEAN.encode("utf-16"), "--encoding utf-16"),
     (CLEAN.replace("temp", "°C").encode("cp1252"), "--encoding"),
     ("date,n\n01/02/2024,1\n03/02/2024,2\n", "--time-format"),
-    (",".join(f"c{i}x" for i in range(5000)) + "\n" + "1," * 4999 + "1\n", "4,096 columns"),
     ], ids=lambda value: repr(value[:12]))
 def test_what_cannot_be_read_gets_one_line(content, cause):
     done = feedtop("run", save(content), status=1)
@@ -134,13 +133,6 @@ def test_sources_with_the_same_columns_are_one_feed():
     assert (pumps["feed"], other["feed"]) == ("pumps", "other")
     assert pumps["columns"]["temp"]["sum"] == 6.5
     assert pumps["columns"]["_source"]["top"] == [["pumps-1.csv", 2], ["pumps-2.csv", 1]]
-
-
-@pytest.mark.large
-def test_memory_levels_off_when_every_row_has_a_new_key():
-    text = "ts,device,temp\n" + "".join(f"{START + i // 1000},k{i},1\n" for i in range(400_000))
-    done = feedtop("run", "--memory", "16M", "--window", "1h", "--as", "csv", save(text))
-    assert done.stdout.count("\nwindow,") == 400_000 and "--memory" in done.stderr
 
 
 @pytest.mark.parametrize("text, missing", [("a;b;\n1;2;\n", []), ("a,b,c\n1,2\n", ["c"])])

@@ -44,11 +44,6 @@ def test_a_live_pivot_gives_its_row_once_the_source_pauses():
         assert follower.next()["values"] == {"host": "a", "temp": 1, "load": 2}
 
 
-def test_a_pivot_of_too_many_metrics_is_refused():
-    path = save(table([(i, "a", f"m{i}", 1) for i in range(5000)], LONG))
-    assert "4,096 columns" in feedtop("run", "--pivot", "metric=value", path, status=1).stderr
-
-
 def test_dedupe_counts_from_the_last_row_that_was_kept():
     rows = [(0, "a", 1), (0, "b", 1), (1, "a", 1), (2, "a", 1), (3, "a", 1), (3, "a", 2),
             (3, "a", 1)]

@@ -11,6 +11,7 @@ enum { COLUMN_LIMIT = 4096, RECORD_LIMIT = 1024 * 1024, NESTING_LIMIT = 64 };
 #define WORDS_ENDING "_text"
 #define EMPTY_KEY "(none)"
 #define CAUSE_TOO_LONG "the record is longer than 1 MiB"
+#define CAUSE_TOO_DEEP "the JSON is nested more than 64 deep"
 
 /* A column has no type until its first value. */
 enum column_type { COLUMN_UNTYPED, COLUMN_NUMBER, COLUMN_BOOL, COLUMN_TIME, COLUMN_TEXT };
