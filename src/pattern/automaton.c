@@ -66,7 +66,7 @@ static struct piece *new_piece(struct compiler *compiler, struct piece piece) {
 static struct piece *parse_step(struct compiler *compiler, enum position_kind kind) {
     const struct words *steps = &compiler->feed->steps;
     struct hint hint = {.wrong = slice_copy(&compiler->arena, peek_name(compiler)).data};
-    const struct word *step = words_find(*steps, hint.wrong);
+    const struct word *step = *hint.wrong ? words_find(*steps, hint.wrong) : NULL;
     if (step) {
         compiler->rest = slice_from(compiler->rest, strlen(hint.wrong));
         return new_piece(compiler,
