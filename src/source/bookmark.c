@@ -40,9 +40,10 @@ struct bookmark bookmark_parse(struct slice text) {
 }
 
 /* An empty beginning is every file's, so there the inode has to decide. */
-bool bookmark_is_in(struct bookmark bookmark, int descriptor) {
+bool bookmark_is_in(struct bookmark bookmark, int descriptor, bool needs_inode) {
     struct bookmark found = bookmark_at(descriptor, bookmark.offset);
-    return found.hash == bookmark.hash && (bookmark.offset > 0 || found.inode == bookmark.inode);
+    return found.hash == bookmark.hash &&
+           ((bookmark.offset > 0 && !needs_inode) || found.inode == bookmark.inode);
 }
 
 struct sibling {
@@ -62,7 +63,8 @@ static bool is_rotated_name(const char *name, const char *own) {
            (is_digit(ending.data[1]) || slice_is(ending, ".old"));
 }
 
-bool bookmark_open_rotated(struct bookmark bookmark, const char *path, struct descriptors *files) {
+bool bookmark_open_rotated(struct bookmark bookmark, const char *path, bool needs_inode,
+                           struct descriptors *files) {
     const char *slash = strrchr(path, '/'), *own = slash ? slash + 1 : path;
     char *folder_name = slice_duplicate(slash ? slice_between(path, own) : slice_of("."));
     DIR *folder = opendir(folder_name);
@@ -81,7 +83,7 @@ bool bookmark_open_rotated(struct bookmark bookmark, const char *path, struct de
     }
     ARRAY_SORT(&siblings, compare_siblings);
     ARRAY_EACH (sibling, &siblings) {
-        if (files->count > 0 || bookmark_is_in(bookmark, sibling->descriptor))
+        if (files->count > 0 || bookmark_is_in(bookmark, sibling->descriptor, needs_inode))
             *ARRAY_PUSH(files) = sibling->descriptor;
         else
             close(sibling->descriptor);

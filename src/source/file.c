@@ -141,10 +141,14 @@ static void file_resume(struct source *source, struct slice place) {
     struct file *file = source->state;
     struct bookmark bookmark = bookmark_parse(place);
     uint64_t size = file->offset;
-    bool is_found = bookmark_is_in(bookmark, file->descriptor);
-    if (!is_found && file->path &&
-        (is_found = bookmark_open_rotated(bookmark, file->path, &file->rotated)))
-        start_over(source, take_rotated(file));
+    bool is_found = false;
+    /* The inode comes first, since a place just after the header is in every file that has it. */
+    for (int needs_inode = 1; needs_inode >= 0 && !is_found; needs_inode--) {
+        is_found = bookmark_is_in(bookmark, file->descriptor, needs_inode);
+        if (!is_found && file->path &&
+            (is_found = bookmark_open_rotated(bookmark, file->path, needs_inode, &file->rotated)))
+            start_over(source, take_rotated(file));
+    }
     if (!is_found && bookmark.offset > 0)
         buffer_add_string(&source->remark,
                           "the place that the store has is in no file now, so this one is read "
@@ -162,9 +166,8 @@ bool source_has_place(const struct source *source, struct slice place, bool need
     struct bookmark bookmark = bookmark_parse(place);
     struct stat status;
     return source->kind->tell == file_tell && fstat(source->rest_descriptor, &status) == 0 &&
-           (needs_inode ? status.st_ino == bookmark.inode
-                        : (uint64_t)status.st_size >= bookmark.offset) &&
-           bookmark_is_in(bookmark, source->rest_descriptor);
+           (needs_inode || (uint64_t)status.st_size >= bookmark.offset) &&
+           bookmark_is_in(bookmark, source->rest_descriptor, needs_inode);
 }
 
 void file_source_make_member(struct source *source) {

@@ -87,7 +87,7 @@ class Soak:
     def write_rows(self):
         """In two parts, cut anywhere."""
         text = "".join(f"{START + i // DEVICES},d{i % DEVICES},{i},{self.chance.gauss(50, 12):.1f},"
-                       f"{self.chance.choice(['ok', 'ok', 'idle'])},{'x' * 400}\n"
+                       f"{self.chance.choice(['ok', 'ok', 'idle'])},{'x' * 300}\n"
                        for i in range(self.rows, self.rows + ROWS_A_ROUND))
         cut = self.chance.randrange(len(text))
         append(text[:cut])
@@ -116,9 +116,15 @@ class Soak:
             assert terminal.process.poll() is None, terminal.sent.decode(errors="replace")
         return True
 
+    def has_posted_all(self):
+        posted = {body["values"]["id"] for receiver in self.receivers for body in receiver.bodies}
+        return posted == set(range(0, self.rows, POSTED_EVERY))
+
     def catch_up(self):
-        self.monitor.waits_until(lambda: self.are_terminals_alive() and all(
-            ids.has_all(self.rows) for ids in self.ids.values()))
+        """The webhook is waited for too, or its back-off would outgrow the outages."""
+        self.monitor.waits_until(
+            lambda: self.are_terminals_alive() and (not self.receiver or self.has_posted_all())
+            and all(ids.has_all(self.rows) for ids in self.ids.values()))
 
     def play_round(self, may_kill):
         is_killed = may_kill and self.chance.random() < 0.2
@@ -127,16 +133,13 @@ class Soak:
         self.write_rows()
         if is_killed:
             self.monitor.__exit__()
-        if self.chance.random() < 0.3:
+        if self.chance.random() < (0.15 if self.receiver else 0.3):
             self.set_webhook(not self.receiver)
         for terminal in self.terminals:
             os.write(terminal.master, "".join(self.chance.choices(KEYS, k=6)).encode())
         if is_killed:
             self.monitor = self.stack.enter_context(Monitor(*self.flags))
         self.catch_up()
-
-    def posted(self):
-        return {body["values"]["id"] for receiver in self.receivers for body in receiver.bodies}
 
 
 def test_no_row_is_lost_and_nothing_leaks():
@@ -155,8 +158,7 @@ def test_no_row_is_lost_and_nothing_leaks():
             for usage in usages:
                 usage.measure()
         soak.set_webhook(True)
-        soak.monitor.waits_until(lambda: soak.are_terminals_alive()
-                                 and soak.posted() == set(range(0, soak.rows, POSTED_EVERY)))
+        soak.catch_up()
         soak.monitor.stop()
         for terminal in soak.terminals:
             os.write(terminal.master, b"\r\rqqq")  # out of a filter and the help first

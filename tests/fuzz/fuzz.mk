@@ -63,6 +63,8 @@ $(BUILD)/tests/fuzz/tally_seeder: %: %.o $(FUZZ_SHARED)
 
 $(BUILD)/tests/fuzz/store_replay $(BUILD)/store_fuzzer: $(BUILD)/tests/fuzz/damaged_store.o
 
+$(BUILD)/tests/fuzz/formats_replay $(BUILD)/formats_fuzzer: $(BUILD)/tests/fuzz/lanes.o
+
 ifdef FUZZING
 $(BUILD)/%_fuzzer: $(BUILD)/tests/fuzz/%_fuzz.o $(BUILD)/tests/fuzz/redzones.o $(FUZZ_SHARED)
 	@$(CC) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer -Wl,--wrap=arena_reset $^ $(LIBRARIES) -o $@

@@ -2,6 +2,7 @@
 
 Writes each fuzz target's seeds and dictionary, from the project's configs, docs, sources and
 simulated feeds. A seeder is a program that saves more in the current folder."""
+import ast
 import csv
 import hashlib
 import io
@@ -114,7 +115,12 @@ def feeds(feedtop):
         "2019-04-30 10:00:00,123 ERROR [main] it broke\n  at a.b(C.java:1)\n",
         '# TYPE up counter\nup{job="a",le="+Inf"} 1 1700000000000\n',
         '{"t":1700000000,"a":{"b":[1,"c"],"d":"\\u00e9\\n"},"e":null,"f":true}\n']]
-    return ["0" + seed for seed in seeds]
+    for source in texts("tests/e2e/test_formats.py", "tests/e2e/test_tool_output.py"):
+        for node in ast.walk(ast.parse(source)):
+            if isinstance(node, ast.Constant) and re.search(r"\d.{15}", str(node.value)):
+                seeds.append("".join(f"{node.value}\n".replace("{}", digit) for digit in "123"))
+    return ["0" + seed for seed in seeds] + [
+        "4%d.%m.%y %j %I:%M:%S %p %z\ntime,v\n" + "30.04.19 120 10:00:00 PM +0200,1\n" * 3]
 
 
 def save(folder, seeds, dictionary):
