@@ -59,7 +59,6 @@ class Usage:
     def assert_level(self):
         """A leak raises even the least that is held."""
         third = len(self.descriptors) // 3
-        print(self.descriptors[::third // 4], self.kilobytes[::third // 4])
         assert min(self.descriptors[-third:]) <= max(self.descriptors[:third])
         assert is_sanitized() or min(self.kilobytes[-third:]) < 1.1 * max(self.kilobytes[:-third])
 

@@ -30,7 +30,8 @@ fuzz: fuzz-seeds
 	@for target in $(FUZZ_TARGETS); do \
 		mkdir -p $(FUZZ)/corpus/$$target $(FUZZ)/faults && \
 		$(FUZZ)/$${target}_fuzzer -max_total_time=$(FUZZ_SECONDS) -max_len=8192 -timeout=20 \
-			-print_final_stats=1 -dict=$(FUZZ)/seeds/$$target.dict \
+			-entropic_scale_per_exec_time=1 -print_final_stats=1 \
+			-dict=$(FUZZ)/seeds/$$target.dict \
 			-artifact_prefix=$(FUZZ)/faults/$$target- $(FUZZ_FLAGS) \
 			$(FUZZ)/corpus/$$target $(FUZZ)/seeds/$$target tests/fuzz/cases/$$target || exit 1; \
 	done
