@@ -170,8 +170,8 @@ const struct alert_events *alerts_observe(struct alerts *alerts, const struct ba
     bool is_worth_sharing =
         batch->rows * alerts->checkers.count >= LEAST_SHARED_CHECKS && alerts->checkers.count > 2;
     alerts->batch = batch;
-    sharing.share(is_worth_sharing ? sharing.threads : NULL, observe_one, alerts,
-                  alerts->checkers.count);
+    sharing_run(is_worth_sharing ? sharing : (struct sharing){0}, observe_one, alerts,
+                alerts->checkers.count);
     return gather_events(alerts);
 }
 

@@ -14,6 +14,8 @@ static const struct {
     timestamp least;
 } limits[] = {{6, 2, 5 * SECOND}, {20, 7, 30 * SECOND}, {3, 1, 2 * SECOND}};
 
+enum { LEAST_PUT_OFF = 8 };
+
 struct device {
     struct cadence cadence;
     timestamp last_time, heard;
@@ -29,7 +31,7 @@ struct silent {
         timestamp clock;   /* at the last row */
         timestamp resumed; /* silences count from here at the earliest */
         timestamp fired_at, quiet_since;
-        uint64_t rows, judged_at_rows;
+        uint64_t rows, judged_at_rows, put_off;
         bool is_silent;
     } feed;
 };
@@ -102,6 +104,16 @@ static void fire(struct checker *checker, uint32_t id, timestamp due, size_t row
     checker_raise(checker, event);
 }
 
+/* In a healthy fleet every deadline gets put off, and all at once is cheaper than one by one. */
+static void put_off_all(struct silent *silent) {
+    timestamp *queued = silent->deadlines.queued.items;
+    for (size_t id = 0; id < silent->deadlines.queued.count; id++)
+        queued[id] =
+            MAX(queued[id], silent->devices.items[id].heard + silent->devices.items[id].limit);
+    deadlines_queue_again(&silent->deadlines);
+    silent->feed.put_off = 0;
+}
+
 static void fire_due(struct checker *checker, timestamp now, size_t row) {
     struct silent *silent = checker->state;
     uint32_t id;
@@ -117,6 +129,8 @@ static void fire_due(struct checker *checker, timestamp now, size_t row) {
             deadlines_set(&silent->deadlines, id, due);
         else
             fire(checker, id, due, row);
+        if (++silent->feed.put_off > LEAST_PUT_OFF + silent->devices.count / 32)
+            put_off_all(silent);
     }
 }
 

@@ -8,6 +8,12 @@ void deadlines_set(struct deadlines *deadlines, uint32_t id, timestamp due) {
         heap_push(&deadlines->queue, due, id);
 }
 
+void deadlines_queue_again(struct deadlines *deadlines) {
+    deadlines->queue.entries.count = 0;
+    for (uint32_t id = 0; id < deadlines->queued.count; id++)
+        deadlines_set(deadlines, id, deadlines->queued.items[id]);
+}
+
 bool deadlines_take(struct deadlines *deadlines, timestamp now, uint32_t *id, timestamp *due) {
     while (deadlines->queue.entries.count > 0 && deadlines_next(deadlines) <= now) {
         struct heap_entry entry = heap_pop(&deadlines->queue);

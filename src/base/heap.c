@@ -7,7 +7,10 @@ static inline bool comes_before(struct heap_entry a, struct heap_entry b) {
 void heap_push(struct heap *heap, timestamp time, uint64_t value) {
     struct heap_entry entry = {time, value};
     size_t at = heap->entries.count;
-    struct heap_entry *entries = ARRAY_RESIZE(&heap->entries, at + 1);
+    if (at == heap->entries.capacity)
+        ARRAY_RESIZE(&heap->entries, at + 1);
+    heap->entries.count = at + 1;
+    struct heap_entry *entries = heap->entries.items;
     for (; at > 0 && comes_before(entry, entries[(at - 1) / 2]); at = (at - 1) / 2)
         entries[at] = entries[(at - 1) / 2];
     entries[at] = entry;

@@ -1,11 +1,19 @@
 #include "feedtop/base/names.h"
 
-/* The slot that holds `name`, or the empty one where it belongs. */
-static inline size_t slot_of(const struct names *names, struct text name) {
+#define AHEAD ((size_t)8)
+enum { CACHED_NAMES = 4096 };
+
+/*
+ * The slot that holds `name`, or the empty one where it belongs. Names are told apart by their size
+ * and 64-bit hash: the text itself is in the cache of the core that parsed it, and dear to fetch.
+ * The chance that any two of a million names are confused is 1 in 37 million.
+ */
+__attribute__((always_inline)) static inline size_t slot_of(const struct names *names,
+                                                            struct text name) {
     size_t mask = names->slot_count - 1, slot = name.hash & mask;
     for (; names->slots[slot]; slot = (slot + 1) & mask) {
         const struct text *held = &names->by_id.items[names->slots[slot] - 1];
-        if (held->hash == name.hash && slice_equal(held->slice, name.slice))
+        if (held->hash == name.hash && held->slice.size == name.slice.size)
             break;
     }
     return slot;
@@ -43,6 +51,23 @@ uint32_t names_add(struct names *names, struct text name) {
     name.slice.data = slice_duplicate(name.slice);
     names->by_id.items[id] = name;
     return id;
+}
+
+void names_add_all(struct names *names, const struct text *texts, size_t count, uint32_t *ids,
+                   size_t stride) {
+    if (!names->slots)
+        rebuild_slots(names);
+    for (size_t i = 0; i < count; i++, ids += stride) {
+        size_t mask = names->slot_count - 1;
+        __builtin_prefetch(&texts[MIN(i + 4 * AHEAD, count - 1)]);
+        if (names->by_id.count > CACHED_NAMES && i + 2 * AHEAD < count) {
+            uint32_t soon = names->slots[texts[i + AHEAD].hash & mask];
+            __builtin_prefetch(&names->slots[texts[i + 2 * AHEAD].hash & mask]);
+            __builtin_prefetch(&names->by_id.items[soon - (soon > 0)]);
+        }
+        uint32_t held = names->slots[slot_of(names, texts[i])];
+        *ids = held ? held - 1 : names_add(names, texts[i]);
+    }
 }
 
 void names_remove(struct names *names, uint32_t id) {

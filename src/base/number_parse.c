@@ -3,8 +3,8 @@
  * one multiplication, after Lemire, "Number Parsing at a Gigabyte per Second" (2021). Whatever that
  * cannot decide exactly goes to strtod.
  */
-#include "feedtop/base/number.h"
 #include "feedtop/base/wide.h"
+#include "number_kernel.h"
 
 #include <math.h>
 
@@ -55,40 +55,6 @@ static inline uint64_t non_digits(uint64_t word) {
     return (word | (word + 0x0606060606060606U)) & 0xF0F0F0F0F0F0F0F0U;
 }
 
-static inline uint64_t value_of_eight(uint64_t word) {
-    word = (word * (1 + (10 << 8)) >> 8) & 0x00FF00FF00FF00FFU;
-    word = (word * (1 + (100 << 16)) >> 16) & 0x0000FFFF0000FFFFU;
-    return word * (1 + ((uint64_t)10000 << 32)) >> 32;
-}
-
-/* The `count` characters at `at`, up to 16, as if zeros followed them. Fails on any but a digit. */
-#if defined(__SSE2__) && !defined(FEEDTOP_PORTABLE)
-#include <emmintrin.h>
-
-static inline bool read_sixteen(const char *at, size_t count, uint64_t *value) {
-    static const char keep[32] = {-1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1};
-    __m128i digits =
-        _mm_and_si128(_mm_xor_si128(_mm_loadu_si128((const void *)at), _mm_set1_epi8('0')),
-                      _mm_loadu_si128((const void *)(keep + 16 - count)));
-    __m128i pairs = _mm_srli_epi16(_mm_mullo_epi16(digits, _mm_set1_epi16(1 + (10 << 8))), 8);
-    __m128i fours = _mm_madd_epi16(pairs, _mm_set1_epi32(100 + (1 << 16)));
-    __m128i eights =
-        _mm_madd_epi16(_mm_packs_epi32(fours, fours), _mm_set1_epi32(10000 + (1 << 16)));
-    *value = (uint64_t)_mm_cvtsi128_si32(eights) * 100000000 +
-             (uint64_t)_mm_cvtsi128_si32(_mm_srli_si128(eights, 4));
-    return _mm_movemask_epi8(_mm_adds_epu8(digits, _mm_set1_epi8(0x76))) == 0;
-}
-#else
-static inline bool read_sixteen(const char *at, size_t count, uint64_t *value) {
-    char padded[16];
-    memcpy(memset(padded, '0', sizeof padded), at, count);
-    uint64_t first = word_at(padded) ^ ZERO_CHARACTERS,
-             second = word_at(padded + 8) ^ ZERO_CHARACTERS;
-    *value = value_of_eight(first) * 100000000 + value_of_eight(second);
-    return !(non_digits(first) | non_digits(second));
-}
-#endif
-
 /* Appends the run of digits at `at` to `decimal`, and returns where it ends. */
 static inline const char *read_digits(const char *at, const char *end, struct decimal *decimal) {
     for (;;) {
@@ -97,7 +63,7 @@ static inline const char *read_digits(const char *at, const char *end, struct de
         count = MIN(count, (size_t)(end - at));
         if (count == 0)
             return at;
-        word = value_of_eight(word << (64 - 8 * count));
+        word = word_as_digits(word << (64 - 8 * count));
         decimal->overflowed |= decimal->digits >= powers_of_ten[19 - count];
         decimal->digits = decimal->digits * powers_of_ten[count] + word;
         at += count;
@@ -163,8 +129,7 @@ static inline bool read_exponent(const char *at, const char *end, int64_t *expon
     return true;
 }
 
-__attribute__((noinline)) static bool parse_any(struct slice text, char decimal_mark,
-                                                double *value) {
+bool number_parse_padded(struct slice text, char decimal_mark, double *value) {
     if (text.size == 0)
         return false;
     const char *end = slice_end(text);
@@ -187,77 +152,36 @@ __attribute__((noinline)) static bool parse_any(struct slice text, char decimal_
     return true;
 }
 
-/* From 1 to 8 characters with no exponent: one word, and one exact division. */
-static inline bool parse_short(struct slice text, char decimal_mark, double *magnitude) {
-    static const double scales[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7};
-    uint64_t word = (word_at(text.data) ^ ZERO_CHARACTERS) << (64 - 8 * text.size),
-             others = non_digits(word);
-    size_t places = 0;
-    if (others) { /* the digits before the mark move up over it */
-        unsigned shift = (unsigned)__builtin_ctzll(others) & 56;
-        uint64_t before = ((uint64_t)1 << shift) - 1;
-        if ((char)(word >> shift ^ '0') != decimal_mark || text.size == 1)
-            return false;
-        word = (word & before) << 8 | (word & ~before << 8);
-        places = 7 - shift / 8;
-    }
-    *magnitude = (double)(int64_t)value_of_eight(word) / scales[places];
-    return !non_digits(word);
-}
-
-/* A double in full: up to three digits, the mark, and up to 19 digits that count. */
-static inline bool parse_long(struct slice text, char decimal_mark, double *magnitude) {
-    uint64_t word = word_at(text.data) ^ ZERO_CHARACTERS, rest;
-    size_t whole = (size_t)__builtin_ctzll(non_digits(word) | (uint64_t)1 << 63) / 8,
-           places = text.size - whole - 1;
-    if (whole - 1 >= 3 || places + whole > 23 || text.data[whole] != decimal_mark)
-        return false;
-    /* The mark comes out, and what the last sixteen places leave over goes with the whole part. */
-    size_t early = places > 16 ? places - 16 : 0;
-    uint64_t before = ((uint64_t)1 << 8 * whole) - 1;
-    word = ((word & before) | (word >> 8 & ~before)) << (64 - 8 * (whole + early));
-    uint64_t leading = value_of_eight(word);
-    if (!read_sixteen(text.data + whole + 1 + early, places - early, &rest) || non_digits(word) ||
-        leading >= 1000)
-        return false;
-    uint64_t digits = leading * powers_of_ten[16] + rest;
-    return digits != 0 && scale_down(digits, 16 + early, magnitude);
-}
-
-static inline bool parse(struct slice text, char decimal_mark, double *value) {
-    double magnitude;
-    bool negative = text.size > 0 && text.data[0] == '-';
-    struct slice rest = {text.size ? text.data + negative : NULL, text.size - negative};
-    if (rest.size == 0 || !(rest.size <= 8 ? parse_short(rest, decimal_mark, &magnitude)
-                                           : parse_long(rest, decimal_mark, &magnitude)))
-        return parse_any(text, decimal_mark, value);
-    *value = double_of_bits(bits_of_double(magnitude) | (uint64_t)negative << 63);
-    return true;
-}
-
-bool number_parse_padded(struct slice text, char decimal_mark, double *value) {
-    return parse(text, decimal_mark, value);
-}
-
-VECTOR_CLONES size_t number_parse_many(const struct slice *cells, size_t stride, size_t count,
-                                       char decimal_mark, double *values) {
-    size_t failures = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (!parse(cells[i * stride], decimal_mark, &values[i])) {
-            values[i] = NAN;
-            failures++;
+struct unparsed number_parse_many(const struct slice *cells, size_t stride, size_t count,
+                                  char decimal_mark, double *values) {
+    struct unparsed all = {0};
+    for (size_t first = 0; first < count; first += NUMBERS_AT_ONCE) {
+        size_t end = MIN(first + NUMBERS_AT_ONCE, count);
+        struct unparsed left = BEST_KERNEL(plain_decimals_read)(
+            &cells[first * stride], stride, end - first, decimal_mark, &values[first]);
+        for (size_t i = first; i < end && left.unread > 0; i++) {
+            double value;
+            if (isnan(values[i]) && number_parse_padded(cells[i * stride], decimal_mark, &value)) {
+                values[i] = value;
+                left.unread--;
+            }
         }
+        all.empty += left.empty;
+        all.unread += left.unread;
     }
-    return failures;
+    return all;
 }
 
 bool number_parse_microseconds(struct slice text, char decimal_mark, int64_t *microseconds) {
-    uint64_t seconds, fraction = 0;
-    bool has_fraction = text.size > 11 && text.size <= 17 && text.data[10] == decimal_mark;
-    if ((text.size != 10 && !has_fraction) || !read_sixteen(text.data, 10, &seconds) ||
-        (has_fraction && !read_sixteen(text.data + 11, text.size - 11, &fraction)))
+    if (text.size != 10 && (text.size - 12 > 5 || text.data[10] != decimal_mark))
         return false;
-    *microseconds = (int64_t)(seconds + fraction / 10000000000U);
+    uint64_t early = word_at(text.data) ^ ZERO_CHARACTERS;
+    uint64_t places = ((uint64_t)1 << 8 * (MAX(text.size, 11) - 11)) - 1;
+    uint64_t late = ((word_at(text.data + 8) ^ ZERO_CHARACTERS) & 0xFFFF) |
+                    ((word_at(text.data + 11) ^ ZERO_CHARACTERS) & places) << 16;
+    if (non_digits(early) | non_digits(late))
+        return false;
+    *microseconds = (int64_t)(word_as_digits(early) * 100000000 + word_as_digits(late));
     return true;
 }
 

@@ -31,7 +31,7 @@ void integer_print(struct buffer *out, int64_t value) {
 }
 
 /* magnitude * 10^places, exactly, rounded half to even. The magnitude is in [1e-4, 1e15). */
-static uint64_t scaled_integer(double magnitude, int places) {
+static inline uint64_t scaled_integer(double magnitude, int places) {
     uint64_t bits = bits_of_double(magnitude), implicit_one = (uint64_t)1 << 52;
     struct wide product =
         wide_product((bits & (implicit_one - 1)) | implicit_one, powers_of_ten[places]);
@@ -46,6 +46,20 @@ static uint64_t scaled_integer(double magnitude, int places) {
     return whole + (rest > half || (rest == half && (whole & 1)));
 }
 
+/* The eight digits of a number below 10^8, a byte each, with the first in the lowest. */
+static inline uint64_t digits_as_word(uint64_t value) {
+    uint64_t fours = value / 10000 | value % 10000 << 32;
+    uint64_t hundreds = fours * 10486 >> 20 & 0x0000007F0000007FU,
+             pairs = hundreds | (fours - 100 * hundreds) << 16;
+    uint64_t tens = pairs * 103 >> 10 & 0x000F000F000F000FU;
+    return tens | (pairs - 10 * tens) << 8;
+}
+
+static inline void write_word(char *out, uint64_t digits) {
+    uint64_t characters = word_at((const char *)&digits) | 0x3030303030303030U;
+    memcpy(out, &characters, sizeof characters);
+}
+
 static bool print_plain_decimal(struct buffer *out, double value) {
     double magnitude = fabs(value);
     if (!(magnitude >= 1e-4 && magnitude < 1e14))
@@ -57,18 +71,23 @@ static bool print_plain_decimal(struct buffer *out, double value) {
     if (digits >= powers_of_ten[PRINTED_DIGITS])
         digits = scaled_integer(magnitude, --places);
 
-    char *start = buffer_reserve(out, 32), *at = start;
+    /* The digits end at `padded[LAST]`, after enough zeros for the smallest magnitude. */
+    enum { LAST = 23, COPIED = 24 };
+    char padded[LAST + 1 + COPIED] = "00000000";
+    uint64_t early = digits_as_word(digits / 100000000), late = digits_as_word(digits % 100000000);
+    write_word(padded + 8, early);
+    write_word(padded + 16, late);
+    int zeros = late ? __builtin_clzll(late) / 8 : 8 + __builtin_clzll(early) / 8;
+    int whole_digits = MAX(PRINTED_DIGITS - places, 1);
+
+    char *start = buffer_reserve(out, 2 + PRINTED_DIGITS + COPIED), *at = start;
     *at = '-';
     at += value < 0;
-    size_t whole_digits = (size_t)MAX(PRINTED_DIGITS - places, 1);
-    write_digits(at, digits / powers_of_ten[places], whole_digits);
+    memcpy(at, &padded[LAST + 1 - places - whole_digits], 16);
     at += whole_digits;
-    *at++ = '.';
-    write_digits(at, digits % powers_of_ten[places], (size_t)places);
-    at += places;
-    while (at[-1] == '0')
-        at--;
-    out->size += (size_t)(at - start) - (at[-1] == '.');
+    *at = '.';
+    memcpy(at + 1, &padded[LAST + 1 - places], COPIED);
+    out->size += (size_t)(at - start + (places > zeros ? 1 + places - zeros : 0));
     return true;
 }
 

@@ -1,5 +1,7 @@
 #include "feedtop/base/slice.h"
 
+#include "feedtop/base/wide.h"
+
 bool slice_equal_folded(struct slice a, struct slice b) {
     if (a.size != b.size)
         return false;
@@ -48,7 +50,7 @@ struct slice slice_cut(struct slice *text, char separator) {
     return before;
 }
 
-size_t slice_count(struct slice text, char byte) {
+VECTOR_CLONES size_t slice_count(struct slice text, char byte) {
     enum { BLOCK = 128 }; /* a byte-wide counter over a fixed block compiles to vector code */
     size_t total = 0;
     for (; text.size >= BLOCK; text = slice_from(text, BLOCK)) {

@@ -2,7 +2,12 @@
 
 #include "recorder.h"
 
-enum { WINDOWS_PER_PART = 16, MOST_WAITING = 512, MOST_WAITING_FIGURES = 16384 };
+enum {
+    WINDOWS_PER_PART = 8,
+    MOST_WAITING = 512,
+    MOST_WAITING_FIGURES = 16384,
+    MOST_WAITING_CELLS = 256 * 1024
+};
 
 /* Leaves its figures in `into`, if there is a recorder. */
 static void work_out(const struct closed_windows *closed, struct printer *printer,
@@ -43,8 +48,11 @@ void closed_windows_add(struct closed_windows *closed, struct slice key, struct 
         return;
     }
     *ARRAY_PUSH(&closed->waiting) = item;
+    closed->waiting_cells += (size_t)window->summary.raw_room * window->summary.number_count;
     window->summary = (struct summary){0};
     if (closed->waiting.count == MOST_WAITING ||
+        (closed->waiting_cells >= MOST_WAITING_CELLS &&
+         closed->waiting.count % (2 * (size_t)WINDOWS_PER_PART) == 0) ||
         (closed->recorder &&
          closed->waiting.count * closed->schema->columns.count >= MOST_WAITING_FIGURES))
         closed_windows_print(closed);
@@ -67,7 +75,7 @@ void closed_windows_print(struct closed_windows *closed) {
         *ARRAY_PUSH(&closed->parts) =
             (struct printer){printer->output, printer->feed, printer->schema};
     make_room_for_figures(closed, closed->waiting.count);
-    pool_share(closed->pool, print_part, closed, count);
+    sharing_run(pool_sharing(closed->pool), print_part, closed, count);
     for (size_t part = 0; printer && part < count; part++) {
         buffer_add(&printer->spool.pending, buffer_slice(&closed->parts.items[part].spool.pending));
         closed->parts.items[part].spool.pending.size = 0;
@@ -76,7 +84,7 @@ void closed_windows_print(struct closed_windows *closed) {
         record(closed, waiting, (size_t)(waiting - closed->waiting.items));
         summary_free(&waiting->window.summary);
     }
-    closed->waiting.count = 0;
+    closed->waiting.count = closed->waiting_cells = 0;
 }
 
 void closed_windows_free(struct closed_windows *closed) {

@@ -19,6 +19,7 @@ struct closed_windows {
     const struct schema *schema;
     const struct shape *shape;
     ARRAY(struct closed_window) waiting;
+    size_t waiting_cells;
     ARRAY(struct printer) parts;
     ARRAY(struct figures) figures; /* of each that is waiting, by column */
 };

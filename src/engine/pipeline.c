@@ -30,6 +30,7 @@ static void prepare_windows(struct pipeline *pipeline) {
         plan->expects_live_rows && window_spec_span(plan->window) ? REVISABLE_WINDOWS : 0, false};
     pipeline->windows =
         profile_new(grid_of(plan), policy, (struct window_listener){pipeline_on_window, pipeline});
+    profile_share_work(pipeline->windows, pool_sharing(plan->pool));
     if (plan->store)
         pipeline->recorder = recorder_new((struct recorded_feed){
             plan->store, plan->feed->name, pipeline->schema, plan->window, plan->natural_window});

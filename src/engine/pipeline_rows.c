@@ -146,8 +146,11 @@ static size_t assign_devices(const struct pipeline *pipeline, struct names *devi
     bool has_key = steps_schema(pipeline->steps, after)->key.count > 0 &&
                    !(feed->is_table && feed_has_source(feed));
     uint32_t only = has_key ? NO_ID : names_add(devices, text_of(slice_of("")));
-    for (size_t row = 0; row < batch->rows; row++)
-        batch->standings[row].device = has_key ? names_add(devices, batch->keys[row]) : only;
+    if (has_key)
+        names_add_all(devices, batch->keys, batch->rows, &batch->standings->device,
+                      sizeof *batch->standings / sizeof(uint32_t));
+    for (size_t row = 0; row < batch->rows && !has_key; row++)
+        batch->standings[row].device = only;
     batch->devices = devices->by_id.count;
     return names_count(devices) - known;
 }
@@ -196,11 +199,6 @@ static void meet_rows(struct pipeline *pipeline, struct batch *batch) {
         pace_observe(&pipeline->pace, batch->standings[row].device, batch->times[row]);
 }
 
-static void share(void *pool, void (*work)(void *context, size_t index), void *context,
-                  size_t count) {
-    pool_share(pool, work, context, count);
-}
-
 static void apply_kept(struct pipeline *pipeline, struct batch *batch) {
     if (pipeline->unfiltered.clocks) {
         pipeline->state.devices_version +=
@@ -213,11 +211,10 @@ static void apply_kept(struct pipeline *pipeline, struct batch *batch) {
         pipeline->state.first_time = MIN(batch->times[0], pipeline->state.now);
     if (pipeline->plan.has_window_heirs)
         window_rows_meet_devices(&pipeline->window_rows, batch);
-    profile_and_announce(
-        pipeline, batch,
-        pipeline->alerts
-            ? alerts_observe(pipeline->alerts, batch, (struct sharing){share, pipeline->plan.pool})
-            : &(struct alert_events){0});
+    profile_and_announce(pipeline, batch,
+                         pipeline->alerts ? alerts_observe(pipeline->alerts, batch,
+                                                           pool_sharing(pipeline->plan.pool))
+                                          : &(struct alert_events){0});
     if (pipeline->plan.is_shown)
         pipeline_feed_screen(pipeline, batch);
     if (pipeline->observed)

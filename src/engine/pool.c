@@ -4,17 +4,19 @@
 
 #include <sched.h>
 
-/* A helper's last share is usually done sooner than this thread could go to sleep and be woken. */
+/* Shared work mostly comes, or is done, sooner than a thread could go to sleep and be woken. */
 #define LONGEST_SPIN (MILLISECOND / 5)
 
 struct pool {
     pthread_mutex_t lock;
     pthread_cond_t has_work, has_finished;
     struct job *first, *last;
-    struct shared_work {
-        void (*work)(void *context, size_t index);
+    /* The caller works from the first index and helpers from the last, so that state which belongs
+     * to an index tends to stay in one cache. */
+    struct shares {
+        shared_work *work;
         void *context;
-        size_t count, started, done;
+        size_t first, end, unfinished;
     } shared;
     bool is_closing;
     int wanted_helpers;
@@ -45,27 +47,43 @@ static void parse_first(struct pool *pool, struct parser *parser) {
 }
 
 /* Likewise. */
-static void do_a_share(struct pool *pool) {
-    struct shared_work shared = pool->shared;
-    pool->shared.started++;
+static void do_share(struct pool *pool, size_t index) {
+    struct shares shared = pool->shared;
     pthread_mutex_unlock(&pool->lock);
-    shared.work(shared.context, shared.started);
+    shared.work(shared.context, index);
     pthread_mutex_lock(&pool->lock);
-    pool->shared.done++;
+    pool->shared.unfinished--;
     pthread_cond_signal(&pool->has_finished);
+}
+
+/* Likewise. Spins until `*patience`, which it sets if that is 0, and sleeps from then on. */
+static void wait_for(struct pool *pool, pthread_cond_t *change, timestamp *patience) {
+    timestamp now = steady_clock();
+    *patience = *patience ? *patience : now + LONGEST_SPIN;
+    if (now >= *patience) {
+        pthread_cond_wait(change, &pool->lock);
+        return;
+    }
+    pthread_mutex_unlock(&pool->lock);
+    sched_yield();
+    pthread_mutex_lock(&pool->lock);
 }
 
 static void *help(void *context) {
     struct pool *pool = context;
     struct parser *parser = parser_new();
     pthread_mutex_lock(&pool->lock);
-    while (!pool->is_closing) {
-        if (pool->shared.started < pool->shared.count)
-            do_a_share(pool);
-        else if (pool->first)
+    for (timestamp patience = TIME_NONE; !pool->is_closing;) {
+        if (pool->shared.first < pool->shared.end) {
+            do_share(pool, --pool->shared.end);
+            patience = 0; /* the next batch will bring more */
+        } else if (pool->first) {
             parse_first(pool, parser);
-        else
-            pthread_cond_wait(&pool->has_work, &pool->lock);
+            patience = MIN(patience, 0);
+        } else {
+            wait_for(pool, &pool->has_work, &patience);
+            patience = steady_clock() < patience ? patience : TIME_NONE;
+        }
     }
     pthread_mutex_unlock(&pool->lock);
     parser_free(parser);
@@ -119,32 +137,22 @@ void pool_withdraw(struct pool *pool, struct job *job) {
     pthread_mutex_unlock(&pool->lock);
 }
 
-static void spin(struct pool *pool) {
-    pthread_mutex_unlock(&pool->lock);
-    sched_yield();
+static void share(void *threads, shared_work *work, void *context, size_t count) {
+    struct pool *pool = threads;
     pthread_mutex_lock(&pool->lock);
+    pool->shared = (struct shares){work, context, 0, count, count};
+    pthread_cond_broadcast(&pool->has_work);
+    for (timestamp patience = 0; pool->shared.unfinished > 0;) {
+        if (pool->shared.first < pool->shared.end)
+            do_share(pool, pool->shared.first++);
+        else
+            wait_for(pool, &pool->has_finished, &patience);
+    }
+    pthread_mutex_unlock(&pool->lock);
 }
 
-void pool_share(struct pool *pool, void (*work)(void *context, size_t index), void *context,
-                size_t count) {
-    if (!pool || count < 2) {
-        for (size_t index = 0; index < count; index++)
-            work(context, index);
-        return;
-    }
-    pthread_mutex_lock(&pool->lock);
-    pool->shared = (struct shared_work){work, context, count};
-    pthread_cond_broadcast(&pool->has_work);
-    for (timestamp spin_until = 0; pool->shared.done < count;) {
-        if (pool->shared.started < count)
-            do_a_share(pool);
-        else if (steady_clock() <
-                 (spin_until = spin_until ? spin_until : steady_clock() + LONGEST_SPIN))
-            spin(pool);
-        else
-            pthread_cond_wait(&pool->has_finished, &pool->lock);
-    }
-    pthread_mutex_unlock(&pool->lock);
+struct sharing pool_sharing(struct pool *pool) {
+    return (struct sharing){share, pool};
 }
 
 struct parser *pool_parser(struct pool *pool) {

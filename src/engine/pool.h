@@ -1,6 +1,7 @@
 /* Threads that parse chunks. The engine's thread parses too, whenever it would otherwise wait. */
 #pragma once
 
+#include "feedtop/base/sharing.h"
 #include "feedtop/format/reader.h"
 
 struct job {
@@ -18,9 +19,8 @@ void pool_submit(struct pool *pool, struct job *job);
 void pool_finish(struct pool *pool, struct job *job);
 /* Returns once no thread is using the job, which is then idle. */
 void pool_withdraw(struct pool *pool, struct job *job);
-/* Runs `work` for each index below `count`, on any free threads, ahead of all parsing. */
-void pool_share(struct pool *pool, void (*work)(void *context, size_t index), void *context,
-                size_t count);
+/* The pool may be NULL. Only the thread that submits jobs may share work. */
+struct sharing pool_sharing(struct pool *pool);
 /* The calling thread's own. */
 struct parser *pool_parser(struct pool *pool);
 void pool_free(struct pool *pool);

@@ -55,10 +55,10 @@ static void convert_numbers(const struct conversion *conversion, double *values)
     char mark = (char)(conversion->tally->keeps_point && !parser->reader->settings->decimal
                            ? '.'
                            : parser->dialect->decimal);
-    size_t unread =
+    struct unparsed left =
         number_parse_many(conversion->cells, conversion->stride, parser->rows, mark, values);
-    conversion->fit->agree += parser->rows - unread;
-    for (size_t row = 0; row < parser->rows && unread > 0; row++) {
+    conversion->fit->agree += parser->rows - left.empty - left.unread;
+    for (size_t row = 0; row < parser->rows && left.unread > 0; row++) {
         struct slice cell = cell_at(conversion, row);
         if (!isnan(values[row]) || cell.size == 0 || read_missing(conversion, cell, &values[row]))
             continue;
@@ -77,15 +77,17 @@ static void convert_numbers(const struct conversion *conversion, double *values)
 }
 
 static void convert_bools(const struct conversion *conversion, double *values) {
-    const uint64_t four = 0xFFFFFFFFU, five = 0xFFFFFFFFFFU, lower = 0x2020202020U;
-    for (size_t row = 0; row < conversion->parser->rows; row++) {
-        struct slice cell = cell_at(conversion, row);
-        uint64_t word = cell.size ? word_at(cell.data) | lower : 0;
-        bool is_true = (cell.size == 4) & ((word & four) == (word_at("true\0\0\0") & four));
-        bool is_false = (cell.size == 5) & ((word & five) == (word_at("false\0\0") & five));
-        values[row] = is_true;
-        if (!(is_true | is_false) && !read_missing(conversion, cell, &values[row]) &&
-            !cell_bool(cell, true, &values[row]))
+    static const double truths[] = {0, 1};
+    const uint64_t lower = 0x2020202020U, yes = word_at("\0\0\0\0true"),
+                   no = word_at("\0\0\0false");
+    const struct slice *cell = conversion->cells;
+    for (size_t row = 0, rows = conversion->parser->rows, stride = conversion->stride; row < rows;
+         row++, cell += stride) {
+        uint64_t word =
+            cell->size - 4 <= 1 ? (word_at(cell->data) | lower) << (64 - 8 * cell->size) : 0;
+        values[row] = truths[word == yes];
+        if (MIN(word ^ yes, word ^ no) != 0 && !read_missing(conversion, *cell, &values[row]) &&
+            !cell_bool(*cell, true, &values[row]))
             values[row] = INVALID_VALUE;
     }
 }
@@ -111,25 +113,23 @@ static void convert_texts(const struct conversion *conversion, struct text *text
     bool is_key = conversion->column->role == ROLE_KEY; /* a device may well be called NA */
     bool is_doubtful = !is_key && !conversion->tally->is_declared &&
                        tally_values(conversion->tally) < CONVINCING_VALUES;
-    for (size_t row = 0; row < conversion->parser->rows; row++) {
+    bool may_be_marked = !is_key && schema->missing_marks.count > 0,
+         is_mixed = conversion->tally->mixture == MIXED_WORDS;
+    for (size_t row = 0, rows = conversion->parser->rows; row < rows; row++) {
         struct slice cell = cell_at(conversion, row);
         size_t mark;
-        if (cell.size == 0 ||
-            (!is_key && (cell_is_missing(cell) || (schema->missing_marks.count > 0 &&
-                                                   find_missing_mark(schema, cell, &mark))))) {
+        if (cell.size == 0 || (!is_key && cell_is_missing(cell)) ||
+            (may_be_marked && find_missing_mark(schema, cell, &mark)) ||
+            (is_mixed && (cell_classify(cell, NULL) < CELL_BOOL || cell_is_gap_word(cell)))) {
             texts[row] = (struct text){0};
             continue;
         }
-        if (conversion->tally->mixture == MIXED_WORDS &&
-            (cell_classify(cell, NULL) < CELL_BOOL || cell_is_gap_word(cell))) {
-            texts[row] = (struct text){0};
-            continue;
-        }
-        texts[row] = text_of(cell.data[0] == '=' ? cell_unprotect(cell) : cell);
+        texts[row].slice = cell.data[0] == '=' ? cell_unprotect(cell) : cell;
         if (is_doubtful)
             ++*(cell_classify(cell, NULL) < CELL_BOOL ? &conversion->fit->disagree
                                                       : &conversion->fit->agree);
     }
+    texts_hash(texts, conversion->parser->rows);
 }
 
 static void await_first_value(const struct conversion *conversion) {
@@ -141,7 +141,7 @@ static void await_first_value(const struct conversion *conversion) {
 }
 
 static void mark_absent(const struct conversion *conversion, struct vector values, size_t first) {
-    for (size_t row = 0; row < conversion->parser->rows; row++)
+    for (size_t row = 0, rows = conversion->parser->rows; row < rows; row++)
         if (!cell_at(conversion, row).data)
             vector_set_absent(values, first + row);
 }

@@ -87,6 +87,20 @@ static enum record_status csv_split(struct splitter *splitter, struct slice *tex
     return status;
 }
 
+static size_t csv_split_many(struct splitter *splitter, struct slice text, struct row_block block) {
+    size_t rows = csv_lane_split_many(text, splitter->dialect->delimiter, block);
+    for (size_t row = 0; row < rows; row++) {
+        if (is_digit(block.records[row].data[0])) /* as no header or comment starts */
+            continue;
+        struct cell_list cells = {&block.cells[row * block.width], block.width, block.width};
+        struct slice record = slice_between(block.records[row].data, slice_end(text)),
+                     rest = slice_from(record, block.records[row].size);
+        if (table_judge(splitter, split_record, record, &rest, &cells) != RECORD_ROW)
+            return row;
+    }
+    return rows;
+}
+
 static void csv_learn(struct splitter *splitter, struct dialect *dialect, struct schema *schema,
                       struct slice *text) {
     table_learn(splitter, split_record, dialect, schema, text);
@@ -97,5 +111,6 @@ const struct format_kind format_csv = {
     .recognise = csv_recognise,
     .describe = csv_describe,
     .split = csv_split,
+    .split_many = csv_split_many,
     .learn = csv_learn,
 };

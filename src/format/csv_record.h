@@ -20,6 +20,9 @@ static inline void cell_list_add(struct cell_list *cells, struct slice cell) {
 
 /* Takes a line whose quotes, if any, only wrap whole cells. Takes nothing from any other line. */
 bool csv_lane_split(struct slice *text, char delimiter, struct cell_list *cells);
+/* The same for the first lines of `text` that each fill a row. Returns how many. */
+size_t csv_lane_split_many(struct slice text, char delimiter, struct row_block block);
+
 enum record_status csv_library_split(struct splitter *splitter, struct slice *text, char delimiter,
                                      struct cell_list *cells);
 void csv_library_free(struct csv_library *library);

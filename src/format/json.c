@@ -114,5 +114,6 @@ const struct format_kind format_json = {
     .recognise = json_recognise,
     .describe = named_describe,
     .split = json_split,
+    .split_many = json_mould_split,
     .learn = named_learn,
 };

@@ -138,12 +138,7 @@ static inline bool take_bare(struct lane *lane, struct slice *text) {
     }
     *text = slice_between(lane->at, end);
     lane->at = end;
-    if (is_digit(text->data[0]) || text->data[0] == '-')
-        return true;
-    bool is_null = slice_is(*text, "null"),
-         is_word = is_null || slice_is(*text, "true") || slice_is(*text, "false");
-    text->size = is_null ? 0 : text->size;
-    return is_word;
+    return is_digit(text->data[0]) || text->data[0] == '-' || json_take_word(text);
 }
 
 static bool take_members(struct lane *lane, size_t prefix, int depth) {

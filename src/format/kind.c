@@ -103,6 +103,26 @@ void dialect_free(struct dialect *dialect) {
     ARRAY_FREE(&dialect->labels);
 }
 
+static inline bool has_any_text(const struct dialect *dialect, const struct slice *cells) {
+    for (size_t field = 0; field < dialect->column_of_field.count; field++)
+        if (cells[field].size > 0)
+            return true;
+    return false;
+}
+
+size_t splitter_next_many(struct splitter *splitter, struct slice *text, struct row_block block) {
+    const struct dialect *dialect = splitter->dialect;
+    if (!dialect->kind->split_many || dialect->envelopes || dialect->column_of_field.count == 0)
+        return 0;
+    size_t split = dialect->kind->split_many(splitter, slice_first(*text, RECORD_LIMIT), block),
+           rows = 0;
+    while (rows < split && has_any_text(dialect, &block.cells[rows * block.width]))
+        rows++;
+    if (rows > 0)
+        *text = slice_between(slice_end(block.records[rows - 1]), slice_end(*text));
+    return rows;
+}
+
 enum record_status splitter_next(struct splitter *splitter, struct slice *text,
                                  struct slice *cells) {
     size_t before = text->size;
@@ -113,10 +133,7 @@ enum record_status splitter_next(struct splitter *splitter, struct slice *text,
         return status;
     if (before - text->size > RECORD_LIMIT + 1 && !splitter->dialect->envelopes)
         return splitter_reject(splitter, CAUSE_TOO_LONG);
-    for (size_t field = 0; field < splitter->dialect->column_of_field.count; field++)
-        if (cells[field].size > 0)
-            return RECORD_ROW;
-    return RECORD_SKIPPED;
+    return has_any_text(splitter->dialect, cells) ? RECORD_ROW : RECORD_SKIPPED;
 }
 
 void splitter_learn(struct splitter *splitter, struct dialect *dialect, struct schema *schema,
@@ -127,5 +144,6 @@ void splitter_learn(struct splitter *splitter, struct dialect *dialect, struct s
 void splitter_free(struct splitter *splitter) {
     csv_library_free(splitter->csv);
     json_library_free(splitter->json);
+    free(splitter->mould);
     regex_match_free(&splitter->match);
 }

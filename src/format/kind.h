@@ -22,11 +22,18 @@ struct splitter {
 
     struct csv_library *csv;
     struct json_tokener *json;
+    struct json_mould *mould;
     struct regex_match match;
     struct {
         struct dialect *dialect;
         struct schema *schema;
     } learning; /* set while new names are added, instead of reported */
+};
+
+/* Where rows go that are split together: `width` cells and a record for each. */
+struct row_block {
+    struct slice *cells, *records;
+    size_t width, room;
 };
 
 struct format_kind {
@@ -47,6 +54,8 @@ struct format_kind {
                      const struct feed_settings *settings, struct error *error);
     /* Takes one record from `text`, into a cell for each of the dialect's fields. */
     enum record_status (*split)(struct splitter *splitter, struct slice *text, struct slice *cells);
+    /* Optional: the same for as many of the first records as are plain rows. Returns how many. */
+    size_t (*split_many)(struct splitter *splitter, struct slice text, struct row_block block);
     /* Adds the names in a record that gave RECORD_NEW_NAMES. Takes it from `text` if it is no row.
      */
     void (*learn)(struct splitter *splitter, struct dialect *dialect, struct schema *schema,
@@ -93,6 +102,8 @@ static inline enum record_status splitter_reject(struct splitter *splitter, cons
 /* The kind's split, with the rules that all kinds share. */
 enum record_status splitter_next(struct splitter *splitter, struct slice *text,
                                  struct slice *cells);
+/* Takes what rows it can in bulk, and returns how many. The rest are for splitter_next. */
+size_t splitter_next_many(struct splitter *splitter, struct slice *text, struct row_block block);
 void splitter_learn(struct splitter *splitter, struct dialect *dialect, struct schema *schema,
                     struct slice *text);
 void splitter_free(struct splitter *splitter);

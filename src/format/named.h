@@ -1,6 +1,7 @@
 /* What the formats whose records name their own fields share. */
 #pragma once
 
+#include "feedtop/base/wide.h"
 #include "kind.h"
 
 struct named_record {
@@ -17,12 +18,24 @@ void named_put_anywhere(struct named_record *record, struct slice name, struct s
 enum record_status named_end(const struct named_record *record, struct slice start,
                              struct slice *text);
 
+/* As slice_equal, with no call, which would cost more than a short name does. */
+static inline bool names_equal(struct slice a, struct slice b) {
+    size_t same = 0;
+    if (a.size != b.size)
+        return false;
+    while (same + 8 <= a.size && word_at(a.data + same) == word_at(b.data + same))
+        same += 8;
+    while (same < a.size && a.data[same] == b.data[same])
+        same++;
+    return same == a.size;
+}
+
 /* A later value of one name replaces an earlier one. */
 static inline void named_put(struct named_record *record, struct slice name, struct slice value) {
     const struct splitter *splitter = record->splitter;
     uint32_t field = record->likely_field;
     if (field < record->width &&
-        slice_equal(name, names_get(&splitter->schema->names,
+        names_equal(name, names_get(&splitter->schema->names,
                                     splitter->dialect->column_of_field.items[field])))
         record->cells[record->likely_field++] = value;
     else

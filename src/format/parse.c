@@ -1,9 +1,10 @@
 /* Splits a passage into blocks of records that fit the cache, and reads their times. */
+#include "feedtop/base/time_stencil.h"
 #include "feedtop/base/utf8.h"
 #include "messages.h"
 #include "parser.h"
 
-enum { QUOTED_TIME_SIZE = 40 };
+enum { QUOTED_TIME_SIZE = 40, STENCILS_A_BLOCK = 3 };
 
 struct parser *parser_new(void) {
     return NEW(struct parser);
@@ -97,6 +98,37 @@ static timestamp arrival_of(const struct parser *parser, size_t row) {
     return time != TIME_NONE ? time : parser->passage.arrival;
 }
 
+struct time_lanes {
+    uint32_t field; /* NO_ID if the times are not for a lane */
+    bool is_epoch;
+    int stencils_left;
+    struct time_stencil stencil;
+};
+
+/* Reads the times from `row` on for as long as a lane takes them, and returns how many. */
+static size_t read_plain_times(struct parser *parser, struct time_lanes *lanes, size_t row,
+                               timestamp *times) {
+    const struct slice *cells = &parser->cells[row * parser->width + lanes->field];
+    size_t count = 0, left = parser->rows - row, stride = parser->width;
+    if (lanes->is_epoch) {
+        while (count < left &&
+               number_parse_microseconds(cells[count * stride], parser->dialect->decimal,
+                                         &times[row + count]))
+            count++;
+        return count;
+    }
+    count = time_stencil_read(&lanes->stencil, cells, stride, left, &times[row]);
+    if (count == 0 && lanes->stencils_left-- > 0) {
+        time_stencil_cut(&lanes->stencil, *cells, parser->reader->time_format);
+        count = time_stencil_read(&lanes->stencil, cells, stride, left, &times[row]);
+    }
+    for (size_t i = parser->reader->zone ? 0 : count - 1; i < count; i++)
+        times[row + i] = to_utc(
+            parser, (struct written_time){times[row + i], lanes->stencil.midnight.has_offset},
+            row + i);
+    return count;
+}
+
 /* Takes the rows whose time cannot be read out of the block. */
 static void convert_times(struct parser *parser, timestamp *times) {
     const struct reader *reader = parser->reader;
@@ -108,8 +140,17 @@ static void convert_times(struct parser *parser, timestamp *times) {
     memset(joined.text, 0, sizeof joined.text);
     struct slice previous = {0};
     struct written_time written = {0};
+    struct time_lanes lanes = {reader->schema.time.count == 1 && !reader->rival_time_format
+                                   ? dialect_cell(parser->dialect, reader->schema.time.items[0])
+                                   : NO_ID,
+                               is_epoch, STENCILS_A_BLOCK};
     size_t kept = 0;
     for (size_t row = 0; row < parser->rows; row++) {
+        if (lanes.field != NO_ID && kept == row) {
+            kept = row += read_plain_times(parser, &lanes, row, times);
+            if (row == parser->rows)
+                break;
+        }
         struct slice text = parser_time_text(parser, row, &joined);
         double epoch;
         bool is_read = remembers && previous.size > 0 && slice_equal(text, previous);
@@ -170,7 +211,10 @@ static enum record_status split_block(struct parser *parser, struct slice *text,
                                       struct slice *last) {
     size_t room = MIN(BLOCK_RECORDS, BLOCK_CELLS / parser->width);
     enum record_status status = RECORD_ROW;
-    for (parser->rows = 0; parser->rows < room && text->size > 0 && status <= RECORD_SKIPPED;) {
+    parser->rows =
+        splitter_next_many(&parser->splitter, text,
+                           (struct row_block){parser->cells, parser->records, parser->width, room});
+    while (parser->rows < room && text->size > 0 && status <= RECORD_SKIPPED) {
         const char *start = text->data;
         status =
             splitter_next(&parser->splitter, text, &parser->cells[parser->rows * parser->width]);

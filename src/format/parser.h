@@ -1,9 +1,11 @@
 /* A block of split records on its way into a batch. */
 #pragma once
 
+#include "grid.h"
 #include "times.h"
 
-enum { BLOCK_CELLS = 2 * COLUMN_LIMIT, BLOCK_RECORDS = 128 };
+enum { BLOCK_CELLS = GRID_PIECES, BLOCK_RECORDS = GRID_LINES };
+_Static_assert(BLOCK_CELLS >= 2 * COLUMN_LIMIT, "the widest row and its labels must fit");
 
 struct parser {
     struct splitter splitter;

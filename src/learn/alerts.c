@@ -127,12 +127,6 @@ static void tell_of_lack(struct run *run, struct moment_of_lanes is) {
              count_label(is.missing_run).text);
 }
 
-static void work_alone(void *threads, void (*work)(void *context, size_t index), void *context,
-                       size_t count) {
-    for (size_t index = 0; index < count; index++)
-        work(context, index);
-}
-
 static void take(struct run *run, const struct event *event) {
     struct state *state = run->state;
     struct moment_of_lanes was = state->moments.count ? ARRAY_LAST(&state->moments)
@@ -141,8 +135,7 @@ static void take(struct run *run, const struct event *event) {
     double value = event->value == run->settings[CODE].number ? NAN : event->value;
     struct batch *batch =
         rig_admit(&run->rig, rig_row(&run->rig, &(struct event){event->time, value}));
-    const struct alert_events *events =
-        alerts_observe(state->alerts, batch, (struct sharing){work_alone});
+    const struct alert_events *events = alerts_observe(state->alerts, batch, (struct sharing){0});
     struct pending_alerts pending = {0};
     ARRAY_EACH (alert, events) {
         for (enum lane lane = 0; lane < LANE_COUNT; lane++) {

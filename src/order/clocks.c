@@ -146,10 +146,40 @@ __attribute__((always_inline)) static inline bool take_row(struct clocks *clocks
     return false;
 }
 
+/*
+ * Nearly every row moves its device on, close to the feed's clock, while nothing is in doubt. This
+ * takes a run of those with the feed's clock in a register, and returns the first other row.
+ */
+static size_t take_steady_rows(struct clocks *clocks, struct batch *batch, size_t row) {
+    timestamp now = clocks->feed.now, usual_gap = clocks->feed.usual_gap;
+    if (now == TIME_NONE || clocks->feed.expected != TIME_NONE || clocks->feed.leap.is_pending)
+        return row;
+    for (size_t rows = batch->rows;
+         row < rows && batch->standings[row].device < clocks->devices.count; row++) {
+        struct standing *standing = &batch->standings[row];
+        struct device_clock *device = &clocks->devices.items[standing->device];
+        timestamp time = batch->times[row], gap = time - device->now;
+        if (!device->is_set || device->jump != TIME_NONE || gap <= 0 ||
+            llabs(time - now) > LEAST_FAR)
+            break;
+        learn_gap(&device->usual_gap, gap);
+        learn_gap(&usual_gap, gap);
+        device->late_run = 0;
+        standing->is_late = false;
+        standing->device_clock = device->now = time;
+        standing->feed_clock = now = MAX(now, time);
+    }
+    clocks->feed.now = now;
+    clocks->feed.usual_gap = usual_gap;
+    return row;
+}
+
 __attribute__((always_inline)) static inline size_t take_rows(struct clocks *clocks,
                                                               struct batch *batch, bool follows) {
     size_t late = 0;
     for (size_t row = 0; row < batch->rows; row++) {
+        if (!follows && (row = take_steady_rows(clocks, batch, row)) == batch->rows)
+            break;
         struct standing *standing = &batch->standings[row];
         if (standing->device >= clocks->devices.count)
             ARRAY_RESIZE(&clocks->devices, (size_t)standing->device + 1);

@@ -2,31 +2,38 @@
 
 enum tag { TAG_NOTHING, TAG_NUMBER, TAG_TEXT, TAG_ABSENT };
 
+static inline char *put(char *at, const void *bytes, size_t size) {
+    return (char *)memcpy(at, bytes, size) + size;
+}
+
 void row_pack(const struct batch *batch, const struct schema *schema, size_t row,
               struct buffer *into) {
-    size_t start = into->size, count = schema->columns.count;
-    buffer_reserve(into, sizeof(struct packed_head));
-    into->size += sizeof(struct packed_head);
+    const struct column *columns = schema->columns.items;
+    const struct vector *vectors = batch->columns.items;
+    size_t count = schema->columns.count,
+           most = sizeof(struct packed_head) + count * (1 + sizeof(double));
+    for (size_t i = 0; i < count; i++)
+        most += column_is_text(&columns[i]) ? vectors[i].texts[row].slice.size : 0;
+    char *start = buffer_reserve(into, most), *at = start + sizeof(struct packed_head);
     for (size_t i = 0; i < count; i++) {
-        const struct column *column = &schema->columns.items[i];
-        const struct vector *vector = &batch->columns.items[i];
-        if (vector_is_absent(batch_values(batch, schema, (uint32_t)i), row)) {
-            buffer_add_char(into, TAG_ABSENT);
-        } else if (column_is_numeric(column) &&
-                   bits_of_double(vector->numbers[row]) != QUIET_NAN_BITS) {
-            buffer_add_char(into, TAG_NUMBER);
-            buffer_add_bytes(into, &vector->numbers[row], sizeof(double));
-        } else if (column_is_text(column) && vector->texts[row].slice.data) {
-            uint32_t size = (uint32_t)vector->texts[row].slice.size;
-            buffer_add_char(into, TAG_TEXT);
-            buffer_add_bytes(into, &size, sizeof size);
-            buffer_add(into, vector->texts[row].slice);
+        if (column_is_numeric(&columns[i])) {
+            *at = bits_of_double(vectors[i].numbers[row]) == QUIET_NAN_BITS ? TAG_NOTHING
+                                                                            : TAG_NUMBER;
+            put(at + 1, &vectors[i].numbers[row], sizeof(double));
+            at += 1 + (*at == TAG_NUMBER) * sizeof(double);
+        } else if (column_is_text(&columns[i]) && vectors[i].texts[row].slice.data) {
+            struct slice text = vectors[i].texts[row].slice;
+            *at = TAG_TEXT;
+            at = put(put(at + 1, &(uint32_t){(uint32_t)text.size}, sizeof(uint32_t)), text.data,
+                     text.size);
         } else {
-            buffer_add_char(into, TAG_NOTHING);
+            *at++ = vector_is_absent(batch_values(batch, schema, (uint32_t)i), row) ? TAG_ABSENT
+                                                                                    : TAG_NOTHING;
         }
     }
-    struct packed_head head = {batch->times[row], (uint32_t)(into->size - start), (uint32_t)count};
-    memcpy(into->data + start, &head, sizeof head);
+    put(start, &(struct packed_head){batch->times[row], (uint32_t)(at - start), (uint32_t)count},
+        sizeof(struct packed_head));
+    into->size += (size_t)(at - start);
 }
 
 void row_unpack(const char *bytes, const struct schema *schema, struct batch *batch) {

@@ -7,6 +7,7 @@
 
 enum {
     RADIX_BITS = 11,
+    ROWS_AHEAD = 16,
     WRITE_SIZE = 256 * 1024,
     MERGE_MEMORY = 4 * 1024 * 1024,
     BATCH_CELLS = 16 * 1024
@@ -73,6 +74,8 @@ static bool finish_run(struct sorter *sorter, bool is_only, struct error *error)
     sort_index(sorter);
     ARRAY_EACH (entry, &sorter->index) {
         const char *row = sorter->unsorted.data + entry->value;
+        if (entry + ROWS_AHEAD < sorter->index.items + sorter->index.count)
+            memory_prefetch(sorter->unsorted.data + entry[ROWS_AHEAD].value, 128);
         buffer_add_bytes(is_only ? &run.window : &sorter->staged, row, packed_head_at(row).size);
         if (sorter->staged.size >= WRITE_SIZE && !write_staged(sorter, error))
             return false;
@@ -148,6 +151,8 @@ bool sorter_next(struct sorter *sorter, const struct schema *schema, struct batc
         size_t size = packed_head_at(run->window.data + run->at).size;
         row_unpack(run->window.data + run->at, schema, batch);
         run->at += size;
+        memory_prefetch(run->window.data + run->at + 64,
+                        128); /* by the time its turn comes again */
         bytes += size;
         if (!refill(sorter, run, error))
             return false;

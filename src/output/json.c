@@ -85,6 +85,14 @@ static void add_items(struct buffer *out, const struct figures *figures) {
     json_add_top(out, figures->top, figures->top_count);
 }
 
+/* Those of number_figure_names, ready to be copied whole. */
+#define MEMBER(name)                                                                               \
+    { ",\"" name "\":", sizeof name + 3 }
+static const struct {
+    char text[16];
+    size_t size;
+} figure_members[NUMBER_FIGURES] = {NUMBER_FIGURE_NAMES(MEMBER)};
+
 static void add_figures(struct buffer *out, const struct column *column,
                         const struct figures *figures) {
     buffer_add_string(out, "{\"count\":");
@@ -97,7 +105,9 @@ static void add_figures(struct buffer *out, const struct column *column,
         number_figures_of(figures, values);
         json_add_count(out, "invalid", figures->invalid);
         for (size_t i = 0; i < NUMBER_FIGURES; i++) {
-            json_add_name(out, number_figure_names[i]);
+            memcpy(buffer_reserve(out, sizeof figure_members[i].text), figure_members[i].text,
+                   sizeof figure_members[i].text);
+            out->size += figure_members[i].size;
             json_print_number(out, values[i]);
         }
         const char *trend = trend_name(moments_trend(&figures->moments));

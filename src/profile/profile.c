@@ -1,9 +1,10 @@
 #include "feedtop/base/deadlines.h"
+#include "feedtop/stat/lanes.h"
 #include "panes.h"
 
 /* With more open at once, rows are coming in no order, and the earliest window is let go. */
 enum { MOST_OPEN_WINDOWS = 256 };
-enum { ROWS_AHEAD = 12 };
+enum { ROWS_AHEAD = 16 };
 /* How long past a window's end a quiet device may still add to it, unless the window is shorter. */
 #define QUIET_GRACE MINUTE
 
@@ -18,6 +19,7 @@ struct device {
         bool is_known;
     } state;
     struct history history, panes;
+    uint32_t usual_rows; /* of its last tumbling window, which saves growing the next by steps */
 };
 
 struct profile {
@@ -30,6 +32,8 @@ struct profile {
     struct shape shape;
     struct slot_vectors vectors;
     ARRAY(struct device) devices;
+    struct sharing sharing;
+    ARRAY(struct summary *) full; /* within add_steady_rows */
     struct deadlines quiet;
     uint64_t rows;
     timestamp retired_until;
@@ -61,6 +65,9 @@ static void close_window(struct profile *profile, uint32_t id, struct window *wi
     window->was_closed = true;
     device->state.open_count--;
     device->current = NULL;
+    device->usual_rows = profile->grid.spec.kind == WINDOW_SESSION
+                             ? 0
+                             : (uint32_t)MIN(window->summary.rows, BLOCK_ROWS);
     uint64_t step = (uint64_t)profile->grid.spec.step;
     if (step > 0 && profile->span)
         panes_fill_timed(&device->panes, window);
@@ -209,9 +216,13 @@ static struct window *open_timed_window(struct profile *profile, uint32_t id, ti
 static inline void add_timed(struct profile *profile, uint32_t id, size_t row, timestamp time) {
     struct device *device = &profile->devices.items[id];
     if (!device->current || time < device->current->period.start ||
-        time >= device->current->period.end || profile->grid.spec.kind == WINDOW_SESSION)
+        time >= device->current->period.end || profile->grid.spec.kind == WINDOW_SESSION) {
         device->current = open_timed_window(profile, id, time);
+        summary_expect_rows(&device->current->summary, &profile->vectors, device->usual_rows);
+    }
     summary_add_row(&device->current->summary, &profile->vectors, row, time);
+    if (device->current->summary.raw_rows == BLOCK_ROWS)
+        summary_fold(&device->current->summary);
 }
 
 static void add_counted(struct profile *profile, uint32_t id, size_t row, timestamp time) {
@@ -246,42 +257,88 @@ static void meet_device(struct profile *profile, uint32_t id) {
     device->state.forgotten_until = profile->retired_until;
 }
 
+__attribute__((noinline)) static void add_row(struct profile *profile, const struct batch *batch,
+                                              size_t row) {
+    struct standing standing = batch->standings[row];
+    if (standing.device >= profile->devices.count ||
+        !profile->devices.items[standing.device].state.is_known)
+        meet_device(profile, standing.device);
+    struct device *device = &profile->devices.items[standing.device];
+    bool has_advanced = standing.device_clock > device->state.clock;
+    device->state.clock = standing.device_clock;
+    device->state.heard = standing.feed_clock;
+    profile->rows++;
+    if (standing.feed_clock >= profile_next_due(profile))
+        profile_advance(profile, standing.feed_clock);
+    if (standing.device_clock >= device->state.first_end && has_advanced)
+        close_until(profile, standing.device, standing.device_clock);
+    (profile->span ? add_timed : add_counted)(profile, standing.device, row, batch->times[row]);
+}
+
 /* A thousand devices' rows do not fit the cache, so each one's place is fetched ahead of need. */
-static inline void fetch_ahead(const struct profile *profile, uint32_t id) {
-    const struct window *window =
-        id < profile->devices.count ? profile->devices.items[id].current : NULL;
-    if (!window || !window->summary.raw)
-        return;
-    size_t stride = (size_t)window->summary.number_count + 1;
-    const double *next = window->summary.raw + window->summary.raw_rows * stride;
-    __builtin_prefetch(next, 1);
-    __builtin_prefetch(next + stride - 1, 1);
-    __builtin_prefetch(window->summary.texts);
+static inline void fetch_ahead(const struct device *devices, const struct standing *standings,
+                               const struct slot_vectors *vectors, size_t row) {
+    const struct window *window = devices[standings[row + ROWS_AHEAD].device].current;
+    if (window)
+        summary_fetch_row(&window->summary);
+    if (vectors->texts.count > 0 &&
+        (window = devices[standings[row + ROWS_AHEAD / 2].device].current))
+        summary_fetch_items(&window->summary, vectors, row + ROWS_AHEAD / 2);
+    for (size_t slot = 0; row % 8 == 0 && slot < vectors->numbers.count; slot++)
+        __builtin_prefetch(&vectors->numbers.items[slot][row + ROWS_AHEAD]);
+}
+
+static void fold_one(void *context, size_t index) {
+    summary_fold(((struct summary **)context)[index]);
+}
+
+/* Adds rows for as long as they close nothing and fit their devices' windows. Returns the next. */
+static size_t add_steady_rows(struct profile *profile, struct rows rows, size_t row) {
+    const struct slot_vectors vectors = profile->vectors;
+    const struct standing *standings = rows.batch->standings;
+    const timestamp *times = rows.batch->times, due = profile_next_due(profile);
+    struct device *devices = profile->devices.items;
+    size_t first = row;
+    for (; row < rows.end; row++) {
+        struct device *device = &devices[standings[row].device];
+        struct window *window = device->current;
+        timestamp time = times[row], clock = standings[row].device_clock,
+                  heard = standings[row].feed_clock;
+        if (row + ROWS_AHEAD < rows.end)
+            fetch_ahead(devices, standings, &vectors, row);
+        if (!window || heard >= due || clock >= device->state.first_end ||
+            time < window->period.start || time >= window->period.end ||
+            window->summary.raw_rows == BLOCK_ROWS)
+            break;
+        device->state.clock = clock;
+        device->state.heard = heard;
+        summary_add_row(&window->summary, &vectors, row, time);
+        if (window->summary.raw_rows == BLOCK_ROWS)
+            *ARRAY_PUSH(&profile->full) = &window->summary;
+    }
+    sharing_run(profile->sharing, fold_one, profile->full.items, profile->full.count);
+    profile->full.count = 0;
+    profile->rows += row - first;
+    return row;
+}
+
+void profile_share_work(struct profile *profile, struct sharing sharing) {
+    profile->sharing = sharing;
 }
 
 void profile_add(struct profile *profile, const struct schema *schema, struct rows rows) {
+    uint32_t highest = 0;
+    for (size_t row = rows.first; row < rows.end; row++)
+        highest = MAX(highest, rows.batch->standings[row].device);
+    bool may_be_steady = profile->span && profile->grid.spec.kind != WINDOW_SESSION &&
+                         highest < profile->devices.count;
     shape_update(&profile->shape, schema);
     slot_vectors_bind(&profile->vectors, &profile->shape, rows.batch);
     for (size_t row = rows.first; row < rows.end; row++) {
-        struct standing standing = rows.batch->standings[row];
-        if (row + ROWS_AHEAD < rows.end)
-            fetch_ahead(profile, rows.batch->standings[row + ROWS_AHEAD].device);
-        if (standing.device >= profile->devices.count ||
-            !profile->devices.items[standing.device].state.is_known)
-            meet_device(profile, standing.device);
-        struct device *device = &profile->devices.items[standing.device];
-        bool has_advanced = standing.device_clock > device->state.clock;
-        device->state.clock = standing.device_clock;
-        device->state.heard = standing.feed_clock;
-        profile->rows++;
-        if (standing.feed_clock >= profile_next_due(profile))
-            profile_advance(profile, standing.feed_clock);
-        if (standing.device_clock >= device->state.first_end && has_advanced)
-            close_until(profile, standing.device, standing.device_clock);
-        if (profile->span)
-            add_timed(profile, standing.device, row, rows.batch->times[row]);
-        else
-            add_counted(profile, standing.device, row, rows.batch->times[row]);
+        if (may_be_steady)
+            row = add_steady_rows(profile, rows, row);
+        if (row < rows.end)
+            add_row(profile, rows.batch, row);
     }
 }
 
@@ -410,6 +467,7 @@ void profile_free(struct profile *profile) {
         history_free(&device->panes);
     }
     ARRAY_FREE(&profile->devices);
+    ARRAY_FREE(&profile->full);
     ARRAY_FREE(&profile->vectors.numbers);
     ARRAY_FREE(&profile->vectors.texts);
     shape_free(&profile->shape);

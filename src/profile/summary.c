@@ -42,13 +42,13 @@ static size_t raw_stride(const struct summary *summary) {
     return (size_t)summary->number_count + 1;
 }
 
-static struct lane_block block_from(const struct summary *summary, size_t slot) {
-    return (struct lane_block){summary->raw, summary->raw + 1 + slot, raw_stride(summary),
-                               summary->raw_rows};
-}
-
 static size_t lanes_from(const struct summary *summary, size_t slot) {
     return MIN(LANE_COUNT, summary->number_count - slot);
+}
+
+static struct lane_block block_of(const struct summary *summary, size_t slot, size_t count) {
+    return (struct lane_block){summary->raw, summary->raw + 1 + slot, raw_stride(summary),
+                               summary->raw_rows, count};
 }
 
 static void tallied_merge(struct tallied *into, const struct tallied *later) {
@@ -56,21 +56,25 @@ static void tallied_merge(struct tallied *into, const struct tallied *later) {
     into->invalid += later->invalid;
 }
 
-/* The raw rows' tallies for the slots from `slot` on. */
-static void tally_raw(const struct summary *summary, size_t slot,
-                      struct tallied tallied[LANE_COUNT]) {
-    struct moments moments[LANE_COUNT] = {0};
-    double invalid[LANE_COUNT] = {0};
-    if (summary->raw_rows > 0)
-        lanes_measure(block_from(summary, slot), INVALID_VALUE, moments, invalid);
-    for (size_t lane = 0; lane < LANE_COUNT; lane++)
+/* The raw rows' tallies for `count` slots from `slot` on. Given `sorted`, it sorts them too. */
+static void tally_raw(const struct summary *summary, size_t slot, size_t count,
+                      struct tallied *tallied, struct sorted_lanes *sorted) {
+    struct moments moments[LANE_COUNT];
+    double invalid[LANE_COUNT];
+    if (summary->raw_rows == 0) {
+        memset(tallied, 0, count * sizeof *tallied);
+        return;
+    }
+    BEST_KERNEL(lanes_measure)(block_of(summary, slot, count), INVALID_VALUE, moments, invalid);
+    for (size_t lane = 0; lane < count; lane++)
         tallied[lane] = (struct tallied){moments[lane], invalid[lane]};
+    if (sorted)
+        BEST_KERNEL(lanes_sort)(block_of(summary, slot, count), sorted);
 }
 
-static struct sorted_values sorted_lane(const lanes *sorted, size_t lane,
-                                        const struct tallied *tallied) {
-    return (struct sorted_values){(const double *)sorted + lane, LANE_COUNT,
-                                  (size_t)tallied->moments.count};
+static struct sorted_values present_in(const struct sorted_lanes *sorted, size_t lane,
+                                       const struct tallied *tallied) {
+    return sorted_lane(sorted, lane, (size_t)tallied->moments.count);
 }
 
 static void prepare_folded(struct summary *summary) {
@@ -80,21 +84,20 @@ static void prepare_folded(struct summary *summary) {
         summary->quantiles = NEW_ARRAY(struct quantiles, summary->number_count);
 }
 
-static void fold(struct summary *summary) {
+void summary_fold(struct summary *summary) {
     if (summary->raw_rows == 0)
         return;
     prepare_folded(summary);
     for (size_t slot = 0; slot < summary->number_count; slot += LANE_COUNT) {
         struct tallied tallied[LANE_COUNT];
-        lanes sorted[BLOCK_ROWS];
-        tally_raw(summary, slot, tallied);
-        if (summary->quantiles)
-            lanes_sort(block_from(summary, slot), sorted);
+        struct sorted_lanes sorted;
+        tally_raw(summary, slot, lanes_from(summary, slot), tallied,
+                  summary->quantiles ? &sorted : NULL);
         for (size_t lane = 0; lane < lanes_from(summary, slot); lane++) {
             tallied_merge(&summary->folded[slot + lane], &tallied[lane]);
             if (summary->quantiles)
                 quantiles_add(&summary->quantiles[slot + lane],
-                              sorted_lane(sorted, lane, &tallied[lane]));
+                              present_in(&sorted, lane, &tallied[lane]));
         }
     }
     summary->raw_rows = 0;
@@ -106,7 +109,7 @@ static void *widened(void *items, size_t size, size_t count, size_t wanted) {
 }
 
 static void drop_raw(struct summary *summary) {
-    fold(summary);
+    summary_fold(summary);
     free(summary->raw);
     summary->raw = NULL;
     summary->raw_room = 0;
@@ -138,9 +141,17 @@ static void resize_raw(struct summary *summary, uint32_t room) {
 void summary_make_room(struct summary *summary, size_t number_count, size_t text_count) {
     widen(summary, number_count, text_count);
     if (summary->raw_rows == BLOCK_ROWS)
-        fold(summary);
+        summary_fold(summary);
     else if (summary->raw_rows == summary->raw_room)
         resize_raw(summary, CLAMP(2 * summary->raw_room, FIRST_RAW_ROOM, BLOCK_ROWS));
+}
+
+void summary_expect_rows(struct summary *summary, const struct slot_vectors *vectors,
+                         uint32_t rows) {
+    if (summary->rows > 0 || rows <= FIRST_RAW_ROOM)
+        return;
+    widen(summary, vectors->numbers.count, vectors->texts.count);
+    resize_raw(summary, MIN(rows + rows / 16 + 1, (uint32_t)BLOCK_ROWS));
 }
 
 static void drop_estimates(struct summary *summary) {
@@ -301,25 +312,22 @@ static void find_quantiles(const struct summary *summary, size_t slot, struct so
 
 void summary_quantiles(const struct summary *summary, size_t slot, const double *shares,
                        size_t count, double *quantiles) {
-    struct tallied raw[LANE_COUNT];
-    lanes sorted[BLOCK_ROWS];
+    struct tallied raw;
+    struct sorted_lanes sorted;
     for (size_t i = 0; i < count; i++)
         quantiles[i] = NAN;
     if (summary->has_lost_estimates || slot >= summary->number_count)
         return;
-    tally_raw(summary, slot, raw);
-    if (summary->raw_rows > 0)
-        lanes_sort(block_from(summary, slot), sorted);
-    find_quantiles(summary, slot, sorted_lane(sorted, 0, raw), shares, count, quantiles);
+    tally_raw(summary, slot, 1, &raw, &sorted);
+    find_quantiles(summary, slot, present_in(&sorted, 0, &raw), shares, count, quantiles);
 }
 
 static void number_figures(const struct summary *summary, const struct shape *shape, size_t slot,
                            struct figures *by_column) {
     struct tallied raw[LANE_COUNT];
-    lanes sorted[BLOCK_ROWS];
-    tally_raw(summary, slot, raw);
-    if (!summary->has_lost_estimates && summary->raw_rows > 0)
-        lanes_sort(block_from(summary, slot), sorted);
+    struct sorted_lanes sorted;
+    tally_raw(summary, slot, lanes_from(summary, slot), raw,
+              summary->has_lost_estimates ? NULL : &sorted);
     for (size_t lane = 0; lane < lanes_from(summary, slot); lane++) {
         struct figures *figures = &by_column[shape->numbers.items[slot + lane]];
         struct tallied all = with_folded(summary, slot + lane, &raw[lane]);
@@ -330,7 +338,7 @@ static void number_figures(const struct summary *summary, const struct shape *sh
         if (summary->has_lost_estimates)
             continue;
         double found[3];
-        find_quantiles(summary, slot + lane, sorted_lane(sorted, lane, &raw[lane]),
+        find_quantiles(summary, slot + lane, present_in(&sorted, lane, &raw[lane]),
                        (double[]){0.5, 0.95, 0.99}, COUNT_OF(found), found);
         figures->p50 = found[0];
         figures->p95 = found[1];
@@ -387,9 +395,9 @@ struct tallied summary_tally(const struct summary *summary, const struct shape *
         return (struct tallied){0};
     if (summary->raw_rows <= FEW_ROWS)
         return tally_few(summary, slot);
-    struct tallied raw[LANE_COUNT];
-    tally_raw(summary, slot, raw);
-    return with_folded(summary, slot, raw);
+    struct tallied raw;
+    tally_raw(summary, slot, 1, &raw, NULL);
+    return with_folded(summary, slot, &raw);
 }
 
 void summary_set_tally(struct summary *summary, const struct shape *shape,
@@ -418,8 +426,7 @@ void summary_count_values(const struct summary *summary, const struct shape *sha
         counts[shape->texts.items[slot]] += text_count_of(summary, slot);
 }
 
-const char *const number_figure_names[NUMBER_FIGURES] = {"min", "max",  "last", "sum", "mean",
-                                                         "sd",  "skew", "p50",  "p95", "p99"};
+const char *const number_figure_names[NUMBER_FIGURES] = {NUMBER_FIGURE_NAMES((const char *))};
 
 void number_figures_of(const struct figures *figures, double values[NUMBER_FIGURES]) {
     const struct moments *moments = &figures->moments;

@@ -10,12 +10,6 @@
 
 #include <math.h>
 
-struct item_slot {
-    uint64_t hash, count; /* a free slot has no count */
-    uint32_t floor;       /* how often it may have come before it was counted */
-    uint32_t offset : 22, size : 10;
-};
-
 static inline struct item_slot *slot_for(const struct items *items, uint64_t hash) {
     uint32_t mask = items->slot_count - 1, at = (uint32_t)hash & mask;
     while (items->slots[at].hash != hash && items->slots[at].count > 0)
@@ -107,7 +101,7 @@ static inline void add_counted(struct items *items, struct text text, uint64_t c
         add_new(items, text, count);
 }
 
-void items_add(struct items *items, const struct text *text) {
+void items_add_anywhere(struct items *items, const struct text *text) {
     add_counted(items, *text, 1);
 }
 

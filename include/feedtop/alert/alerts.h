@@ -1,6 +1,7 @@
 /* A feed's rules and built-in watches, which turn rows and the passing of time into events. */
 #pragma once
 
+#include "feedtop/base/sharing.h"
 #include "feedtop/data/settings.h"
 #include "feedtop/expr/expr.h"
 
@@ -37,14 +38,6 @@ struct relayed_rules {
 
 /* Alerts that only list those, as they stand at the time. */
 struct alerts *alerts_relay(const struct relayed_rules *rules);
-/* Runs `work` for each index below `count`: on any of `threads`, or on the caller's if that is
- * NULL. */
-struct sharing {
-    void (*share)(void *threads, void (*work)(void *context, size_t index), void *context,
-                  size_t count);
-    void *threads;
-};
-
 /* The rows have their standings. The events are good until the next call. */
 const struct alert_events *alerts_observe(struct alerts *alerts, const struct batch *batch,
                                           struct sharing sharing);

@@ -14,6 +14,8 @@ struct deadlines {
 };
 
 void deadlines_set(struct deadlines *deadlines, uint32_t id, timestamp due);
+/* After `queued` was changed in place. */
+void deadlines_queue_again(struct deadlines *deadlines);
 /* Takes the earliest deadline that is not after `now`. */
 bool deadlines_take(struct deadlines *deadlines, timestamp now, uint32_t *id, timestamp *due);
 void deadlines_transfer(struct deadlines *deadlines, struct codec *codec);

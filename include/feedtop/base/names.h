@@ -17,6 +17,9 @@ struct names {
 uint32_t names_find(const struct names *names, struct text name);
 /* The id of `name`, which is added if it is new. */
 uint32_t names_add(struct names *names, struct text name);
+/* The same for many, whose ids go `stride` apart. */
+void names_add_all(struct names *names, const struct text *texts, size_t count, uint32_t *ids,
+                   size_t stride);
 void names_remove(struct names *names, uint32_t id);
 void names_transfer(struct names *names, struct codec *codec);
 void names_free(struct names *names);

@@ -14,10 +14,13 @@ bool number_parse_padded(struct slice text, char decimal_mark, double *value);
 bool number_parse_microseconds(struct slice text, char decimal_mark, int64_t *microseconds);
 /* As number_parse_padded for any text, with a decimal point. */
 bool number_parse(struct slice text, double *value);
+struct unparsed {
+    size_t empty, unread;
+};
 /* Reads `count` cells that lie `stride` apart. Gives NaN for what is no number, and counts those.
  */
-size_t number_parse_many(const struct slice *cells, size_t stride, size_t count, char decimal_mark,
-                         double *values);
+struct unparsed number_parse_many(const struct slice *cells, size_t stride, size_t count,
+                                  char decimal_mark, double *values);
 
 /* As printf's "%.15g". */
 void number_print(struct buffer *out, double value);

@@ -41,6 +41,13 @@ static inline uint64_t word_at(const char *bytes) {
     return __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? word : __builtin_bswap64(word);
 }
 
+/* The number that eight digits make. Each is a byte from 0 to 9, and the first is the lowest. */
+static inline uint64_t word_as_digits(uint64_t word) {
+    word = (word * (1 + (10 << 8)) >> 8) & 0x00FF00FF00FF00FFU;
+    word = (word * (1 + (100 << 16)) >> 16) & 0x0000FFFF0000FFFFU;
+    return word * (1 + ((uint64_t)10000 << 32)) >> 32;
+}
+
 /* Builds a hot function a second time for newer processors, and picks one when the program starts.
  */
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && !defined(FEEDTOP_PORTABLE)

@@ -6,7 +6,9 @@
 #include "feedtop/output/output.h"
 
 static inline void json_add_name(struct buffer *out, const char *name) {
-    buffer_add_string(out, out->data[out->size - 1] == '{' ? "\"" : ",\"");
+    if (out->data[out->size - 1] != '{')
+        buffer_add_char(out, ',');
+    buffer_add_char(out, '"');
     buffer_add_string(out, name);
     buffer_add_string(out, "\":");
 }

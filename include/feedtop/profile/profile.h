@@ -1,6 +1,7 @@
 /* Each device's tumbling windows: when they close, how late rows revise them, and what is kept. */
 #pragma once
 
+#include "feedtop/base/sharing.h"
 #include "feedtop/data/window_spec.h"
 #include "feedtop/profile/summary.h"
 
@@ -28,6 +29,8 @@ struct window_listener {
 struct profile *profile_new(struct window_grid grid, struct profile_policy policy,
                             struct window_listener listener);
 /* The rows have their standings. */
+/* Lets other threads fold the summaries that fill up together. */
+void profile_share_work(struct profile *profile, struct sharing sharing);
 void profile_add(struct profile *profile, const struct schema *schema, struct rows rows);
 /* Closes the windows of the devices that have gone quiet by this time on the feed's clock. */
 void profile_advance(struct profile *profile, timestamp feed_clock);

@@ -59,6 +59,28 @@ void slot_vectors_bind(struct slot_vectors *vectors, const struct shape *shape,
 /* Gives the summary these slots, and room for another raw row. */
 void summary_make_room(struct summary *summary, size_t number_count, size_t text_count);
 
+/* Empties its raw rows into its moments and quantiles. */
+void summary_fold(struct summary *summary);
+/* Gives one that is still empty room for about so many rows. */
+void summary_expect_rows(struct summary *summary, const struct slot_vectors *vectors,
+                         uint32_t rows);
+
+/* These two are hints, some rows before summary_add_row. The second reads what the first fetched.
+ */
+static inline void summary_fetch_row(const struct summary *summary) {
+    if (summary->raw_rows < summary->raw_room) /* its start is next to the end of the row before */
+        __builtin_prefetch(&summary->raw[summary->raw_rows * ((size_t)summary->number_count + 1) +
+                                         summary->number_count],
+                           1);
+    __builtin_prefetch(summary->texts);
+}
+
+static inline void summary_fetch_items(const struct summary *summary,
+                                       const struct slot_vectors *vectors, size_t row) {
+    for (size_t slot = 0; slot < MIN(summary->text_count, vectors->texts.count); slot++)
+        items_fetch(&summary->texts[slot].items, vectors->texts.items[slot][row].hash);
+}
+
 static inline void summary_count_rows(struct summary *summary, uint64_t rows, struct period times) {
     summary->times.start = summary->rows ? MIN(summary->times.start, times.start) : times.start;
     summary->times.end = summary->rows ? MAX(summary->times.end, times.end) : times.end;
@@ -121,6 +143,9 @@ struct figures {
 
 /* A number column's figures, in the order in which they are printed. NaN is undefined. */
 enum { NUMBER_FIGURES = 10 };
+#define NUMBER_FIGURE_NAMES(AS)                                                                    \
+    AS("min"), AS("max"), AS("last"), AS("sum"), AS("mean"), AS("sd"), AS("skew"), AS("p50"),      \
+        AS("p95"), AS("p99")
 extern const char *const number_figure_names[NUMBER_FIGURES];
 void number_figures_of(const struct figures *figures, double values[NUMBER_FIGURES]);
 

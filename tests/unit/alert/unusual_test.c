@@ -9,15 +9,8 @@ struct watched_feed {
     struct alerts *alerts;
 };
 
-static void run_alone(void *threads, void (*work)(void *context, size_t index), void *context,
-                      size_t count) {
-    while (count > 0)
-        work(context, --count);
-}
-
 static const struct alert_events *observe(struct watched_feed *watched) {
-    return alerts_observe(watched->alerts, &watched->feed.parsed.batch,
-                          (struct sharing){run_alone});
+    return alerts_observe(watched->alerts, &watched->feed.parsed.batch, (struct sharing){0});
 }
 
 /* The last round has a spike in two columns of device 7. */

@@ -73,12 +73,6 @@ static struct alerts *reloaded(struct alerts *alerts, const struct test_feed *fe
     return copy;
 }
 
-static void run_alone(void *threads, void (*work)(void *context, size_t index), void *context,
-                      size_t count) {
-    for (size_t i = 0; i < count; i++)
-        work(context, i);
-}
-
 static void raise_in_pieces(const struct test_feed *feed, struct random *random,
                             uint32_t largest_piece, struct buffer *raised) {
     struct alerts *alerts = new_alerts(feed);
@@ -88,8 +82,7 @@ static void raise_in_pieces(const struct test_feed *feed, struct random *random,
         rows.end = MIN(rows.end + 1 + random_below(random, largest_piece), rows.batch->rows);
         batch_borrow(&piece, rows);
         piece.devices = DEVICES;
-        const struct alert_events *events =
-            alerts_observe(alerts, &piece, (struct sharing){run_alone});
+        const struct alert_events *events = alerts_observe(alerts, &piece, (struct sharing){0});
         ARRAY_EACH (event, events)
             buffer_printf(raised, "%zu %" PRId64 " %u %s: %s\n", rows.first + event->row,
                           event->time, event->device, event->rule, event->message);

@@ -1,5 +1,6 @@
 /* The number lanes against strtod and snprintf, bit for bit. */
 #include "feedtop/base/number.h"
+#include "feedtop/base/text.h"
 #include "feedtop/base/wide.h"
 #include "support.h"
 
@@ -7,13 +8,34 @@
 
 enum { CASES = 300000 };
 
+/* It stands among other cells, short or long, since the lane reads several at once. */
+static double parse_among_others(const char *text, size_t turn) {
+    char padded[96 + READ_PADDING], other[32 + READ_PADDING] = "1.2500000000000000000";
+    struct slice cells[11];
+    double values[COUNT_OF(cells)];
+    size_t place = turn % COUNT_OF(cells);
+    memset(padded, "7.e-"[turn % 4], sizeof padded);
+    TABLE_EACH (cell, cells)
+        *cell = (struct slice){other, turn % 3 ? 4 : 21};
+    cells[place] = (struct slice){memmove(padded, text, strlen(text)), strlen(text)};
+    struct unparsed left = number_parse_many(cells, 1, COUNT_OF(cells), '.', values);
+    for (size_t i = 0; i < COUNT_OF(cells); i++)
+        assert_true(i == place || values[i] == 1.25);
+    assert_int_equal(left.empty, *text == '\0');
+    assert_int_equal(left.unread, *text && isnan(values[place]));
+    return values[place];
+}
+
 static void assert_parses_like_strtod(const char *text) {
     char *end;
-    double expected = strtod(text, &end), actual = 0;
-    bool is_number = *text && !*end && isfinite(expected);
-    if (number_parse(slice_of(text), &actual) != is_number ||
-        (is_number && bits_of_double(actual) != bits_of_double(expected)))
-        fail_msg("\"%s\" gave %.17g", text, actual);
+    double expected = strtod(text, &end), actual = NAN;
+    expected = *text && !*end && isfinite(expected) ? expected : NAN;
+    if (!number_parse(slice_of(text), &actual))
+        actual = NAN;
+    double in_lane = parse_among_others(text, text_of(slice_of(text)).hash);
+    if (bits_of_double(actual) != bits_of_double(expected) ||
+        bits_of_double(in_lane) != bits_of_double(expected))
+        fail_msg("\"%s\" gave %.17g, and %.17g in the lane", text, actual, in_lane);
 }
 
 static double random_magnitude(struct random *random) {
@@ -35,8 +57,10 @@ TEST(near_ties_parse_like_strtod) {
     for (int i = 0; i < CASES / 3; i++) {
         char text[96];
         double value = random_magnitude(&random);
-        snprintf(text, sizeof text, "%.18Le",
-                 ((long double)value + nextafter(value, INFINITY)) / 2);
+        long double tie = ((long double)value + nextafter(value, INFINITY)) / 2;
+        snprintf(text, sizeof text, "%.18Le", tie);
+        assert_parses_like_strtod(text);
+        snprintf(text, sizeof text, "%.*Lf", 14 + i % 9, tie);
         assert_parses_like_strtod(text);
     }
 }

@@ -13,16 +13,19 @@ TEST(the_network_sorts_like_qsort) {
     struct random random = {1};
     for (size_t rows = 1; rows <= BLOCK_ROWS; rows++) {
         double values[BLOCK_ROWS * LANE_COUNT], expected[BLOCK_ROWS];
-        lanes sorted[BLOCK_ROWS];
+        struct sorted_lanes sorted;
+        size_t columns = 1 + rows % LANE_COUNT;
         TABLE_EACH (value, values)
             *value = random_below(&random, 9) ? round(50 * random_normal(&random)) : NAN;
-        lanes_sort((struct lane_block){values, values, LANE_COUNT, rows}, sorted);
-        for (size_t lane = 0; lane < LANE_COUNT; lane++) {
+        BEST_KERNEL(lanes_sort)
+        ((struct lane_block){values, values, LANE_COUNT, rows, columns}, &sorted);
+        for (size_t lane = 0; lane < columns; lane++) {
+            struct sorted_values actual = sorted_lane(&sorted, lane, rows);
             for (size_t row = 0; row < rows; row++)
                 expected[row] = fmin(values[row * LANE_COUNT + lane], INFINITY);
             qsort(expected, rows, sizeof *expected, compare_doubles);
             for (size_t row = 0; row < rows; row++)
-                assert_true(sorted[row][lane] == expected[row]);
+                assert_true(actual.values[row * actual.stride] == expected[row]);
         }
     }
 }
