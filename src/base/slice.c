@@ -48,6 +48,15 @@ struct slice slice_cut(struct slice *text, char separator) {
     return before;
 }
 
+struct slice slice_take_word(struct slice *text) {
+    size_t size = 0;
+    while (size < text->size && !is_blank(text->data[size]))
+        size++;
+    struct slice word = slice_first(*text, size);
+    *text = slice_trim(slice_from(*text, size));
+    return word;
+}
+
 size_t slice_count(struct slice text, char byte) {
     enum { BLOCK = 128 }; /* a byte-wide counter over a fixed block compiles to vector code */
     size_t total = 0;

@@ -248,7 +248,7 @@ static const struct option feed_rows[] = {
     {"source", OPTION_REPEATED, FEED(sources), option_read_words, NULL, NULL, 0},
     {"from",        OPTION_SCALAR,   FEED(from),        option_read_word,     NULL, NULL, 0},
     {"format", OPTION_SCALAR, FEED(format), option_read_word, "NAME",
-     "csv, columns, json, logfmt, access, syslog, lines, prometheus or regex", 0},
+     "such as csv, columns, json, logfmt, access, syslog, prometheus or regex", 0},
     {"poll", OPTION_SCALAR, FEED(poll), read_poll, "SPAN",
      "reads an http or exec source again, this often", 0},
     {"pattern", OPTION_SCALAR, FEED(pattern), option_read_word, "REGEX",

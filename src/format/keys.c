@@ -148,7 +148,9 @@ static uint64_t instant_of(const struct search *search, size_t row) {
     if (time != TIME_NONE)
         return (uint64_t)time;
     struct slice first = sample_cell(search->sample, 0, row);
-    return cell_is_time_of_day(first) ? text_of(first).hash : row;
+    return cell_is_time_of_day(first) || search->reader->dialects.items[0].has_one_date
+               ? text_of(first).hash
+               : row;
 }
 
 /* The rows that share their key and time with a different row. `extra` (optional) joins the key. */

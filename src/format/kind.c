@@ -3,11 +3,14 @@
 #include "csv_record.h"
 #include "json_record.h"
 #include "messages.h"
+#include "pattern.h"
 
 /* In order of precedence among those that are equally sure. */
 static const struct format_kind *const kinds[] = {
-    &format_regex,  &format_prometheus, &format_json,  &format_access, &format_syslog,
-    &format_logfmt, &format_columns,    &format_lines, &format_csv};
+    &format_regex,  &format_prometheus, &format_json,     &format_access, &format_haproxy,
+    &format_syslog, &format_rfc5424,    &format_klog,     &format_ping,   &format_graphite,
+    &format_influx, &format_iostat,     &format_labelled, &format_logfmt, &format_columns,
+    &format_lines,  &format_csv};
 
 const char *dialect_format_name(const struct dialect *dialect) {
     return dialect->kind ? dialect->kind->name : "";
@@ -26,7 +29,9 @@ static const struct format_kind *likeliest_kind(struct slice head,
     const struct format_kind *best = &format_csv;
     enum certainty best_certainty = NOT_THIS;
     for (size_t i = 0; i < COUNT_OF(kinds) && best_certainty != SURELY; i++) {
-        enum certainty certainty = kinds[i]->recognise(head, settings);
+        enum certainty certainty = kinds[i]->recognise
+                                       ? kinds[i]->recognise(head, settings)
+                                       : pattern_recognise(kinds[i]->pattern, head, settings);
         if (certainty > best_certainty) {
             best = kinds[i];
             best_certainty = certainty;

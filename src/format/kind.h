@@ -34,7 +34,9 @@ struct format_kind {
     bool is_open;           /* each record names its own fields */
     bool carries_time_over; /* a row with no time has that of the row before, as in a stack trace */
     bool has_no_devices;    /* so no key is inferred */
-    const char *time_column, *key_column; /* where the format settles them; the time is an epoch */
+    const char *time_column, *time_format, *key_column; /* where the format settles them */
+    const struct known_pattern
+        *pattern; /* that reads its lines, and can stand in for `recognise` */
     /* How sure it is that `head` is of this kind: 0 for not at all. */
     enum certainty {
         NOT_THIS,
@@ -57,7 +59,9 @@ struct format_kind {
 };
 
 extern const struct format_kind format_access, format_columns, format_csv, format_json,
-    format_lines, format_logfmt, format_prometheus, format_regex, format_syslog;
+    format_graphite, format_haproxy, format_influx, format_iostat, format_klog, format_labelled,
+    format_lines, format_logfmt, format_ping, format_prometheus, format_regex, format_rfc5424,
+    format_syslog;
 
 bool format_kind_named(struct word name, const struct format_kind **kind, struct error *error);
 /* Chooses the kind of an input by its first lines, and lays it out. */

@@ -1,13 +1,15 @@
 /* Tells measurements from counters, ids and prose, so that the screen leads with what matters. */
+#include "times.h"
 #include "types.h"
 #include "vocabulary.h"
 
 #include <math.h>
 
-enum { ENOUGH_STEPS = 30, CATEGORY_LIMIT = 40 };
+enum { ENOUGH_STEPS = 30, CATEGORY_LIMIT = 40, TIMES_TESTED = 4 };
 
 struct steps {
     size_t rises, falls, restarts, unit_rises, stays;
+    double greatest;
 };
 
 static struct steps count_steps(const struct reader *reader, const struct sample *sample,
@@ -32,6 +34,7 @@ static struct steps count_steps(const struct reader *reader, const struct sample
             if (value < own->value || value < 0)
                 ++*(value >= 0 && value < own->value / 10 ? &steps.restarts : &steps.falls);
         }
+        steps.greatest = fmax(steps.greatest, value);
         *own = (struct last_seen){value, true};
     }
     free(last);
@@ -47,7 +50,8 @@ static enum column_look number_look(const struct column *column, struct steps st
         bool measures = ((meaning != MEANS_ID && meaning != MEANS_OCCURRENCE) ||
                          slice_among(slice_of(column->name), "no id")) &&
                         steps.falls > 0 &&
-                        (!slice_among(slice_of(column->name), "id") || steps.stays > 0);
+                        (!slice_among(slice_of(column->name), "id") ||
+                         (steps.stays > 0 && steps.greatest <= 100));
         return measures ? LOOK_MEASUREMENT : LOOK_ID;
     }
     if (moves == 0)
@@ -65,19 +69,22 @@ static enum column_look number_look(const struct column *column, struct steps st
 
 static enum column_look text_look(const struct sample *sample, uint32_t column) {
     struct names distinct = {0};
-    size_t values = 0, size = 0;
+    size_t values = 0, size = 0, times = 0;
     for (size_t row = 0; row < sample->rows.count && values < 2000; row++) {
         struct slice cell = sample_cell(sample, column, row);
         if (cell_is_missing(cell))
             continue;
         names_add(&distinct, text_of(cell));
-        values++;
+        times +=
+            values++ < TIMES_TESTED && (cell_looks_like_time(cell) || cell_is_time_of_day(cell));
         size += cell.size;
     }
     size_t count = names_count(&distinct);
     names_free(&distinct);
     if (count == 1 && values >= ENOUGH_STEPS)
         return LOOK_CONSTANT;
+    if (times > 0 && times == MIN(values, TIMES_TESTED))
+        return LOOK_ID;
     if (size > 40 * values)
         return LOOK_PROSE;
     return count <= CATEGORY_LIMIT || 4 * count <= values ? LOOK_CATEGORY : LOOK_ID;

@@ -1,7 +1,5 @@
 #include "named.h"
 
-enum { LINES_TESTED = 20 };
-
 struct named_record named_begin(struct splitter *splitter, struct slice *cells) {
     size_t width = splitter->dialect->column_of_field.count;
     memset(cells, 0, width * sizeof *cells);
@@ -56,11 +54,11 @@ bool most_lines(struct slice head, bool (*passes)(struct slice line)) {
     return 2 * passed > tested;
 }
 
-static struct slice without_backslashes(struct slice text, struct arena *arena) {
+struct slice without_backslashes(struct slice text, const char *escaped, struct arena *arena) {
     char *plain = arena_allocate(arena, text.size);
     size_t size = 0;
     for (size_t i = 0; i < text.size; i++) {
-        i += text.data[i] == '\\' && is_one_of(text.data[i + 1], "\"\\");
+        i += text.data[i] == '\\' && i + 1 < text.size && is_one_of(text.data[i + 1], escaped);
         plain[size++] = text.data[i];
     }
     return (struct slice){plain, size};
@@ -80,7 +78,7 @@ bool take_quoted(struct slice *line, struct arena *arena, struct slice *text) {
     *text = slice_between(inside.data, end);
     *line = slice_trim(slice_between(end + 1, slice_end(inside)));
     if (has_backslash && arena)
-        *text = without_backslashes(*text, arena);
+        *text = without_backslashes(*text, "\"\\", arena);
     return true;
 }
 

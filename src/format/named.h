@@ -3,6 +3,8 @@
 
 #include "kind.h"
 
+enum { LINES_TESTED = 20 };
+
 struct named_record {
     struct splitter *splitter;
     struct slice *cells;
@@ -37,6 +39,8 @@ void named_learn(struct splitter *splitter, struct dialect *dialect, struct sche
 
 /* Whether more than half of the first lines that are not blank pass the test. */
 bool most_lines(struct slice head, bool (*passes)(struct slice line));
+/* A copy without the backslashes that stand before one of `escaped`. */
+struct slice without_backslashes(struct slice text, const char *escaped, struct arena *arena);
 /* Takes text in double quotes from the front of `line`, undoing backslashes before " and \. */
 bool take_quoted(struct slice *line, struct arena *arena, struct slice *text);
 /* Takes one name=value from the front of `line`, and the blanks after it. */

@@ -1,18 +1,15 @@
-/* Lines that a regular expression reads, with a column for each named group: the user's, or
- * syslog's. */
+#include "pattern.h"
+
 #include "named.h"
 
-#define SYSLOG_PATTERN                                                                             \
-    "^(?:<\\d+>)?(?<time>[A-Z][a-z]{2} [ \\d]\\d "                                                 \
-    "\\d\\d:\\d\\d:\\d\\d(?:\\.\\d+)?|\\d{4}-\\d\\d-\\d\\dT[\\d:.]+(?:Z|[-+][\\d:]+))"             \
-    " (?<host>[\\w.-]+) (?:(?<program>[^\\s:[]+)(?:\\[(?<pid>\\d+)\\])?: )?(?<message>.*)"
+enum { CLUE_REACH = 2048 };
 
 struct pattern {
     struct regex *regex;
     ARRAY(size_t) groups; /* by field */
 };
 
-static void pattern_free(void *state) {
+void pattern_free(void *state) {
     struct pattern *pattern = state;
     regex_free(pattern->regex);
     ARRAY_FREE(&pattern->groups);
@@ -34,15 +31,18 @@ static bool describe_with(struct word source, struct dialect *dialect, struct sc
                     "the pattern has no named group; write (?<name>...) for each column");
 }
 
-static enum record_status pattern_split(struct splitter *splitter, struct slice *text,
-                                        struct slice *cells) {
+enum record_status pattern_split(struct splitter *splitter, struct slice *text,
+                                 struct slice *cells) {
     const struct pattern *pattern = splitter->dialect->state;
+    const struct known_pattern *known = splitter->dialect->kind->pattern;
     struct slice line = slice_cut(text, '\n');
     if (slice_trim(line).size == 0)
         return RECORD_SKIPPED;
     line.size -= line.data[line.size - 1] == '\r';
-    if (!regex_find(pattern->regex, line, 0, &splitter->match))
-        return splitter_reject(splitter, "the line does not match the pattern");
+    if (!regex_find(pattern->regex, known ? slice_trim(line) : line, 0, &splitter->match))
+        return known && known->skips_other_lines
+                   ? RECORD_SKIPPED
+                   : splitter_reject(splitter, "the line does not match the pattern");
     for (size_t field = 0; field < pattern->groups.count; field++)
         cells[field] = regex_group(&splitter->match, pattern->groups.items[field]);
     return RECORD_ROW;
@@ -52,51 +52,51 @@ static enum certainty regex_recognise(struct slice head, const struct feed_setti
     return settings->pattern.text ? SURELY : NOT_THIS;
 }
 
-static bool regex_describe(struct dialect *dialect, struct schema *schema, struct slice head,
-                           const struct feed_settings *settings, struct error *error) {
-    if (!settings->pattern.text)
+bool pattern_describe(struct dialect *dialect, struct schema *schema, struct slice head,
+                      const struct feed_settings *settings, struct error *error) {
+    const struct known_pattern *known = dialect->kind->pattern;
+    if (!known && !settings->pattern.text)
         return error_at(error, settings->format.place, "the format regex needs a pattern");
-    return describe_with(settings->pattern, dialect, schema, error);
-}
-
-/* The third word ends with a colon: the program's name, after the time and the host. */
-static bool is_syslog_line(struct slice line) {
-    if (slice_starts_with(line, "<"))
-        slice_cut(&line, '>');
-    bool is_classic = line.size > 16 && is_letter(line.data[0]) && line.data[3] == ' ' &&
-                      line.data[9] == ':' && line.data[12] == ':';
-    if (!is_classic && !(line.size > 20 && line.data[4] == '-' && line.data[10] == 'T'))
+    if (!describe_with(known ? (struct word){.text = known->text} : settings->pattern, dialect,
+                       schema, error))
         return false;
-    line = slice_from(line, 10);
-    struct slice clock = slice_cut(&line, ' ');
-    bool is_time_alone =
-        !memchr(clock.data, ',', clock.size) && !memchr(clock.data, ';', clock.size);
-    struct slice host = slice_cut(&line, ' ');
-    return is_time_alone && !slice_among(host, "TRACE DEBUG INFO WARN WARNING ERROR") &&
-           slice_ends_with(slice_cut(&line, ' '), ":");
+    uint32_t code = known && known->code ? schema_find(schema, slice_of(known->code)) : NO_ID;
+    if (code != NO_ID)
+        schema->columns.items[code].is_code = true;
+    return true;
 }
 
-static enum certainty syslog_recognise(struct slice head, const struct feed_settings *settings) {
-    return !settings->delimiter && most_lines(head, is_syslog_line) ? SURELY : NOT_THIS;
+static size_t count_filled_groups(const struct regex *regex, struct slice line,
+                                  struct regex_match *match) {
+    size_t filled = 0;
+    if (regex_find(regex, line, 0, match))
+        for (size_t group = 1; group < regex_group_count(regex); group++)
+            filled += regex_group(match, group).size > 0;
+    return filled;
 }
 
-static bool syslog_describe(struct dialect *dialect, struct schema *schema, struct slice head,
-                            const struct feed_settings *settings, struct error *error) {
-    return describe_with((struct word){.text = SYSLOG_PATTERN}, dialect, schema, error);
+enum certainty pattern_recognise(const struct known_pattern *known, struct slice head,
+                                 const struct feed_settings *settings) {
+    if (settings->delimiter ||
+        !memmem(head.data, MIN(head.size, CLUE_REACH), known->clue, strlen(known->clue)))
+        return NOT_THIS;
+    struct regex *regex = regex_new(slice_of(known->text), (struct place){0}, &(struct error){0});
+    struct regex_match match = {0};
+    size_t tested = 0, passed = 0;
+    while (regex && head.size > 0 && tested < LINES_TESTED) {
+        struct slice line = slice_trim(slice_first(slice_cut(&head, '\n'), CLUE_REACH));
+        tested += line.size > 0;
+        passed += line.size > 0 && count_filled_groups(regex, line, &match) >= 2;
+    }
+    regex_match_free(&match);
+    regex_free(regex);
+    return passed > 0 && (known->skips_other_lines ? 5 : 2) * passed > tested ? SURELY : NOT_THIS;
 }
 
 const struct format_kind format_regex = {
     .name = "regex",
     .recognise = regex_recognise,
-    .describe = regex_describe,
-    .split = pattern_split,
-    .free_state = pattern_free,
-};
-
-const struct format_kind format_syslog = {
-    .name = "syslog",
-    .recognise = syslog_recognise,
-    .describe = syslog_describe,
+    .describe = pattern_describe,
     .split = pattern_split,
     .free_state = pattern_free,
 };

@@ -121,6 +121,7 @@ const struct format_kind format_prometheus = {
     .name = EXPOSITION_FORMAT,
     .is_open = true,
     .carries_time_over = true,
+    .time_format = "epoch",
     .time_column = TIME_COLUMN,
     .key_column = LABELS_COLUMN,
     .recognise = prometheus_recognise,

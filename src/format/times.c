@@ -49,6 +49,7 @@ static const struct candidate numeric_candidates[] = {
     {"%Y%m%d%H%M%S", NULL},
     {"%Y%m%d %H%M%S", NULL},
     {"epoch", NULL},
+    {"%Y-%m", NULL},
 };
 
 bool read_time(struct slice text, const char *format, timestamp now, struct written_time *written) {
@@ -59,16 +60,19 @@ static bool has_clock(struct slice text) {
     return memchr(text.data, ':', text.size) || text.size > 12;
 }
 
-bool cell_looks_like_time(struct slice cell) {
-    struct written_time written;
+bool cell_read_any_time(struct slice cell, struct written_time *written) {
     if (cell.size < 4 || cell.size > LONGEST_TIME ||
         (!is_digit(cell.data[0]) && !memchr(cell.data, ' ', cell.size)))
         return false;
     TABLE_EACH (candidate, candidates)
-        if (time_parse(cell, candidate->format, 0, &written) ||
-            (candidate->rival && time_parse(cell, candidate->rival, 0, &written)))
+        if (time_parse(cell, candidate->format, 0, written) ||
+            (candidate->rival && time_parse(cell, candidate->rival, 0, written)))
             return true;
     return false;
+}
+
+bool cell_looks_like_time(struct slice cell) {
+    return cell_read_any_time(cell, &(struct written_time){0});
 }
 
 bool cell_is_time_of_day(struct slice cell) {
@@ -214,6 +218,7 @@ static bool guess_at(const struct reader *reader, const struct sample *sample, u
     bool is_headerless =
         reader->dialects.items[0].header_line == HEADER_NONE && !reader->schema.is_open;
     bool may_be_digits = declared || meaning == MEANS_TIME ||
+                         slice_among(name_of(reader, column), "month period") ||
                          (is_headerless && column == 0 && is_rising(sample, column));
     bool is_found = fit(reader, sample, guess, may_be_digits);
     if (is_found && guess->has_clock)
@@ -259,8 +264,8 @@ static bool find_time_columns(const struct reader *reader, const struct sample *
                               struct guess *best) {
     const struct format_kind *kind = reader->dialects.items[0].kind;
     if (kind && kind->time_column) {
-        *best =
-            (struct guess){{schema_find(&reader->schema, slice_of(kind->time_column))}, 1, "epoch"};
+        *best = (struct guess){
+            {schema_find(&reader->schema, slice_of(kind->time_column))}, 1, kind->time_format};
         return best->columns[0] != NO_ID;
     }
     int best_rank = 0;
@@ -402,8 +407,11 @@ bool infer_time(struct reader *reader, struct sample *sample, bool is_stream, st
     reader->zone = settings->zone;
     if (settings->time.count > 0 && !use_given_columns(reader, sample, &guess, error))
         return false;
+    /* A date that is given once is wrong after a day, and a stream may run for longer. */
+    bool may_outlive_date =
+        is_stream && !sample->is_final && reader->dialects.items[0].has_one_date;
     if (settings->time.count > 0 ||
-        (!settings->time.given && find_time_columns(reader, sample, &guess))) {
+        (!settings->time.given && !may_outlive_date && find_time_columns(reader, sample, &guess))) {
         adopt(reader, sample, &guess);
         return true;
     }

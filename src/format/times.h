@@ -21,6 +21,8 @@ static inline void joined_time_add(struct joined_time *joined, struct slice cell
     joined->size += cell.size;
 }
 
+/* By the first format that fits, so the day and the month may be swapped. */
+bool cell_read_any_time(struct slice cell, struct written_time *written);
 bool cell_looks_like_time(struct slice cell);
 /* As in 11:58:00 AM, with no date. */
 bool cell_is_time_of_day(struct slice cell);

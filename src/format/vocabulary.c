@@ -36,6 +36,11 @@ bool name_is_of_a_level(struct slice name) {
                                "load lat lon latitude longitude");
 }
 
+bool word_is_log_level(struct slice word) {
+    return slice_among(word, "trace debug dbg info inf notice warn warning wrn error err severe "
+                             "crit critical fatal panic emerg");
+}
+
 enum meaning name_meaning(struct slice name) {
     struct slice last = {0}, before = {0}, rest = name;
     for (struct slice word; (word = name_take_word(&rest)).size > 0; last = word)

@@ -21,6 +21,7 @@ bool name_is_of_a_level(struct slice name);
 /* Whether a header cell is a unit, such as "m/s" or "[°C]". */
 bool text_is_unit(struct slice text);
 /* Whether a number followed by this is a quantity, as "797 MiB" is and "3rd" is not. */
+bool word_is_log_level(struct slice word);
 bool suffix_is_unit(struct slice suffix);
 /* What a number in `from` is multiplied by to be in `to`, or 0 if they measure different things. */
 double unit_ratio(struct slice from, struct slice to);

@@ -80,6 +80,8 @@ bool slice_ends_with(struct slice text, const char *suffix);
 bool slice_take(struct slice *text, const char *prefix);
 /* Returns what comes before the first `separator`, and leaves in `text` what comes after it. */
 struct slice slice_cut(struct slice *text, char separator);
+/* Takes what comes before the first blank, and the blanks after it. */
+struct slice slice_take_word(struct slice *text);
 size_t slice_count(struct slice text, char byte);
 /* `text` up to and including its last newline. */
 struct slice slice_whole_lines(struct slice text);

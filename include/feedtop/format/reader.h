@@ -25,6 +25,7 @@ struct dialect {
     int header_line; /* or HEADER_NONE */
     uint64_t preamble_lines;
     struct names preamble; /* titles and units, to know them again after a rotation */
+    bool has_one_date;     /* above the rows, which have only times of day; for inference alone */
     bool has_comments;
     struct column_list column_of_field, field_of_column;
     struct column_list
