@@ -76,6 +76,7 @@ struct feed_view feed_describe(const struct feed *feed, const struct member *mem
                                                   : inputs_progress(&first->inputs);
     if (view.state == FEED_REPLAYING)
         view.pace = arena_printf(arena, "%s", replay_label(first->pacer.replay).text);
+    view.firing = !member->settings->from.text && sentry_sees_outage(&feed->sentry);
     if (!pipeline)
         return view;
     struct subject subject = pipeline_subject(pipeline);

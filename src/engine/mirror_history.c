@@ -112,6 +112,7 @@ static void show_block(struct feed *feed, const struct row_block *block,
             *ARRAY_PUSH(&mirror->fresh_rows) = row;
     }
     batch->devices = pipeline->devices.by_id.count;
+    traits_take_rows(&pipeline->traits, pipeline->schema, (struct rows){batch, 0, batch->rows});
     trending_columns_add(&pipeline->trending, feed->settings, pipeline->schema, batch,
                          pipeline_scope(pipeline).half_life);
     batch_gather(batch, batch, pipeline->schema, mirror->fresh_rows.items,

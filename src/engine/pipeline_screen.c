@@ -85,6 +85,7 @@ struct subject pipeline_subject(const struct pipeline *pipeline) {
         .zone = plan->zone,
         .references = plan->references,
         .window = plan->window,
+        .usual_window = window_spec_span(plan->natural_window),
         .incident_span = incident_span(plan->natural_window),
         .pane = pipeline->panes ? profile_grid(pipeline->panes).spec : plan->window,
         .panes_per_window = pipeline->panes_per_window,

@@ -1,6 +1,7 @@
 #include "feed.h"
 #include "feedtop/sim/sim.h"
 #include "feedtop/store/alerts.h"
+#include "feedtop/view/view.h"
 
 /* While a source's trouble, or its end, may still become an event, it is looked at this often. */
 #define LOOK_INTERVAL (250 * MILLISECOND)
@@ -99,6 +100,30 @@ timestamp sentry_look(struct feed *feed, bool is_last) {
     else
         announce(feed, event, wall_clock());
     return has_trouble != health_is_down(sentry->health) ? now + LOOK_INTERVAL : TIME_NEVER;
+}
+
+bool sentry_sees_outage(const struct sentry *sentry) {
+    return sentry->health && sentry->has_trouble && health_is_down(sentry->health);
+}
+
+void sentry_show_outage(const struct sentry *sentry, struct view *view) {
+    if (!sentry_sees_outage(sentry))
+        return;
+    const struct alert_settings *watch = health_settings(sentry->health);
+    timestamp lasted = steady_clock() - sentry->changed_at;
+    view->is_timed = true;
+    view->now = view->moment = wall_clock();
+    view->firing = view->alert_count = 1;
+    VIEW_RESERVE(view, alerts, 1);
+    VIEW_ADD(view, alerts) = (struct alert_view){
+        .rule = watch->name,
+        .key = "",
+        .message = slice_copy(&view->arena, buffer_slice(&sentry->trouble)).data,
+        .severity = watch->severity,
+        .since = view->now - lasted,
+        .lasted = lasted,
+        .state = ALERT_FIRING,
+        .target.device = NO_ID};
 }
 
 void sentry_rewind(struct feed *feed, bool is_read_again) {

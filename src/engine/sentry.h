@@ -8,6 +8,7 @@
 #include "feedtop/output/output.h"
 
 struct feed;
+struct view;
 
 struct sentry {
     struct health *health; /* or NULL */
@@ -28,6 +29,9 @@ void sentry_open(struct feed *feed);
 /* Returns when it next has to look, on the steady clock. With `is_last` it does not wait to see
  * whether a source stays up. */
 timestamp sentry_look(struct feed *feed, bool is_last);
+/* With no row there is no book to show, so this gives the view its one alert, if there is one. */
+void sentry_show_outage(const struct sentry *sentry, struct view *view);
+bool sentry_sees_outage(const struct sentry *sentry);
 /* A new pipeline takes the rows from the top. */
 void sentry_rewind(struct feed *feed, bool is_read_again);
 /* Applies the rows, and between them announces what is due. */

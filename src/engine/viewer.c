@@ -184,6 +184,8 @@ static void answer_for(struct watched_feed *watched, struct asking asking, struc
                         !watched->feed->mirror && close_up_is_possible(watched->member->settings);
     if (has_rows)
         query_answer(watched->query, &subject, asking, view);
+    else
+        sentry_show_outage(&watched->feed->sentry, view);
     if (watched->feed->mirror)
         mirror_look_at(watched->feed, query_moment(watched->query));
     bool wants_close_up = asking.only_moves && view->is_looking_back && view->selected;

@@ -25,7 +25,8 @@ static struct side_view side_of(const struct subject *subject, const struct rece
                                 uint32_t column) {
     if (column == ROW_RATE) { /* a count varies by about its root */
         double rate = recent->timeline.count > 0 ? recent_row_rate(subject, recent) : NAN;
-        return (struct side_view){rate, sqrt(rate / seconds_in(subject, recent)), NAN};
+        return (struct side_view){
+            rate, sqrt(rate * rate_unit_of(subject).seconds / seconds_in(subject, recent)), NAN};
     }
     struct moments moments = is_text_column(subject, column)
                                  ? (struct moments){0}

@@ -7,9 +7,8 @@ void describe_order(const struct answer *answer) {
     VIEW_RESERVE(view, headings, query->figures.count);
     ARRAY_EACH (figure, &query->figures) {
         bool is_chosen = answer->subject->settings->show.count > 0;
-        struct heading_view heading =
-            figure_heading(*figure, answer->subject->schema,
-                           is_chosen || figure->column != query->focus, &view->arena);
+        struct heading_view heading = figure_heading(
+            *figure, answer->subject, is_chosen || figure->column != query->focus, &view->arena);
         if (is_chosen)
             heading.importance = -(int)view->headings.count;
         VIEW_ADD(view, headings) = heading;
@@ -28,7 +27,7 @@ void describe_order(const struct answer *answer) {
                                    answer->request->screen == SCREEN_OVERVIEW
                                        ? view->headings.items[view->sorted_heading].name
                                        : figure_heading(query->figures.items[view->sorted_heading],
-                                                        answer->subject->schema, true, &view->arena)
+                                                        answer->subject, true, &view->arena)
                                              .name);
 }
 

@@ -108,12 +108,13 @@ bool figure_parse(const struct schema *schema, struct word text, struct figure *
     return error_add_hint(error, &hint);
 }
 
-struct heading_view figure_heading(struct figure figure, const struct schema *schema,
+struct heading_view figure_heading(struct figure figure, const struct subject *subject,
                                    bool is_qualified, struct arena *arena) {
     const struct statistic *statistic = figure.statistic;
-    struct heading_view heading = {statistic->id == RATE ? "rows/s" : statistic->name,
-                                   statistic->importance, statistic->id == TOP,
-                                   statistic->id == TREND};
+    const struct schema *schema = subject->schema;
+    struct heading_view heading = {
+        statistic->id == RATE ? rate_unit_of(subject).of_rows : statistic->name,
+        statistic->importance, statistic->id == TOP, statistic->id == TREND};
     if (figure.column != ROW_RATE && statistic->id == TOP)
         heading.name = arena_printf(arena, "%s", schema->columns.items[figure.column].name);
     else if (figure.column != ROW_RATE && is_qualified)

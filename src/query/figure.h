@@ -29,7 +29,7 @@ bool figure_parse(const struct schema *schema, struct word text, struct figure *
                   struct error *error);
 struct figure figure_named(const char *statistic, uint32_t column);
 /* `is_qualified` puts the column's name before the statistic's. */
-struct heading_view figure_heading(struct figure figure, const struct schema *schema,
+struct heading_view figure_heading(struct figure figure, const struct subject *subject,
                                    bool is_qualified, struct arena *arena);
 /* NULL past the last. */
 const char *statistic_name(size_t index);

@@ -113,6 +113,7 @@ bool device_filter_passes(struct device_filter *filter, const struct subject *su
                slice_contains_folded(key.slice, slice_of(filter->text));
     struct subject as_read = *subject;
     as_read.raw_counters = filter->counters;
+    as_read.usual_window = 0; /* as in any expression, a rate is by the second */
     struct reckoning reckoning = reckoning_begin(&as_read, device);
     filter->row.keys[0] = key;
     ARRAY_EACH (column, expr_columns(filter->condition)) {
@@ -121,7 +122,7 @@ bool device_filter_passes(struct device_filter *filter, const struct subject *su
             cell.texts[0] = key;
         else if (column_list_has(&filter->rates, *column))
             cell.numbers[0] =
-                mean_rate(subject, &reckoning.recent, filter->by_column.items[*column].column);
+                mean_rate(&as_read, &reckoning.recent, filter->by_column.items[*column].column);
         else if (column_is_text(&filter->figures.columns.items[*column]))
             cell.texts[0] = figure_text(filter->by_column.items[*column], &reckoning);
         else

@@ -3,6 +3,15 @@
 /* How far back a column is looked for before it counts as never sent. */
 enum { PANES_SEARCHED = 256 };
 
+struct rate_unit rate_unit_of(const struct subject *subject) {
+    if (subject->schema->time_basis == TIME_ABSENT)
+        return (struct rate_unit){"/row", "rows/s", 1};
+    if (subject->usual_window < HOUR || subject->settings->show.count > 0)
+        return (struct rate_unit){"/s", "rows/s", 1};
+    return subject->usual_window <= DAY ? (struct rate_unit){"/h", "rows/h", seconds_of(HOUR)}
+                                        : (struct rate_unit){"/d", "rows/d", seconds_of(DAY)};
+}
+
 const char *device_name(const struct subject *subject, uint32_t device, struct arena *arena) {
     return slice_copy(arena, subject->schema->key.count ? names_get(subject->devices, device)
                                                         : slice_of(subject->settings->name))
@@ -11,11 +20,10 @@ const char *device_name(const struct subject *subject, uint32_t device, struct a
 
 const char *column_title(const struct subject *subject, uint32_t column, struct arena *arena) {
     if (column == ROW_RATE)
-        return "rows/s";
+        return rate_unit_of(subject).of_rows;
     const struct column *described = &subject->schema->columns.items[column];
-    const char *per = subject->schema->time_basis == TIME_ABSENT ? "/row" : "/s";
     return arena_printf(arena, "%s%s", described->name,
-                        is_shown_as_rate(subject, column) ? per : "");
+                        is_shown_as_rate(subject, column) ? rate_unit_of(subject).suffix : "");
 }
 
 struct moments raw_moments(const struct subject *subject, const struct summary *pane,
@@ -31,7 +39,8 @@ struct moments pane_moments(const struct subject *subject, const struct recent *
     for (size_t earlier = index; earlier-- > 0 && index - earlier < PANES_SEARCHED;) {
         struct moments before = raw_moments(subject, recent_pane(recent, earlier), column);
         if (before.count > 0 && own.last >= before.last && own.last_time > before.last_time)
-            return moments_of_one((own.last - before.last) / (own.last_time - before.last_time),
+            return moments_of_one((own.last - before.last) * rate_unit_of(subject).seconds /
+                                      (own.last_time - before.last_time),
                                   own.last_time);
         if (before.count > 0)
             break;

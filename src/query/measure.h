@@ -15,6 +15,13 @@ static inline bool is_shown_as_rate(const struct subject *subject, uint32_t colu
            !column_list_has(&subject->raw_counters, column);
 }
 
+struct rate_unit {
+    const char *suffix, *of_rows;
+    double seconds;
+};
+
+/* A slow feed's rates are by the hour or the day, where they would be specks by the second. */
+struct rate_unit rate_unit_of(const struct subject *subject);
 const char *device_name(const struct subject *subject, uint32_t device, struct arena *arena);
 const char *column_title(const struct subject *subject, uint32_t column, struct arena *arena);
 

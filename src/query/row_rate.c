@@ -1,5 +1,7 @@
 #include "row_rate.h"
 
+#include "measure.h"
+
 static struct period times_of(const struct recent *recent, size_t index) {
     return recent_pane(recent, index)->times;
 }
@@ -68,7 +70,8 @@ double recent_row_rate(const struct subject *subject, const struct recent *recen
     timestamp start = arrival_of(subject, &uncut, first).start;
     if (first > 0)
         start = MIN(start, MAX(recent->span.start, times_of(&uncut, first - 1).end));
-    return (double)rows / seconds_of(counted_until(subject, &uncut) - start);
+    return (double)rows * rate_unit_of(subject).seconds /
+           seconds_of(counted_until(subject, &uncut) - start);
 }
 
 static struct period step_of(struct period period, size_t count, size_t index) {
@@ -99,7 +102,8 @@ void row_rate_fill(const struct subject *subject, const struct recent *recent, s
         counted =
             (struct period){arrival_of(subject, recent, 0).start, counted_until(subject, recent)};
     for (size_t i = count; i-- > 0 && times_of(recent, i).end > period.start;)
-        spread_rows(arrival_of(subject, recent, i), (double)recent_pane(recent, i)->rows, period,
+        spread_rows(arrival_of(subject, recent, i),
+                    (double)recent_pane(recent, i)->rows * rate_unit_of(subject).seconds, period,
                     series);
     double rate = NAN;
     for (size_t at = 0; at < series.count; at++) {

@@ -1,6 +1,7 @@
 /*
- * Rows a second. Rows are set against the time that they took to come, and not against the length
- * of their panes, so a regular feed's rate is exact wherever the panes' edges fall.
+ * The row rate, in the unit of rate_unit_of. Rows are set against the time that they took to come,
+ * and not against the length of their panes, so a regular feed's rate is exact wherever the panes'
+ * edges fall.
  */
 #pragma once
 

@@ -20,7 +20,9 @@ static void fill(const struct subject *subject, const struct recent *recent, uin
     double count = (double)series.count, per_bucket = count / (double)(period.end - period.start);
     for (size_t i = recent->timeline.count; i-- > 0;) {
         struct period pane = recent->timeline.windows[i].period;
-        pane.end = holds ? pane_holds_until(subject, recent, i) : pane.end;
+        /* A pane of so many rows ends at its last one, and would leave a hole before the next. */
+        pane.end = holds || subject->pane.kind != WINDOW_TIME ? pane_holds_until(subject, recent, i)
+                                                              : pane.end;
         if (pane.end <= period.start)
             break;
         /* It goes to the buckets whose middle it covers, or else to the one that holds its own. */

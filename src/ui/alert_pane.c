@@ -87,7 +87,7 @@ const struct alert_view *alert_under_cursor(const struct press *press) {
     const struct view *view = press->frame.view;
     size_t line =
         MIN((size_t)press->ui->request.alert_cursor, view->alert_count - 1) - view->first_alert;
-    return line < view->alerts.count ? &view->alerts.items[line] : NULL;
+    return view->has_rows && line < view->alerts.count ? &view->alerts.items[line] : NULL;
 }
 
 void open_incident(const struct press *press) {

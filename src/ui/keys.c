@@ -146,7 +146,9 @@ static void command_alerts(const struct press *press) {
     const struct alert_view *alert = is_among_alerts(press->ui) ? alert_under_cursor(press)
                                      : view->incident.is_found  ? &view->incident.alert
                                                                 : NULL;
-    if (is_of_one ? alert != NULL : view->selected != NULL)
+    if (!view->has_rows)
+        ui_say(press->ui, true, "Alerts can be acknowledged and muted once a row has come.");
+    else if (is_of_one ? alert != NULL : view->selected != NULL)
         ui_command(press->ui, press->keystroke.key == 'm' ? COMMAND_MUTE : COMMAND_ACKNOWLEDGE, "")
             ->target =
             is_of_one ? alert->target : (struct alert_target){.device = view->selected_device};

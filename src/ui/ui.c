@@ -41,8 +41,10 @@ static void draw_wait(const struct frame *frame) {
     const struct feed_view *feed = frame->view->feeds.count
                                        ? &frame->view->feeds.items[frame->view->feed]
                                        : &(struct feed_view){.state = FEED_READING};
-    struct box box =
-        box_draw(frame->canvas, frame->body, screens[frame->ui->request.screen]->name, false);
+    struct area area = frame->body;
+    if (frame->view->alerts.count > 0 && area.height >= 2 * (BORDERS + 1))
+        alert_pane_draw(frame, area_take_bottom(&area, BORDERS + 1), false);
+    struct box box = box_draw(frame->canvas, area, screens[frame->ui->request.screen]->name, false);
     struct pen pen =
         pen_on(frame->canvas, box.inside, box.inside.height / 2 - (box.inside.height > 2));
     pen.x += MAX((pen_room(&pen) - (int)strlen(messages[feed->state])) / 2, 0);

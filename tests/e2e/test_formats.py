@@ -96,7 +96,8 @@ def test_any_other_log_is_a_time_and_a_line(stamp):
     text = "".join((line if "at " in line else f"{stamp.format(i)} {line}") + "\n"
                    for i, line in enumerate(said))
     assert [(row["time"], row["values"]) for row in run("--emit", "rows", save(text))] == [
-        (iso(second), {"line": line.strip()}) for second, line in zip([0, 1, 1, 3], said)]
+        (iso(second), {**level, "line": line.strip()}) for second, line, level in zip(
+            [0, 1, 1, 3], said, [{"level": "INFO"}, {"level": "ERROR"}, {}, {"level": "INFO"}])]
 
 
 def test_the_journal_is_keyed_by_unit():

@@ -192,3 +192,30 @@ def test_extreme_values_are_drawn_to_scale_and_undefined_figures_left_out():
     feedtop("report", "feed.csv", "-o", "report.html")
     page = Path("report.html").read_text()
     assert "1000000000.006" in page and not re.search(r"nan|\de-1\d", page)
+
+
+@pytest.mark.parametrize("step, unit, rows, used", [(900, "h", "4", "8"), (86400, "d", "1", "2")])
+def test_a_slow_feed_has_its_rates_by_the_hour_or_the_day(step, unit, rows, used):
+    screen = snapshot(save(table([(i * step, 2 * i) for i in range(200)], "time,kwh")))
+    assert re.search(rf"rows/{unit} +{rows} ", screen), screen
+    assert re.search(rf"kwh/{unit} +{used} ", screen), screen
+
+
+def test_a_filter_has_its_rates_by_the_second_on_any_feed():
+    rows = [(s, name, 1) for s in range(0, 90000, 300) for name in ("fast", "slow")
+            if name == "fast" or s % 600 == 0]
+    with Terminal(save(table(rows))) as terminal:
+        terminal.shows("rows/h", "slow")
+        terminal.press("/rate > 1/450\r", "fast")
+        terminal.until(lambda: "slow" not in terminal.text())
+
+
+def test_a_feed_with_no_time_has_no_holes_in_its_lines():
+    screen = snapshot(save("a,b\n" + "".join(f"{i % 7},{i % 3}\n" for i in range(37))))
+    assert re.search("[▁-█]{30}", screen) and not re.search("[▁-█] [▁-█]", screen)
+
+
+def test_a_second_time_and_a_large_id_do_not_lead_the_screen():
+    rows = [(i, iso(i // 10 * 10), 300 + i // 2 * 37 % 500, "ab"[i % 7 == 0]) for i in range(90)]
+    screen = snapshot(save(table(rows, "time,ended,Id,level")), "--key", "none")
+    assert "Devices · rows/s" in screen and "Trending · level" in screen

@@ -335,6 +335,13 @@ def test_a_source_that_is_down_from_the_start_is_printed_delivered_and_stored():
     assert query("select rule, resolved is not null from alert_log") == [("source", 1)]
 
 
+def test_a_source_that_is_down_from_the_start_shows_in_the_pane():
+    config = at_once(log={"file": "log.jsonl"})
+    with Site(503) as site, Terminal("-c", config, site.url, "--poll", "50ms") as screen:
+        screen.shows("0 rows", "1 firing", "source", "is down: ", "503")
+        screen.press("3a", "once a row has come")
+
+
 def test_a_source_that_goes_down_shows_in_the_pane_with_its_cause():
     config = at_once(log={"file": "log.jsonl"})
     with Site('{"temp": 1}', '{"temp": 2}', 503) as site, \
@@ -387,6 +394,13 @@ def test_devices_that_fail_together_are_one_incident(fault, rule, in_common):
     [line] = [line for line in snapshot(path).splitlines() if f"  {rule}  " in line]
     assert f"{len(alerts)} devices" in line
     assert all(trait.removeprefix("column ") in line for trait in in_common.split(", "))
+
+
+def test_attach_names_what_an_incident_has_in_common():
+    path = fleet(Fault("silence", range(3, 100, 10), NOON + 13 * HOUR), devices=100, days=2.1,
+                 layout="labelled")
+    feedtop("run", *ONLY, "--store", "store.db", path)
+    assert "site=site-0003: " in feedtop("attach", "store.db", "--snapshot").stdout
 
 
 def test_an_incident_names_a_prefix_that_the_others_lack():

@@ -23,6 +23,7 @@ struct subject {
     const struct trending_columns *trending;
     timestamp half_life; /* of what is trending */
     timestamp incident_span;
+    timestamp usual_window; /* that inference would choose, which gives the unit of rates; or 0 */
     timestamp first_time, now;
     timestamp lookback; /* how long ago `now` is, where a query has gone back in time */
     uint64_t version;   /* changes whenever any of it does */
