@@ -1,5 +1,8 @@
 #include "sketchpad.h"
 
+/* A level further off than so many times the range of the values would squash them flat. */
+enum { FURTHEST_LEVEL = 3 };
+
 struct pen pen_at(struct canvas *canvas, struct area area, int x, int row) {
     struct pen pen = pen_on(canvas, area, row);
     pen.end = x < 0 || row < 0 ? pen.x : pen.end;
@@ -17,11 +20,16 @@ void put_in(struct canvas *canvas, struct area area, int x, int row, uint32_t ch
 struct plot plot_begin(const struct run *run, struct plot plot, double level) {
     size_t room = (size_t)MAX((plot.area.width - plot.margin - plot.ahead) / plot.spacing, 1);
     plot.first = run->taken - MIN(run->taken, room);
-    plot.low = plot.high = level;
+    plot.low = plot.high = NAN;
     for (size_t i = plot.first; i < MIN(plot.first + room, run->stream.events.count); i++) {
         double value = is_reading(run_event(run, i)->value) ? run_event(run, i)->value : NAN;
         plot.low = fmin(plot.low, value);
         plot.high = fmax(plot.high, value);
+    }
+    double reach = FURTHEST_LEVEL * (plot.high - plot.low);
+    if (!(reach > 0) || (level > plot.low - reach && level < plot.high + reach)) {
+        plot.low = fmin(plot.low, level);
+        plot.high = fmax(plot.high, level);
     }
     for (int row = 0; row < plot.area.height; row++) {
         struct pen pen = pen_on(plot.canvas, plot.area, row);
@@ -47,8 +55,9 @@ void plot_level(const struct plot *plot, double value, const char *name, enum st
     struct pen pen = pen_at(plot->canvas, plot->area, 0, row);
     for (int x = 0; x < plot->area.width; x++)
         put_in(plot->canvas, plot->area, x, row, x < plot->margin ? ' ' : U'╌', style);
-    pen_right(&pen, plot->margin - 2, 1, style,
-              label_printf("%s %s", name, short_label(value).text).text);
+    struct label label = label_printf("%s %s", name, short_label(value).text);
+    bool fits = canvas_measure(plot->canvas, label.text) <= plot->margin - 2;
+    pen_right(&pen, plot->margin - 2, 1, style, fits ? label.text : short_label(value).text);
     pen_text(&pen, STYLE_FAINT, "┤");
 }
 

@@ -17,7 +17,7 @@ struct plot {
     double low, high;
 };
 
-/* Its scale holds `level` too, unless that is NaN. */
+/* Its scale holds `level` too, unless that is NaN or far off. */
 struct plot plot_begin(const struct run *run, struct plot plot, double level);
 int plot_x(const struct plot *plot, size_t event);
 /* It may lie outside the area. */

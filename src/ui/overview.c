@@ -30,6 +30,8 @@ void overview_layout(const struct frame *frame, struct area panes[PANE_COUNT]) {
                  : height >= 16 ? 4
                                 : 0;
     int devices = view->feeds.count ? (int)MIN(view->feeds.items[view->feed].devices, 1000) : 1000;
+    if (devices == 1 && view->column_count > 0 && !view->trending_column)
+        middle = MIN(middle, (int)view->column_count);
     /* What a short table leaves goes to the columns, then to the alerts. */
     int spare =
         MAX(height - (MAX(devices, 1) + 1 + BORDERS) - (middle + BORDERS) - (alerts + BORDERS), 0);

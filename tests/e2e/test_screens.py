@@ -219,3 +219,22 @@ def test_a_second_time_and_a_large_id_do_not_lead_the_screen():
     rows = [(i, iso(i // 10 * 10), 300 + i // 2 * 37 % 500, "ab"[i % 7 == 0]) for i in range(90)]
     screen = snapshot(save(table(rows, "time,ended,Id,level")), "--key", "none")
     assert "Devices · rows/s" in screen and "Trending · level" in screen
+
+
+def test_a_status_trends_before_other_categories():
+    rows = [(i, f"10.0.0.{i % 7}", "ab"[i % 9 == 0]) for i in range(90)]
+    path = save(table(rows, "time,client,status"))
+    assert "Trending · status" in snapshot(path, "--key", "none")
+    assert "Trending · client" in snapshot(path, "--key", "none", "--trending", "client,status")
+
+
+def test_a_lone_series_gives_its_spare_lines_to_the_chart():
+    screen = snapshot(save(table([(i, i % 50) for i in range(500)], "time,temp")))
+    assert re.search(r"rows/s .*\n╰", screen)
+
+
+def test_a_lesson_keeps_its_scale_when_a_level_is_far_off():
+    path = save(table([(i, 1000 + i % 10 + (i > 200) * 9000) for i in range(400)], "time,temp"))
+    page = feedtop("learn", "trends", path, "--steps", "40", "--snapshot", LANG="C.UTF-8",
+                   LC_ALL="").stdout
+    assert "1,009 │" in page and "1,000 │" in page
