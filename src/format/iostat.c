@@ -25,9 +25,16 @@ static struct slice find_line(struct slice head, bool (*passes)(struct slice)) {
     return (struct slice){0};
 }
 
+static bool is_below_banner(struct slice line) {
+    return line.size > 0 && !slice_starts_with(line, "Linux ");
+}
+
+/* sar and mpstat have the same first line, and then pause. Taken as iostat's, it makes no row. */
 static enum certainty iostat_recognise(struct slice head, const struct feed_settings *settings) {
     bool has_banner = slice_starts_with(head, "Linux ");
-    return find_line(head, is_processor_header).size > 0 ||
+    bool has_only_banner = has_banner && memmem(head.data, head.size, " CPU)", 5) &&
+                           find_line(head, is_below_banner).size == 0;
+    return has_only_banner || find_line(head, is_processor_header).size > 0 ||
                    (has_banner && find_line(head, is_device_header).size > 0)
                ? SURELY
                : NOT_THIS;

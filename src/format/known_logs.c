@@ -50,9 +50,11 @@ static const struct known_pattern graphite_lines = {
 
 /* A probe that got no answer is a row with no rtt. */
 static const struct known_pattern ping_lines = {
-    .text = "^(?:\\[(?<time>[\\d.]+)\\] )?.*icmp_seq[= ](?<seq>\\d+)"
+    .text = "^(?:\\[(?<time>[\\d.]+)\\] )?(?:\\d+ bytes from|From|Request timeout|no answer)"
+            ".*icmp_seq[= ](?<seq>\\d+)"
             "(?:.*(?:ttl|hlim)=(?<ttl>\\d+) time=(?<rtt>[\\d.,]+) ms)?",
     .clue = "icmp_seq",
+    .banner = "PING ",
     .skips_other_lines = true,
 };
 

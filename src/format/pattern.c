@@ -77,6 +77,8 @@ static size_t count_filled_groups(const struct regex *regex, struct slice line,
 
 enum certainty pattern_recognise(const struct known_pattern *known, struct slice head,
                                  const struct feed_settings *settings) {
+    if (!settings->delimiter && known->banner && slice_starts_with(head, known->banner))
+        return SURELY;
     if (settings->delimiter ||
         !memmem(head.data, MIN(head.size, CLUE_REACH), known->clue, strlen(known->clue)))
         return NOT_THIS;

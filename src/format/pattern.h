@@ -5,8 +5,9 @@
 
 struct known_pattern {
     const char *text;
-    const char *clue; /* without this in the first lines, it is not worth compiling */
-    const char *code; /* a column whose numbers are names, or NULL */
+    const char *clue;   /* without this in the first lines, it is not worth compiling */
+    const char *banner; /* that the output starts with, before any row; or NULL */
+    const char *code;   /* a column whose numbers are names, or NULL */
     bool skips_other_lines;
 };
 

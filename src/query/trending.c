@@ -126,7 +126,9 @@ static struct trending trending_then(const struct answer *answer, const struct t
 /* Trouble shows first in a status or a level, so the round starts there. */
 static size_t first_trending(const struct subject *subject) {
     for (size_t i = 0; i < subject->trending->count && !subject->settings->trending.given; i++)
-        if (slice_among(slice_of(subject->schema->columns.items[subject->trending->items[i].column].name), "status level severity"))
+        if (slice_among(
+                slice_of(subject->schema->columns.items[subject->trending->items[i].column].name),
+                "status level severity"))
             return i;
     return 0;
 }
@@ -137,7 +139,9 @@ void answer_trending(const struct answer *answer) {
         return;
     answer->query->trending = turn_round(answer->query->trending, turns_of(answer, TURN_TRENDING),
                                          subject->trending->count);
-    const struct trending_column *shown = &subject->trending->items[(first_trending(subject) + answer->query->trending) % subject->trending->count];
+    const struct trending_column *shown =
+        &subject->trending->items[(first_trending(subject) + answer->query->trending) %
+                                  subject->trending->count];
     /* A device's own items have no history to go back in. */
     bool is_of_device = answer->request->is_of_device && answer->device != NO_ID &&
                         subject->schema->key.count > 0 && subject->lookback == 0;

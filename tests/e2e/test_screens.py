@@ -188,7 +188,7 @@ def test_extreme_values_are_drawn_to_scale_and_undefined_figures_left_out():
         assert "±" not in line_with(terminal, "│   tiny")
         terminal.press("2", "+0.0060┤", " 1e+308┤", "-1e+308┤", "3e-300┤")
         assert "nan" not in terminal.text()
-        assert " skew 0 " in line_with(terminal, "even  last")
+        terminal.until(lambda: " skew 0 " in line_with(terminal, "even  last"))
     feedtop("report", "feed.csv", "-o", "report.html")
     page = Path("report.html").read_text()
     assert "1000000000.006" in page and not re.search(r"nan|\de-1\d", page)

@@ -1,7 +1,7 @@
 """What common programs print, read with no flags."""
 import pytest
 
-from driver import Follower, feedtop, iso, run, save
+from driver import Follower, append, feedtop, iso, run, save
 
 BANNER = "Linux 6.1.0-18-amd64 (web1) \t{} \t_x86_64_\t(2 CPU)\n\n"
 REQUEST = ('10.0.1.2:33317 [14/Nov/2023:22:00:0{}.000] http-in static/srv1 10/0/-1/69/+109 503 '
@@ -112,6 +112,21 @@ def test_a_sar_that_keeps_running_has_the_time_of_arrival():
     with Follower("--emit", "rows", "-") as follower:
         follower.process.stdin.write(sar("2023-11-04", "23:40:00", "23:50:00", "23:55:00").encode())
         assert follower.next()["time"] > iso(0)
+
+
+@pytest.mark.parametrize("first", [BANNER.format("2023-11-04"), "PING a (::1) 56 data bytes\n"])
+def test_a_tool_s_first_line_is_no_row_while_it_pauses(first):
+    assert run("--emit", "rows", stdin=first) == []
+
+
+@pytest.mark.parametrize("first, rest, column", [
+    (BANNER.format("2023-11-04"), "23:40:00  CPU  %user\n23:40:01  all  1.5\n", "%user"),
+    ("PING a (::1) 56 data bytes\n", "64 bytes from ::1: icmp_seq=1 ttl=5 time=1.5 ms\n", "rtt")])
+def test_the_rows_that_come_after_that_pause(first, rest, column):
+    with Follower("--emit", "rows", save(first)) as follower:
+        follower.has_opened("feed.csv")
+        append(rest)
+        assert follower.next()["values"][column] == 1.5
 
 
 def test_a_column_of_months_is_the_time():
