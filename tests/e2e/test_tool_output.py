@@ -132,3 +132,16 @@ def test_the_rows_that_come_after_that_pause(first, rest, column):
 def test_a_column_of_months_is_the_time():
     assert rows_in("month,sales\n2020-11,1\n2020-12,2\n")[1] == (
         None, "2020-12-01T00:00:00Z", {"sales": 2})
+
+
+@pytest.mark.parametrize("text", [
+    sar("2023-11-04", *(f"23:{minute}:00" for minute in range(10, 50))),
+    "".join(f"INFO 2023-11-14 22:00:{second} it is up\n" for second in range(10, 50)),
+    "".join(REQUEST.format(second // 4) + "\n" for second in range(40)),
+], ids=["sar", "lines", "haproxy"])
+def test_a_run_with_a_store_goes_on_with_what_the_first_lines_said(text):
+    whole = run("--emit", "rows", save(text))
+    save("".join(text.splitlines(True)[:25]))
+    first = run("--emit", "rows", "--store", "store.db", "feed.csv")
+    append("".join(text.splitlines(True)[25:]))
+    assert first + run("--emit", "rows", "--store", "store.db", "feed.csv") == whole
