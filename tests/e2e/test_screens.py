@@ -188,7 +188,53 @@ def test_extreme_values_are_drawn_to_scale_and_undefined_figures_left_out():
         assert "±" not in line_with(terminal, "│   tiny")
         terminal.press("2", "+0.0060┤", " 1e+308┤", "-1e+308┤", "3e-300┤")
         assert "nan" not in terminal.text()
-        assert " skew 0 " in line_with(terminal, "even  last")
+        terminal.until(lambda: " skew 0 " in line_with(terminal, "even  last"))
     feedtop("report", "feed.csv", "-o", "report.html")
     page = Path("report.html").read_text()
     assert "1000000000.006" in page and not re.search(r"nan|\de-1\d", page)
+
+
+@pytest.mark.parametrize("step, unit, rows, used", [(900, "h", "4", "8"), (86400, "d", "1", "2")])
+def test_a_slow_feed_has_its_rates_by_the_hour_or_the_day(step, unit, rows, used):
+    screen = snapshot(save(table([(i * step, 2 * i) for i in range(200)], "time,kwh")))
+    assert re.search(rf"rows/{unit} +{rows} ", screen), screen
+    assert re.search(rf"kwh/{unit} +{used} ", screen), screen
+
+
+def test_a_filter_has_its_rates_by_the_second_on_any_feed():
+    rows = [(s, name, 1) for s in range(0, 90000, 300) for name in ("fast", "slow")
+            if name == "fast" or s % 600 == 0]
+    with Terminal(save(table(rows))) as terminal:
+        terminal.shows("rows/h", "slow")
+        terminal.press("/rate > 1/450\r", "fast")
+        terminal.until(lambda: "slow" not in terminal.text())
+
+
+def test_a_feed_with_no_time_has_no_holes_in_its_lines():
+    screen = snapshot(save("a,b\n" + "".join(f"{i % 7},{i % 3}\n" for i in range(37))))
+    assert re.search("[▁-█]{30}", screen) and not re.search("[▁-█] [▁-█]", screen)
+
+
+def test_a_second_time_and_a_large_id_do_not_lead_the_screen():
+    rows = [(i, iso(i // 10 * 10), 300 + i // 2 * 37 % 500, "ab"[i % 7 == 0]) for i in range(90)]
+    screen = snapshot(save(table(rows, "time,ended,Id,level")), "--key", "none")
+    assert "Devices · rows/s" in screen and "Trending · level" in screen
+
+
+def test_a_status_trends_before_other_categories():
+    rows = [(i, f"10.0.0.{i % 7}", "ab"[i % 9 == 0]) for i in range(90)]
+    path = save(table(rows, "time,client,status"))
+    assert "Trending · status" in snapshot(path, "--key", "none")
+    assert "Trending · client" in snapshot(path, "--key", "none", "--trending", "client,status")
+
+
+def test_a_lone_series_gives_its_spare_lines_to_the_chart():
+    screen = snapshot(save(table([(i, i % 50) for i in range(500)], "time,temp")))
+    assert re.search(r"rows/s .*\n╰", screen)
+
+
+def test_a_lesson_keeps_its_scale_when_a_level_is_far_off():
+    path = save(table([(i, 1000 + i % 10 + (i > 200) * 9000) for i in range(400)], "time,temp"))
+    page = feedtop("learn", "trends", path, "--steps", "40", "--snapshot", LANG="C.UTF-8",
+                   LC_ALL="").stdout
+    assert "1,009 │" in page and "1,000 │" in page
