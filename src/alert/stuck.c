@@ -54,6 +54,7 @@ struct lane {
 struct stuck {
     ARRAY(struct watched_column) columns;
     ARRAY(struct lane) lanes;
+    uint32_t schema_version; /* that they were chosen from, plus one */
     struct column_alerts alerts;
 };
 
@@ -250,21 +251,23 @@ static void take_row(struct checker *checker, const struct batch *batch, size_t 
 }
 
 /* A position or a state may well stand still, and a log repeats whatever was asked for again. */
-static void choose_columns(struct stuck *stuck, const struct schema *schema,
-                           const struct batch *batch) {
+static void choose_columns(struct stuck *stuck, const struct schema *schema) {
     bool is_log = schema_is_of_a_log(schema);
+    stuck->schema_version = schema->version + 1;
     stuck->lanes.count = 0;
     ARRAY_RESIZE(&stuck->columns, schema->columns.count);
     for (uint32_t index = 0; index < schema->columns.count && !is_log; index++)
         if (unusual_watches_column(&schema->columns.items[index]) ||
             counts(&schema->columns.items[index]))
-            *ARRAY_PUSH(&stuck->lanes) = (struct lane){index, batch->columns.items[index].numbers,
-                                                       &stuck->columns.items[index]};
+            *ARRAY_PUSH(&stuck->lanes) = (struct lane){index, NULL, &stuck->columns.items[index]};
 }
 
 static void stuck_observe(struct checker *checker, const struct batch *batch) {
     struct stuck *stuck = checker->state;
-    choose_columns(stuck, checker->scope.schema, batch);
+    if (stuck->schema_version != checker->scope.schema->version + 1)
+        choose_columns(stuck, checker->scope.schema);
+    ARRAY_EACH (lane, &stuck->lanes)
+        lane->values = batch->columns.items[lane->index].numbers;
     for (size_t row = 0; row < batch->rows && stuck->lanes.count > 0; row++)
         if (!batch->standings[row].is_late)
             take_row(checker, batch, row);
@@ -282,6 +285,7 @@ static void stuck_forget(struct checker *checker, uint32_t device) {
 
 static void stuck_transfer(struct checker *checker, struct codec *codec) {
     struct stuck *stuck = checker->state;
+    stuck->schema_version = codec_is_loading(codec) ? 0 : stuck->schema_version;
     CODEC_COUNT(codec, &stuck->columns);
     ARRAY_EACH (column, &stuck->columns) {
         CODEC_ARRAY(codec, &column->by_device);

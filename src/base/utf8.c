@@ -89,8 +89,19 @@ int utf8_width(uint32_t character) {
     return width;
 }
 
+static size_t printable_ascii_size(struct slice text) {
+    size_t size = 0;
+    while (size < text.size && (uint8_t)(text.data[size] - ' ') < 0x5F)
+        size++;
+    return size;
+}
+
 void utf8_add_visible(struct buffer *out, struct slice text) {
     while (text.size > 0) {
+        size_t plain = printable_ascii_size(text);
+        buffer_add(out, slice_first(text, plain));
+        if ((text = slice_from(text, plain)).size == 0)
+            return;
         uint32_t character = utf8_take(&text);
         if (utf8_width(character) >= 0)
             utf8_add(out, character);
@@ -104,6 +115,8 @@ void utf8_add_visible(struct buffer *out, struct slice text) {
 }
 
 size_t utf8_visible_width(struct slice text) {
+    if (printable_ascii_size(text) == text.size)
+        return text.size;
     struct buffer visible = {0};
     utf8_add_visible(&visible, text);
     size_t width = 0;

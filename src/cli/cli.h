@@ -69,11 +69,6 @@ int run_as_service(struct invocation *invocation, struct output *output, struct 
 bool attachment_takes_option(const char *name, struct error *error);
 size_t invocation_shown_feeds(const struct invocation *invocation);
 
-/* For terminal_wait, from a time on the steady clock. */
-static inline int milliseconds_until(timestamp due) {
-    return due == TIME_NEVER ? -1 : (int)(MAX(due - steady_clock(), 0) / MILLISECOND) + 1;
-}
-
 /* A line on standard error, with no secret in it. */
 void print_remark(const struct settings *settings, const char *text);
 int print_text(struct slice text, struct error *error);

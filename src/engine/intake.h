@@ -9,7 +9,7 @@
 #include "pool.h"
 
 /* Deep enough to keep the helpers busy while the engine is held up. */
-enum { INTAKE_DEPTH = 20 };
+enum { INTAKE_DEPTH = 14 };
 
 struct slot {
     struct chunk *chunk;

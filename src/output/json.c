@@ -16,11 +16,12 @@ static void print_escaped(struct buffer *out, uint32_t character) {
 void print_quoted(struct buffer *out, struct slice text) {
     buffer_add_char(out, '"');
     while (text.size > 0) {
+        char *at = buffer_reserve(out, text.size);
         size_t plain = 0;
-        while (plain < text.size && (uint8_t)(text.data[plain] - ' ') < 0x5F &&
-               text.data[plain] != '"' && text.data[plain] != '\\')
-            plain++;
-        buffer_add(out, slice_first(text, plain));
+        for (char c; plain < text.size && (uint8_t)((c = text.data[plain]) - ' ') < 0x5F &&
+                     c != '"' && c != '\\';)
+            at[plain++] = c;
+        out->size += plain;
         text = slice_from(text, plain);
         if (text.size > 0)
             print_escaped(out, utf8_take(&text));

@@ -97,7 +97,9 @@ static void table_row(struct printer *printer, struct slice key, const struct ba
     struct buffer cells = {0};
     for (uint32_t column = 0; column < printer->schema->columns.count; column++) {
         if (is_in_row(printer->schema, column, batch, row)) {
-            buffer_printf(&cells, "  %s=", printer->schema->columns.items[column].name);
+            buffer_add_string(&cells, "  ");
+            buffer_add_string(&cells, printer->schema->columns.items[column].name);
+            buffer_add_char(&cells, '=');
             batch_print_cell(batch, printer->schema, column, row, &cells);
         }
     }

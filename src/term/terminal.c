@@ -1,6 +1,7 @@
 #include "feedtop/term/terminal.h"
 
 #include "feedtop/base/file.h"
+#include "pacing.h"
 
 #define NCURSES_NOMACROS
 #include <curses.h>
@@ -13,7 +14,11 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-enum { ESCAPE_DELAY_MS = 20, DEFAULT_COLOUR = -1 };
+enum { ESCAPE_DELAY_MS = 20, DEFAULT_COLOUR = -1, KEY_RECEIPT = KEY_MAX + 1000 };
+
+/* The VT100's "device status report", and its answer that all is well. */
+#define ASK_FOR_RECEIPT "\x1b[5n"
+#define RECEIPT "\x1b[0n"
 
 /* Signal handlers need to reach this. */
 static struct {
@@ -23,6 +28,10 @@ static struct {
     volatile sig_atomic_t is_resized, ending_signal;
     attr_t attributes[STYLE_COUNT];
     short pairs[STYLE_COUNT];
+    struct pacing pacing;
+    struct keystroke next; /* read ahead, since what came may have been only a receipt */
+    bool has_next;
+    timestamp last_key_at;
 } terminal;
 
 /* Mid-tones, which can be read on light and on dark. The background is never set. */
@@ -126,6 +135,86 @@ static SCREEN *open_screen(void) {
     return screen;
 }
 
+static void paint_line(const struct canvas *canvas, int y) {
+    wmove(stdscr, y, 0);
+    wclrtoeol(stdscr);
+    for (int x = 0; x < canvas->width; x++) {
+        const struct cell *cell = canvas_cell(canvas, x, y);
+        /* A blank has no colour to show, and changing to one costs bytes on the link. */
+        if (cell->character == 0 || (cell->character == ' ' && cell->style != STYLE_SELECTED))
+            continue;
+        cchar_t painted;
+        setcchar(&painted, (wchar_t[]){(wchar_t)cell->character, (wchar_t)cell->mark, 0},
+                 terminal.attributes[cell->style], terminal.pairs[cell->style], NULL);
+        mvwadd_wch(stdscr, y, x, &painted);
+    }
+}
+
+/* Sends as much of what is wanted as the link has room for. */
+static void send_frame(void) {
+    for (int y; (y = pacing_take_line(&terminal.pacing)) >= 0;)
+        if (y < getmaxy(stdscr))
+            paint_line(&terminal.pacing.wanted, y);
+    wrefresh(stdscr);
+    if (pacing_end_frame(&terminal.pacing, steady_clock()))
+        file_write_all(STDOUT_FILENO, slice_of(ASK_FOR_RECEIPT));
+}
+
+static void start_over(void) {
+    wclear(stdscr);
+    pacing_start_over(&terminal.pacing);
+}
+
+static struct keystroke read_mouse(void) {
+    MEVENT event;
+    if (getmouse(&event) != OK)
+        return (struct keystroke){0};
+    uint32_t key = event.bstate & BUTTON4_PRESSED   ? INPUT_UP
+                   : event.bstate & BUTTON5_PRESSED ? INPUT_DOWN
+                   : event.bstate & BUTTON1_PRESSED ? INPUT_CLICK
+                                                    : 0;
+    return (struct keystroke){key, event.x, event.y};
+}
+
+static struct keystroke keystroke_of(int kind, wint_t code) {
+    if (kind == OK)
+        return (struct keystroke){code == '\r'   ? INPUT_ENTER
+                                  : code == '\b' ? INPUT_BACKSPACE
+                                                 : code};
+    TABLE_EACH (special, special_keys)
+        if (special->code == code)
+            return (struct keystroke){special->key};
+    return code == KEY_MOUSE ? read_mouse() : (struct keystroke){0};
+}
+
+/* Takes the receipts that have come, up to the next key. Returns whether there is one. */
+static bool read_ahead(void) {
+    wint_t code;
+    for (int kind; !terminal.has_next && (kind = wget_wch(stdscr, &code)) != ERR;) {
+        if (kind == KEY_CODE_YES && code == KEY_RECEIPT) {
+            pacing_take_receipt(&terminal.pacing, steady_clock());
+            continue;
+        }
+        bool redraws = kind == OK && code == ('L' & 0x1F);
+        if (redraws)
+            start_over();
+        terminal.next = redraws ? (struct keystroke){0} : keystroke_of(kind, code);
+        terminal.has_next = true;
+        terminal.last_key_at = steady_clock();
+    }
+    return terminal.has_next;
+}
+
+static void await_receipts(void) {
+    struct pollfd keys = {fileno(terminal.keys), POLLIN, 0};
+    for (timestamp until; (until = pacing_awaits_until(&terminal.pacing)) > steady_clock();) {
+        if (poll(&keys, 1, milliseconds_until(until)) <= 0 || keys.revents != POLLIN)
+            return;
+        while (read_ahead())
+            terminal.has_next = false;
+    }
+}
+
 bool terminal_open(struct error *error) {
     terminal.keys = fopen("/dev/tty", "r+e");
     if (!terminal.keys)
@@ -151,11 +240,15 @@ bool terminal_open(struct error *error) {
     set_escdelay(ESCAPE_DELAY_MS);
     mouseinterval(0);
     mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
+    define_key(RECEIPT, KEY_RECEIPT);
     choose_looks();
+    send_frame();
     return true;
 }
 
 void terminal_close(void) {
+    await_receipts();
+    pacing_free(&terminal.pacing);
     restore();
     handle_signals(SIG_DFL, SIG_DFL);
     if (terminal.screen)
@@ -165,7 +258,7 @@ void terminal_close(void) {
     doorbell_close(&terminal.bell);
 }
 
-enum terminal_event terminal_wait(int other, int milliseconds) {
+static enum terminal_event wait_once(int other, int milliseconds) {
     struct pollfd polled[] = {{fileno(terminal.keys), POLLIN, 0},
                               {other, POLLIN, 0},
                               {terminal.bell.descriptor, POLLIN, 0}};
@@ -178,7 +271,7 @@ enum terminal_event terminal_wait(int other, int milliseconds) {
         doorbell_answer(&terminal.bell);
         if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row > 0 && size.ws_col > 0)
             resizeterm(size.ws_row, size.ws_col);
-        clearok(curscr, TRUE);
+        start_over();
         return TERMINAL_RESIZED;
     }
     return polled[0].revents   ? TERMINAL_KEYS
@@ -186,31 +279,20 @@ enum terminal_event terminal_wait(int other, int milliseconds) {
                                : TERMINAL_TIMEOUT;
 }
 
-static struct keystroke read_mouse(void) {
-    MEVENT event;
-    if (getmouse(&event) != OK)
-        return (struct keystroke){0};
-    uint32_t key = event.bstate & BUTTON4_PRESSED   ? INPUT_UP
-                   : event.bstate & BUTTON5_PRESSED ? INPUT_DOWN
-                   : event.bstate & BUTTON1_PRESSED ? INPUT_CLICK
-                                                    : 0;
-    return (struct keystroke){key, event.x, event.y};
+enum terminal_event terminal_wait(int other, int milliseconds) {
+    timestamp until = milliseconds < 0 ? TIME_NEVER : steady_clock() + milliseconds * MILLISECOND;
+    enum terminal_event event = TERMINAL_KEYS;
+    while (!terminal.has_next &&
+           (event = wait_once(other, milliseconds_until(until))) == TERMINAL_KEYS && !read_ahead())
+        send_frame();
+    return event;
 }
 
 bool terminal_read_key(struct keystroke *keystroke) {
-    wint_t code;
-    int kind = wget_wch(stdscr, &code);
-    *keystroke = (struct keystroke){0};
-    if (kind == OK && code == ('L' & 0x1F))
-        clearok(curscr, TRUE);
-    else if (kind == OK)
-        keystroke->key = code == '\r' ? INPUT_ENTER : code == '\b' ? INPUT_BACKSPACE : code;
-    else if (kind == KEY_CODE_YES && code == KEY_MOUSE)
-        *keystroke = read_mouse();
-    TABLE_EACH (special, special_keys)
-        if (kind == KEY_CODE_YES && special->code == code)
-            keystroke->key = special->key;
-    return kind != ERR;
+    bool has_key = read_ahead();
+    *keystroke = has_key ? terminal.next : (struct keystroke){0};
+    terminal.has_next = false;
+    return has_key;
 }
 
 void terminal_fit(struct canvas *canvas) {
@@ -218,20 +300,8 @@ void terminal_fit(struct canvas *canvas) {
 }
 
 void terminal_paint(const struct canvas *canvas) {
-    werase(stdscr);
-    for (int y = 0; y < canvas->height; y++) {
-        for (int x = 0; x < canvas->width; x++) {
-            const struct cell *cell = canvas_cell(canvas, x, y);
-            /* A blank has no colour to show, and changing to one costs bytes on the link. */
-            if (cell->character == 0 || (cell->character == ' ' && cell->style != STYLE_SELECTED))
-                continue;
-            cchar_t painted;
-            setcchar(&painted, (wchar_t[]){(wchar_t)cell->character, (wchar_t)cell->mark, 0},
-                     terminal.attributes[cell->style], terminal.pairs[cell->style], NULL);
-            mvwadd_wch(stdscr, y, x, &painted);
-        }
-    }
-    wrefresh(stdscr);
+    pacing_want(&terminal.pacing, canvas, terminal.last_key_at, steady_clock());
+    send_frame();
 }
 
 /* By OSC 52, which reaches the clipboard of the machine that the user sits at, over SSH too. */

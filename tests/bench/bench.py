@@ -1,15 +1,18 @@
 """Times feedtop on feeds that it generates: bench.py BUILD_FOLDER [PART]..."""
 import importlib.metadata
+import os
 import subprocess
 import sys
 from pathlib import Path
 
 from classroom import time_lessons
 from formats import time_formats
+from live import time_live
 from messages import time_brokers
 from patterns import time_patterns
 from rules import time_rules
-from runs import PLAIN, RUNS, generate, time_feedtop
+from runs import PLAIN, RUNS, count_output, generate, time_feedtop
+from scale import time_features, time_sizes
 from screen import time_screen
 from store import time_store
 from triage import time_triage
@@ -54,7 +57,8 @@ def time_beside_peers(build: Path) -> None:
     for name, recipe in FEEDS:
         path = generate(build, recipe)
         own = time_feedtop(build, path, "--emit", "windows")
-        times = [min(run_peer(peer, path, own.windows) for _ in range(RUNS)) for peer in peers]
+        windows, _ = count_output(build)
+        times = [min(run_peer(peer, path, windows) for _ in range(RUNS)) for peer in peers]
         print(f"{name:38}{path.stat().st_size / 1e6:5.0f}{own.seconds:8.3f}s", end="")
         print(f"{own.megabytes:9.0f}" + "".join(f"{seconds:8.3f}s" for seconds in times), end="")
         print(f"{min(times) / own.seconds:8.2f}x" if times else "", flush=True)
@@ -62,16 +66,34 @@ def time_beside_peers(build: Path) -> None:
 
 def time_the_screen(build: Path) -> None:
     print()
-    for name, figure in time_screen(build / "feedtop", generate(build, FEEDS[0][1])).items():
-        print(f"{name:48}{figure:8.0f}")
+    figures = time_screen(build / "feedtop", generate(build, FEEDS[0][1]))
+    for name, figure in (figures | time_live(build)).items():
+        print(f"{name:56}{figure:8.1f}")
+
+
+def time_vector_sets(build: Path) -> None:
+    """The last is the build that other processors get, run on this one."""
+    portable = build / "portable"
+    subprocess.run(["make", "--silent", f"BUILD={portable}", "CPPFLAGS=-DFEEDTOP_PORTABLE"],
+                   stdout=subprocess.DEVNULL, check=True)
+    (portable / "feeds").mkdir(exist_ok=True)
+    builds = {"avx512": build, "avx2": build, "plain": build, "portable": portable}
+    print(f"\n{'':38}" + "".join(f"{name:>9}" for name in builds))
+    for name, recipe in (FEEDS[0], FEEDS[2], FEEDS[5]):
+        print(f"{name:38}", end="")
+        for os.environ["FEEDTOP_VECTORS"], folder in builds.items():
+            own = time_feedtop(folder, generate(build, recipe), "--emit", "windows")
+            print(f"{own.seconds:8.3f}s", end="", flush=True)
+        print()
+    del os.environ["FEEDTOP_VECTORS"]
 
 
 def main() -> None:
     parts = {"peers": time_beside_peers, "formats": time_formats, "rules": time_rules,
              "patterns": time_patterns, "screen": time_the_screen, "triage": time_triage,
              "brokers": time_brokers, "store": time_store, "lessons": time_lessons,
-             "watches": time_watches,
-             "unusual": time_unusual}
+             "watches": time_watches, "unusual": time_unusual, "features": time_features,
+             "sizes": time_sizes, "vectors": time_vector_sets}
     for name in sys.argv[2:] or parts:
         parts[name](Path(sys.argv[1]))
 

@@ -127,6 +127,19 @@ static void user_row(struct row row, struct random *random, struct buffer *out) 
                   100 + random_below(random, 900));
 }
 
+/* Its first row brings the header. */
+static void wide_row(struct row row, struct random *random, struct buffer *out) {
+    enum { COLUMNS = 1000 };
+    for (int i = 0; i < COLUMNS && row.number == 0; i++)
+        buffer_printf(out, "%s,s%d%s", i ? "" : "time,device", i, i + 1 < COLUMNS ? "" : "\n");
+    timestamp_print(out, round_down(row.time, MILLISECOND));
+    buffer_printf(out, ",line-%u", row.device);
+    for (int i = 0; i < COLUMNS; i++) {
+        buffer_add_char(out, ',');
+        number_print(out, round(10 * (50 + i + random_normal(random))) / 10);
+    }
+}
+
 #define TELEMETRY_HEADER "ts,device,co,humidity,light,lpg,motion,smoke,temp\n"
 #define PLANT_HEADER "time,device,temp,pressure,flow,rpm,volts,status\n"
 
@@ -145,6 +158,7 @@ static const struct kind {
     {"access", "", "", access_row, false},
     {"syslog", "", "", syslog_row, false},
     {"shuffled", PLANT_HEADER, "", plant_row, true},
+    {"wide", "", "", wide_row, false},
     {"requests", "time,id,user,amount\n", "", request_row, false},
     {"answers", "time,id,seconds\n", "", answer_row, false},
     {"users", "user,region,most\n", "", user_row, false},

@@ -5,10 +5,8 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-from runs import RUNS, generate, time_run
+from runs import RUNS, count_output, generate, time_run
 
-# In a process of its own, so that this one stays small: a child's peak of memory starts at its
-# parent's.
 WITH_DUCKDB = """import duckdb, sys, time
 start = time.perf_counter()
 rows = sum(row[0] for row in duckdb.connect().execute(sys.argv[1]).fetchall())
@@ -70,9 +68,10 @@ def time_patterns(build: Path) -> None:
         for pattern in PATTERNS:
             config.write_text(pattern.config.format(**paths))
             own = time_run(build, "-c", str(config), "--feed", "result")
+            _, found = count_output(build)
             read = rows * pattern.feeds_read
             print(f"{pattern.name:28}{read:10}{own.seconds:8.3f}s{own.megabytes:9.0f}"
                   f"{read / own.seconds / 1e6:10.1f}", end="", flush=True)
             query = pattern.query.format(**paths)
-            print(f"{min(time_duckdb(query, own.rows) for _ in range(RUNS)):8.3f}s"
+            print(f"{min(time_duckdb(query, found) for _ in range(RUNS)):8.3f}s"
                   if importlib.util.find_spec("duckdb") else "")

@@ -15,8 +15,6 @@ WINDOW = re.compile(rb'{"type":"window".*?"rows":(\d+)')
 class Timing(NamedTuple):
     seconds: float
     megabytes: float
-    windows: int
-    rows: int
 
 
 def generate(build: Path, recipe: str, generator: str = "generate") -> Path:
@@ -32,25 +30,35 @@ def generate(build: Path, recipe: str, generator: str = "generate") -> Path:
     return path
 
 
-def run_once(build: Path, arguments: tuple[str, ...]) -> Timing:
+def run_once(build: Path, arguments: tuple[str, ...], piped: Path | None = None) -> Timing:
     output = build / "feeds" / "output.jsonl"
     with output.open("wb") as out:
         start = time.perf_counter()
-        process = subprocess.Popen([str(build / "feedtop"), "run", *arguments], stdout=out)
-        _, status, usage = os.wait4(process.pid, 0)
+        cat = subprocess.Popen(["cat", piped], stdout=subprocess.PIPE) if piped else None
+        # Through GNU time, because a child's peak of memory starts at its parent's.
+        process = subprocess.run(["time", "--format", "%M", build / "feedtop", *arguments],
+                                 stdin=cat.stdout if cat else subprocess.DEVNULL, stdout=out,
+                                 stderr=subprocess.PIPE, text=True, check=False)
         seconds = time.perf_counter() - start
-    if status != 0:
-        sys.exit(f"feedtop failed with {arguments}")
+    if cat:
+        cat.communicate()
+    if process.returncode != 0:
+        sys.exit(f"feedtop failed with {arguments}: {process.stderr}")
+    return Timing(seconds, int(process.stderr.split()[-1]) * 1024 / 1e6)
+
+
+def count_output(build: Path) -> tuple[int, int]:
+    """The windows that the last run printed, and the rows in them."""
     windows = rows = 0
-    with output.open("rb") as lines:
+    with (build / "feeds" / "output.jsonl").open("rb") as lines:
         for found in filter(None, map(WINDOW.match, lines)):
             windows, rows = windows + 1, rows + int(found[1])
-    return Timing(seconds, usage.ru_maxrss * 1024 / 1e6, windows, rows)
+    return windows, rows
 
 
 def time_run(build: Path, *arguments: str) -> Timing:
     """The whole process: its best time, and its highest peak of memory."""
-    runs = [run_once(build, arguments) for _ in range(RUNS)]
+    runs = [run_once(build, ("run", *arguments)) for _ in range(RUNS)]
     return min(runs)._replace(megabytes=max(run.megabytes for run in runs))
 
 

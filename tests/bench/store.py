@@ -17,8 +17,8 @@ def time_overhead(build: Path, folder: Path, name: str, recipe: str, *flags: str
     for _ in range(RUNS):
         for path in folder.iterdir():
             path.unlink()
-        plain.append(run_once(build, arguments).seconds)
-        stored.append(run_once(build, ("--store", str(store), *arguments)).seconds)
+        plain.append(run_once(build, ("run", *arguments)).seconds)
+        stored.append(run_once(build, ("run", "--store", str(store), *arguments)).seconds)
     print(f"{name:40}{min(plain):8.3f}s{min(stored):8.3f}s{min(stored) / min(plain):8.2f}"
           f"{store.stat().st_size / 1e6:10.0f}", flush=True)
 

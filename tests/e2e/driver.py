@@ -141,6 +141,7 @@ class Terminal:
     def __init__(self, *arguments, size=(120, 40), piped=False, prepare=None, **environment):
         self.screen = Screen(*size)
         self.stream = pyte.ByteStream(self.screen)
+        self.screen.write_process_input = lambda answer: os.write(self.master, answer.encode())
         self.sent = b""
         self.master, self.slave = pty.openpty()
         fcntl.ioctl(self.master, termios.TIOCSWINSZ, struct.pack("4H", size[1], size[0], 0, 0))

@@ -76,3 +76,8 @@ struct label duration_label(timestamp duration);
 
 timestamp wall_clock(void);
 timestamp steady_clock(void);
+
+/* As a timeout for poll, from a time on the steady clock. */
+static inline int milliseconds_until(timestamp due) {
+    return due == TIME_NEVER ? -1 : (int)(MAX(due - steady_clock(), 0) / MILLISECOND) + 1;
+}

@@ -1,0 +1,145 @@
+#include "pacing.h"
+
+/* How long a frame may wait in the link, beyond the quickest trip. */
+#define AIMED_DELAY (120 * MILLISECOND)
+#define RECEIPT_IS_LOST (10 * SECOND)
+#define FIRST_RECEIPT_PATIENCE (400 * MILLISECOND)
+#define LAST_RECEIPT_PATIENCE (1500 * MILLISECOND)
+
+/* What changes this soon after a key is taken to be its answer. */
+#define ANSWER_SPAN (200 * MILLISECOND)
+
+enum { FEWEST_BYTES = 128, FIRST_BYTES = 2048, MOST_BYTES = 1 << 20 };
+enum { BYTES_TO_MOVE = 6, BYTES_TO_RESTYLE = 12 };
+/* An empty frame times the trip, and the first screen the link. */
+enum { TRIAL_FRAMES = 2 };
+
+/* About how many bytes turn that line of `old` into that of `fresh`. It is 0 only if they are
+ * equal. */
+static size_t cost_of_line(const struct canvas *fresh, const struct canvas *old, int y) {
+    const struct cell *wanted = canvas_cell(fresh, 0, y), *shown = canvas_cell(old, 0, y);
+    enum style style = STYLE_PLAIN;
+    size_t bytes = 0;
+    for (int x = 0, cursor = -1; x < fresh->width; x++) {
+        struct cell cell = wanted[x];
+        if (cell.character == shown[x].character && cell.mark == shown[x].mark &&
+            cell.style == shown[x].style)
+            continue;
+        bytes += x == cursor ? 0 : BYTES_TO_MOVE;
+        cursor = x + 1;
+        if (cell.character == ' ' && cell.style != STYLE_SELECTED) /* runs of blanks are erased */
+            continue;
+        bytes += (cell.style == style ? 0U : BYTES_TO_RESTYLE) + (cell.character < 0x80 ? 1U : 3U);
+        style = cell.style;
+    }
+    return bytes;
+}
+
+static void copy_line(struct canvas *into, const struct canvas *from, int y) {
+    memcpy(canvas_cell(into, 0, y), canvas_cell(from, 0, y),
+           (size_t)from->width * sizeof(struct cell));
+}
+
+void pacing_want(struct pacing *pacing, const struct canvas *canvas, timestamp last_key,
+                 timestamp now) {
+    if (canvas->width != pacing->wanted.width || canvas->height != pacing->wanted.height) {
+        canvas_reset(&pacing->wanted, canvas->width, canvas->height);
+        pacing_start_over(pacing);
+    }
+    if (pacing->allowed_bytes > 0 && pacing->unconfirmed_count > 0 &&
+        now - pacing->unconfirmed[0].at > RECEIPT_IS_LOST)
+        pacing->unconfirmed_count = pacing->queued_bytes = 0;
+    for (int y = 0; y < canvas->height; y++) {
+        if (now - last_key < ANSWER_SPAN && cost_of_line(canvas, &pacing->wanted, y) > 0)
+            pacing->key_times.items[y] = last_key;
+        copy_line(&pacing->wanted, canvas, y);
+    }
+}
+
+void pacing_start_over(struct pacing *pacing) {
+    canvas_reset(&pacing->shown, pacing->wanted.width, pacing->wanted.height);
+    ARRAY_RESIZE(&pacing->key_times, (size_t)pacing->wanted.height);
+    pacing->next_line = 0;
+}
+
+static bool take_if_changed(struct pacing *pacing, int y) {
+    size_t bytes = cost_of_line(&pacing->wanted, &pacing->shown, y);
+    pacing->key_times.items[y] = 0;
+    pacing->drafted_bytes += bytes;
+    copy_line(&pacing->shown, &pacing->wanted, y);
+    return bytes > 0;
+}
+
+static int line_of_latest_key(const struct pacing *pacing) {
+    int line = -1;
+    for (int y = 0; y < pacing->wanted.height; y++)
+        if (pacing->key_times.items[y] > (line < 0 ? 0 : pacing->key_times.items[line]))
+            line = y;
+    return line;
+}
+
+int pacing_take_line(struct pacing *pacing) {
+    int height = pacing->wanted.height;
+    if (pacing->allowed_bytes > 0 &&
+        (pacing->queued_bytes + pacing->drafted_bytes >= pacing->allowed_bytes ||
+         pacing->unconfirmed_count == MOST_UNCONFIRMED))
+        return -1;
+    for (int y; (y = line_of_latest_key(pacing)) >= 0;)
+        if (take_if_changed(pacing, y))
+            return y;
+    /* The others take turns, so that a busy top does not starve the bottom. */
+    for (int tries = 0; tries < height; tries++) {
+        int y = pacing->next_line;
+        pacing->next_line = (y + 1) % height;
+        if (take_if_changed(pacing, y))
+            return y;
+    }
+    return -1;
+}
+
+bool pacing_end_frame(struct pacing *pacing, timestamp now) {
+    size_t bytes = pacing->drafted_bytes;
+    pacing->drafted_bytes = 0;
+    bool is_first = pacing->allowed_bytes == 0 && pacing->unconfirmed_count == 0;
+    if (!is_first &&
+        (bytes == 0 || (pacing->allowed_bytes == 0 && pacing->unconfirmed_count == TRIAL_FRAMES)))
+        return false;
+    pacing->queued_bytes += bytes;
+    pacing->unconfirmed[pacing->unconfirmed_count++] =
+        (struct frame_sent){now, bytes, pacing->queued_bytes};
+    return true;
+}
+
+void pacing_take_receipt(struct pacing *pacing, timestamp now) {
+    if (pacing->unconfirmed_count == 0)
+        return;
+    struct frame_sent frame = pacing->unconfirmed[0];
+    array_remove(pacing->unconfirmed, sizeof frame, &pacing->unconfirmed_count, 0, 1);
+    pacing->queued_bytes -= frame.bytes;
+    if (pacing->allowed_bytes == 0) {
+        pacing->allowed_bytes = FIRST_BYTES;
+        pacing->quickest_trip = TIME_NEVER;
+    }
+    pacing->quickest_trip = MIN(pacing->quickest_trip, now - frame.at);
+    timestamp delay = now - frame.at - pacing->quickest_trip;
+    size_t fitting = frame.queued * AIMED_DELAY / (size_t)MAX(delay, AIMED_DELAY / 3);
+    /* A small frame that came through in time says nothing against a larger one. */
+    size_t allowed = delay > AIMED_DELAY ? MIN(pacing->allowed_bytes, fitting)
+                                         : MAX(pacing->allowed_bytes, fitting);
+    pacing->allowed_bytes = CLAMP(allowed, (size_t)FEWEST_BYTES, (size_t)MOST_BYTES);
+}
+
+timestamp pacing_awaits_until(const struct pacing *pacing) {
+    if (pacing->unconfirmed_count == 0)
+        return 0;
+    return pacing->allowed_bytes == 0
+               ? pacing->unconfirmed[0].at + FIRST_RECEIPT_PATIENCE
+               : pacing->unconfirmed[pacing->unconfirmed_count - 1].at + LAST_RECEIPT_PATIENCE;
+}
+
+void pacing_free(struct pacing *pacing) {
+    canvas_free(&pacing->wanted);
+    canvas_free(&pacing->shown);
+    ARRAY_FREE(&pacing->key_times);
+    *pacing = (struct pacing){0};
+}
