@@ -1,9 +1,13 @@
 #include "history.h"
 
+enum { LAST_FEW = 3 };
+
 size_t history_search(const struct history *history, timestamp time) {
     size_t low = 0, high = history->count;
-    if (high > 0 && history->items[high - 1].period.end <= time)
-        return high;
+    /* It is nearly always among the last, and the rest are not in the cache. */
+    for (; high > 0 && high + LAST_FEW > history->count; high--)
+        if (history->items[high - 1].period.end <= time)
+            return high;
     while (low < high) {
         size_t middle = (low + high) / 2;
         if (history->items[middle].period.end <= time)

@@ -23,16 +23,16 @@ def time_gunzip(path: Path) -> float:
 
 def time_formats(build: Path) -> None:
     plain = generate(build, PLAIN)
-    per_byte = time_feedtop(build, plain).seconds / plain.stat().st_size
+    per_byte = time_feedtop(build, plain, "--emit", "windows").seconds / plain.stat().st_size
     print(f"\n{'format':38}{'MB':>5}{'feedtop':>9}  times plain CSV's, for a byte")
     for name, recipe in FORMATS:
         path = generate(build, recipe)
-        seconds, size = time_feedtop(build, path).seconds, path.stat().st_size
+        seconds, size = time_feedtop(build, path, "--emit", "windows").seconds, path.stat().st_size
         print(f"{name:38}{size / 1e6:5.0f}{seconds:8.3f}s{seconds / size / per_byte:8.2f}")
     packed, size = plain.with_suffix(".txt.gz"), plain.stat().st_size
     if not packed.exists():
         subprocess.run(["gzip", "--keep", str(plain)], check=True)
-    seconds = time_feedtop(build, packed).seconds
+    seconds = time_feedtop(build, packed, "--emit", "windows").seconds
     print(f"{'plain CSV, gzipped':38}{size / 1e6:5.0f}{seconds:8.3f}s"
           f"{seconds / size / per_byte:8.2f}, with gzip's own "
           f"{min(time_gunzip(packed) for _ in range(RUNS)):.3f}s", flush=True)

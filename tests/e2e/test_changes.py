@@ -32,7 +32,8 @@ def delivered(name, *fields):
 def test_rules_columns_key_and_window_change_and_are_saved():
     with Terminal(save(sites(range(60)))) as terminal:
         terminal.shows("4 devices")
-        terminal.press(":der\tf=te", "temp")
+        terminal.press(":der\tf=te", ":derive f=te")
+        terminal.until(lambda: terminal.screen.display[-2].strip() == "temp")
         terminal.press("\t * 1.8 + 32\n", "Devices · f ·", "104")
         terminal.press(":alert f > 100\n", "1 firing", "f 104 > 100")
         terminal.press(":key site\n", "2 devices", "key: site")

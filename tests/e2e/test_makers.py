@@ -69,8 +69,8 @@ def test_a_time_with_its_zone_spelt_out():
 
 
 def test_a_banner_is_no_header_for_longer_lines():
-    replies = "[1791979080.5] 64 bytes from 1.2.3.4: icmp_seq=1 ttl=57 time=11.3 ms\n" * 9
-    assert len(rows_of("PING a (1.2.3.4) 56(84) bytes of data.\n" + replies)) == 10
+    replies = "[1791979080.5] 64 bytes from 1.2.3.4: probe=1 hops=57 took=11.3 ms\n" * 9
+    assert len(rows_of("PROBE a (1.2.3.4) 56(84) bytes of data.\n" + replies)) == 10
 
 
 @pytest.mark.parametrize("cell, value", [
