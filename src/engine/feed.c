@@ -34,12 +34,13 @@ bool feed_open(struct feed *feed, struct error *error) {
     return feed->junction ||
            inputs_open(
                &feed->inputs,
-               (struct source_plan){feed->settings, feed->follows, feed->excerpt.bounds.tails,
-                                    feed->excerpt.bounds.since,
-                                    .leaves_no_trace = plan->delivery.reach == DELIVER_NOTHING,
-                                    .listens_for = plan->only_infers ? CHECK_LISTENS_FOR
-                                                   : is_snapshot     ? SNAPSHOT_LISTENS_FOR
-                                                                     : 0},
+               (struct source_plan){
+                   feed->settings, feed->follows, feed->excerpt.bounds.tails,
+                   feed->excerpt.bounds.since, .memory = plan->memory / plan->settings->feeds.count,
+                   .store = plan->store, .leaves_no_trace = plan->delivery.reach == DELIVER_NOTHING,
+                   .listens_for = plan->only_infers ? CHECK_LISTENS_FOR
+                                  : is_snapshot     ? SNAPSHOT_LISTENS_FOR
+                                                    : 0},
                error);
 }
 

@@ -112,7 +112,7 @@ bool kafka_client_open(struct kafka_client *client, struct word address,
     rdkafka.conf_set_opaque(conf, client);
     rdkafka.conf_set_log_cb(conf, NULL); /* it would write over the screen */
     rdkafka.conf_set_error_cb(conf, hear_error);
-    role.add_callbacks(conf);
+    role.prepare(conf);
     char fault[512];
     if (configure(conf, slice_copy(&client->arena, parts.hosts).data, &own, role, error) &&
         !(client->handle = rdkafka.new(role.type, conf, fault, sizeof fault)))

@@ -45,7 +45,7 @@ struct kafka_role {
     rd_kafka_type_t type;
     /* The user's properties win over the first, and not over the second. Each ends with no name. */
     const struct kafka_property *defaults, *musts;
-    void (*add_callbacks)(rd_kafka_conf_t *conf);
+    void (*prepare)(rd_kafka_conf_t *conf);
 };
 
 bool kafka_client_open(struct kafka_client *client, struct word address,

@@ -2,6 +2,11 @@
 
 /* A request that gets no answer is given twice as long the next time. */
 enum { FIRST_MILLISECONDS = 1000, MOST_MILLISECONDS = 8000 };
+/* The library's queue is full at either. */
+#define QUEUED_MESSAGES 40000
+#define QUEUED_KILOBYTES 16000
+#define TEXT_OF(number) #number
+#define VALUE_OF(macro) TEXT_OF(macro)
 
 struct kafka_consumer {
     struct kafka_client client;
@@ -10,6 +15,8 @@ struct kafka_consumer {
     rd_kafka_message_t *message;
     ARRAY(bool) is_started; /* by partition */
     int milliseconds;
+    size_t run_messages, run_bytes; /* since the queue was last empty */
+    bool may_be_resting;
     bool has_doubts, has_joined;
 };
 
@@ -43,18 +50,27 @@ static void rebalance(rd_kafka_t *handle, rd_kafka_resp_err_t event,
     ARRAY_FREE(&places);
 }
 
-static void add_callbacks(rd_kafka_conf_t *conf) {
+static void prepare(rd_kafka_conf_t *conf) {
+    /* From version 2.2 on, the rest after a full queue is this. Earlier ones refuse the name. */
+    rdkafka.conf_set(conf, "fetch.queue.backoff.ms", "10", NULL, 0);
     rdkafka.conf_set_rebalance_cb(conf, rebalance);
 }
 
 struct kafka_consumer *kafka_consumer_new(struct word address,
                                           const struct connection_settings *settings,
                                           const struct kafka_member *member, struct error *error) {
-    /* The library's own defaults skip what is there, and take 45 seconds to miss a member. */
+    /* The library's own defaults skip what is there, and take 45 seconds to miss a member. They
+     * also fetch 50 MB at once, which takes four times that once it is cut into messages. */
     static const struct kafka_property defaults[] = {
-        {"auto.offset.reset", "earliest"},  {"session.timeout.ms", "10000"},
-        {"heartbeat.interval.ms", "1000"},  {"fetch.wait.max.ms", "100"},
-        {"queued.min.messages", "1000000"}, {0}};
+        {"auto.offset.reset", "earliest"},
+        {"session.timeout.ms", "10000"},
+        {"heartbeat.interval.ms", "1000"},
+        {"fetch.wait.max.ms", "100"},
+        {"fetch.max.bytes", "2097152"},
+        {"fetch.message.max.bytes", "262144"},
+        {"queued.min.messages", VALUE_OF(QUEUED_MESSAGES)},
+        {"queued.max.messages.kbytes", VALUE_OF(QUEUED_KILOBYTES)},
+        {0}};
     const struct kafka_property musts[] = {{"group.id", member ? kafka_group(settings) : ""},
                                            {"enable.auto.commit", "false"},
                                            {"enable.auto.offset.store", "false"},
@@ -65,7 +81,7 @@ struct kafka_consumer *kafka_consumer_new(struct word address,
     consumer->member = member ? *member : consumer->member;
     consumer->milliseconds = FIRST_MILLISECONDS;
     if (!kafka_client_open(client, address, settings,
-                           (struct kafka_role){RD_KAFKA_CONSUMER, defaults, musts, add_callbacks},
+                           (struct kafka_role){RD_KAFKA_CONSUMER, defaults, musts, prepare},
                            error)) {
         kafka_consumer_free(consumer);
         return NULL;
@@ -146,9 +162,9 @@ void kafka_consumer_stop(struct kafka_consumer *consumer, int32_t partition) {
     consumer->is_started.items[partition] = false;
 }
 
-void kafka_consumer_pause(struct kafka_consumer *consumer, int32_t partition, bool is_paused) {
-    rd_kafka_topic_partition_list_t *list =
-        list_of(consumer, &(struct kafka_places){&(struct kafka_place){partition}, 1});
+void kafka_consumer_pause(struct kafka_consumer *consumer, const struct kafka_places *places,
+                          bool is_paused) {
+    rd_kafka_topic_partition_list_t *list = list_of(consumer, places);
     (is_paused ? rdkafka.pause_partitions : rdkafka.resume_partitions)(consumer->client.handle,
                                                                        list);
     rdkafka.topic_partition_list_destroy(list);
@@ -169,6 +185,10 @@ enum kafka_news kafka_consumer_next(struct kafka_consumer *consumer, timestamp p
         rdkafka.poll(consumer->client.handle, 0);
         consumer->has_doubts |= consumer->client.complaint.size > 0;
     }
+    consumer->may_be_resting = !got && (consumer->run_messages >= QUEUED_MESSAGES ||
+                                        consumer->run_bytes >= (size_t)1000 * QUEUED_KILOBYTES);
+    consumer->run_messages = got ? consumer->run_messages + 1 : 0;
+    consumer->run_bytes = got ? consumer->run_bytes + got->len + got->key_len : 0;
     if (!got)
         return KAFKA_NOTHING;
     int64_t milliseconds = got->err ? -1 : rdkafka.message_timestamp(got, NULL);
@@ -183,11 +203,16 @@ enum kafka_news kafka_consumer_next(struct kafka_consumer *consumer, timestamp p
     return KAFKA_FAULT;
 }
 
-int64_t kafka_consumer_known_end(const struct kafka_consumer *consumer, int32_t partition) {
-    int64_t beginning, end = KAFKA_END;
+struct kafka_extent kafka_consumer_known_extent(const struct kafka_consumer *consumer,
+                                                int32_t partition) {
+    struct kafka_extent extent = {KAFKA_BEGINNING, KAFKA_END};
     rdkafka.get_watermark_offsets(consumer->client.handle, consumer->client.topic_name, partition,
-                                  &beginning, &end);
-    return end;
+                                  &extent.beginning, &extent.end);
+    return extent;
+}
+
+bool kafka_consumer_may_be_resting(const struct kafka_consumer *consumer) {
+    return consumer->may_be_resting;
 }
 
 bool kafka_consumer_has_doubts(const struct kafka_consumer *consumer) {

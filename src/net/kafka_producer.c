@@ -24,7 +24,7 @@ static void on_delivery(rd_kafka_t *handle, const rd_kafka_message_t *message, v
     note(opaque, message->err);
 }
 
-static void add_callbacks(rd_kafka_conf_t *conf) {
+static void prepare(rd_kafka_conf_t *conf) {
     rdkafka.conf_set_dr_msg_cb(conf, on_delivery);
 }
 
@@ -40,8 +40,7 @@ struct kafka_producer *kafka_producer_new(struct word address,
                                        musts[] = {{"delivery.report.only.error", "false"}, {0}};
     struct kafka_producer *producer = NEW(struct kafka_producer);
     if (kafka_client_open(&producer->client, address, settings,
-                          (struct kafka_role){RD_KAFKA_PRODUCER, defaults, musts, add_callbacks},
-                          error))
+                          (struct kafka_role){RD_KAFKA_PRODUCER, defaults, musts, prepare}, error))
         return producer;
     kafka_producer_free(producer);
     return NULL;

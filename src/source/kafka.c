@@ -1,8 +1,18 @@
 /* kafka://brokers/topic reads every partition, or those that its consumer group gives it. */
 #include "kafka_topic.h"
 
-enum { SENT_SIZE = 60 * 1024, MESSAGES_AT_ONCE = 4096, PAUSING_SIZE = 8 * 1024 * 1024 };
+#include <inttypes.h>
+
+enum { SENT_SIZE = 60 * 1024, MESSAGES_AT_ONCE = 4096 };
+/* What the partitions hold while they wait for each other or for the reader. */
+enum {
+    USUAL_HELD_SIZE = 32 * 1024 * 1024,
+    HELD_PART_OF_MEMORY = 4,
+    LEAST_SHARE = 32 * 1024,
+    LARGEST_SHARE = 8 * 1024 * 1024
+};
 #define FETCH_WAIT (50 * MILLISECOND)
+#define READER_WAIT (10 * MILLISECOND)
 #define SURVEY_INTERVAL (10 * SECOND)
 #define RETRY_PAUSE (250 * MILLISECOND)
 #define COMMIT_INTERVAL SECOND
@@ -146,12 +156,28 @@ static void take_fault(struct topic *topic, struct slice fault) {
         topic->relay, buffer_string(&topic->last_fault));
 }
 
+/* The library goes on from the oldest message in silence. A gap alone may be from compaction. */
+static void tell_of_deleted(struct topic *topic, int32_t index, int64_t wanted) {
+    int64_t beginning = kafka_consumer_known_extent(topic->consumer, index).beginning;
+    struct error text;
+    if (wanted < 0 || beginning <= wanted)
+        return;
+    error_set(&text,
+              "the broker deleted offsets %" PRId64 " to %" PRId64
+              " of partition %d before they were read",
+              wanted, beginning - 1, index);
+    relay_remark(topic->relay, text.message);
+}
+
 static void take_news(struct topic *topic, enum kafka_news news,
                       const struct kafka_message *message) {
     struct partition *partition = partitions_at(&topic->partitions, message->place.partition);
     if (!partition->is_assigned || topic->fetchings.items[message->place.partition].has_ended)
         return;
     struct fetching *fetching = &topic->fetchings.items[message->place.partition];
+    int64_t wanted = fetching->reached >= 0 ? fetching->reached : partition->next;
+    if (message->place.offset > wanted)
+        tell_of_deleted(topic, message->place.partition, wanted);
     if (news == KAFKA_MESSAGE) {
         if (topic->plan.takes_tallies)
             topic_enter_tally(topic, message);
@@ -163,8 +189,9 @@ static void take_news(struct topic *topic, enum kafka_news news,
         return;
     }
     /* An open transaction keeps the end that can be read short of the one that is known. */
-    fetching->reached = MAX(message->place.offset,
-                            kafka_consumer_known_end(topic->consumer, message->place.partition));
+    fetching->reached =
+        MAX(message->place.offset,
+            kafka_consumer_known_extent(topic->consumer, message->place.partition).end);
     fetching->skips_below = 0;
     if (partition->next < 0 && partition_held_size(partition) == 0) {
         partition->next = message->place.offset;
@@ -172,11 +199,50 @@ static void take_news(struct topic *topic, enum kafka_news news,
     }
 }
 
+/* A pause throws away what is fetched and not yet taken, so it waits for the end of a run of one
+ * partition's messages, where there is the memory for that. */
+static void pace(struct topic *topic, int32_t index) {
+    struct fetching *fetching = &topic->fetchings.items[index];
+    size_t limit = fetching->is_paused        ? topic->usual_share / 2
+                   : index == topic->arriving ? topic->largest_share
+                                              : topic->usual_share;
+    bool is_paused = partition_held_size(&topic->partitions.all.items[index]) > limit;
+    if (is_paused != fetching->is_paused)
+        kafka_consumer_pause(topic->consumer,
+                             &(struct kafka_places){&(struct kafka_place){index}, 1},
+                             fetching->is_paused = is_paused);
+}
+
+static void note_arriving(struct topic *topic, int32_t index) {
+    int32_t former = topic->arriving;
+    topic->arriving = index;
+    if (former != index && former >= 0 && partitions_at(&topic->partitions, former)->is_assigned)
+        pace(topic, former);
+}
+
+static void rouse(struct topic *topic) {
+    struct kafka_places places = {0};
+    for (size_t i = 0; i < topic->fetchings.count; i++)
+        if (topic->partitions.all.items[i].is_assigned && !topic->fetchings.items[i].is_paused)
+            ARRAY_PUSH(&places)->partition = (int32_t)i;
+    kafka_consumer_pause(topic->consumer, &places, true);
+    kafka_consumer_pause(topic->consumer, &places, false);
+    ARRAY_FREE(&places);
+}
+
+/* It goes on while the reader is behind, since a group drops a member that stays away for five
+ * minutes. Pausing partitions holds the broker back instead. */
 static void fetch(struct topic *topic) {
     struct kafka_message message;
     for (int count = 0; count < MESSAGES_AT_ONCE; count++) {
-        enum kafka_news news =
-            kafka_consumer_next(topic->consumer, count ? 0 : FETCH_WAIT, &message);
+        enum kafka_news news = kafka_consumer_next(
+            topic->consumer, count || topic->waits_for_reader ? 0 : FETCH_WAIT, &message);
+        note_arriving(topic, news == KAFKA_MESSAGE ? message.place.partition : -1);
+        if (kafka_consumer_may_be_resting(topic->consumer))
+            rouse(topic);
+        if (news == KAFKA_NOTHING && count == 0 && topic->waits_for_reader &&
+            !relay_has_room(topic->relay))
+            relay_poll(topic->relay, &(struct pollfd){0}, 1, READER_WAIT);
         if (news == KAFKA_NOTHING)
             break;
         if (news == KAFKA_FAULT)
@@ -201,19 +267,27 @@ static void review_partition(struct topic *topic, int32_t index, bool is_starved
     size_t held = partition_held_size(partition);
     bool is_level = fetching->has_ended ||
                     (fetching->reached >= 0 &&
-                     fetching->reached >= kafka_consumer_known_end(topic->consumer, index));
+                     fetching->reached >= kafka_consumer_known_extent(topic->consumer, index).end);
     fetching->has_ended = is_level && !topic->plan.follows;
     if (is_level || held > 0 || !is_starved)
         fetching->heard_at = steady_clock();
     else if (steady_clock() - fetching->heard_at > PATIENCE && !fetching->is_given_up)
         give_up_on(topic, index);
     partition->is_awaited = !is_level && !fetching->is_given_up;
-    bool is_paused = held > (fetching->is_paused ? PAUSING_SIZE / 2 : PAUSING_SIZE);
-    if (is_paused != fetching->is_paused)
-        kafka_consumer_pause(topic->consumer, index, fetching->is_paused = is_paused);
+    pace(topic, index);
+}
+
+static size_t share_of(uint64_t room, size_t partitions) {
+    return (size_t)CLAMP(room / MAX(partitions, 1), LEAST_SHARE, LARGEST_SHARE);
 }
 
 static void review(struct topic *topic, bool is_starved) {
+    size_t busy = 0;
+    ARRAY_EACH (partition, &topic->partitions.all)
+        busy += partition->is_awaited || partition_held_size(partition) > 0;
+    uint64_t most = topic->plan.memory ? topic->plan.memory / HELD_PART_OF_MEMORY : UINT64_MAX;
+    topic->usual_share = share_of(MIN(most, USUAL_HELD_SIZE), busy);
+    topic->largest_share = share_of(most, busy);
     for (size_t i = 0; i < topic->fetchings.count; i++)
         if (topic->partitions.all.items[i].is_assigned)
             review_partition(topic, (int32_t)i, is_starved);
@@ -223,8 +297,9 @@ static void review(struct topic *topic, bool is_starved) {
 static bool pass_on(struct topic *topic) {
     bool has_ended = topic->has_assignment && !topic->is_rebalancing && !topic->plan.follows;
     bool has_merged = false;
-    review(topic, true);
-    while (!relay_is_over(topic->relay) &&
+    review(topic, !topic->waits_for_reader);
+    while (!(topic->waits_for_reader = !relay_has_room(topic->relay)) &&
+           !relay_is_over(topic->relay) &&
            partitions_merge(&topic->partitions, SENT_SIZE, &topic->letters.lines)) {
         send_merged(topic);
         has_merged = true;
@@ -301,6 +376,8 @@ static bool kafka_open(struct source *source, const char *rest, struct error *er
     struct topic *topic = NEW(struct topic);
     *topic = (struct topic){
         .plan = source->plan,
+        .arriving = -1,
+        .usual_share = LARGEST_SHARE,
         .partitions.settings = settings,
         .letters = letters_for(settings),
         .labels_key = names_column(settings, "_key"),

@@ -4,7 +4,7 @@
 /* The last offsets may be markers of transactions, and the last rows may not be the newest. */
 enum { LAST_MESSAGES = 16 };
 #define LOOKING_PATIENCE (10 * SECOND)
-/* A row's own time may be this far ahead of its message's. */
+/* A row's own time may be this much further ahead of its message's than the last rows' are. */
 #define CLOCK_MARGIN (5 * MINUTE)
 
 struct extent {
@@ -18,7 +18,8 @@ static bool look_up_copy(struct topic *topic, timestamp time, const struct kafka
     return kafka_consumer_look_up(topic->consumer, time, found, error);
 }
 
-static timestamp find_newest(struct topic *topic, const struct extent *extent) {
+static bool find_latest(struct topic *topic, const struct extent *extent,
+                        struct latest_times *latest, struct error *error) {
     size_t unfinished = extent->ends.count;
     for (size_t i = 0; i < extent->ends.count; i++) {
         struct kafka_place place = extent->ends.items[i];
@@ -36,12 +37,12 @@ static timestamp find_newest(struct topic *topic, const struct extent *extent) {
             unfinished--;
         }
     }
-    timestamp newest = unfinished == 0 ? partitions_newest(&topic->partitions) : TIME_NEVER;
+    *latest = partitions_latest(&topic->partitions);
     ARRAY_EACH (place, &extent->ends) {
         kafka_consumer_stop(topic->consumer, place->partition);
         partition_drop_held(partitions_at(&topic->partitions, place->partition));
     }
-    return newest;
+    return unfinished == 0 || error_set(error, "its last messages do not come");
 }
 
 /* The feed drops the rows that are too early, so this only has to miss none. */
@@ -49,18 +50,19 @@ static bool find_since(struct topic *topic, struct kafka_places *places, struct 
     struct moment since = topic->plan.since;
     struct extent extent = {0};
     struct kafka_places timed = {0};
+    struct latest_times latest = {0};
     bool is_found = look_up_copy(topic, KAFKA_BEGINNING, places, &extent.beginnings, error) &&
                     look_up_copy(topic, KAFKA_END, places, &extent.ends, error) &&
-                    look_up_copy(topic, 0, places, &timed, error);
+                    look_up_copy(topic, 0, places, &timed, error) &&
+                    find_latest(topic, &extent, &latest, error);
     timestamp time = moment_instant(since, topic->plan.settings->zone);
     if (is_found && since.is_span) {
-        timestamp newest = find_newest(topic, &extent);
-        is_found = newest != TIME_NEVER || error_set(error, "its last messages do not come");
-        relay_set_newest(topic->relay, is_found ? newest : TIME_NONE);
-        time = newest - since.time;
+        relay_set_newest(topic->relay, latest.newest);
+        time = latest.newest - since.time;
     }
     is_found = is_found &&
-               kafka_consumer_look_up(topic->consumer, MAX(time - CLOCK_MARGIN, 0), places, error);
+               kafka_consumer_look_up(topic->consumer, MAX(time - latest.lead - CLOCK_MARGIN, 0),
+                                      places, error);
     /* A broker that finds no message after 1970 cannot look times up. */
     for (size_t i = 0; is_found && i < timed.count; i++) {
         const struct kafka_places *instead =

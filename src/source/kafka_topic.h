@@ -32,10 +32,12 @@ struct topic {
     struct kafka_consumer *consumer;
     struct partitions partitions;
     ARRAY(struct fetching) fetchings; /* by partition */
+    int32_t arriving; /* the partition of the last message while more are coming, or -1 */
+    size_t usual_share, largest_share; /* of memory, for each partition */
     struct letters letters;
     bool labels_key, labels_partition, labels_offset;
 
-    bool is_member, has_assignment, is_rebalancing, is_resumed;
+    bool is_member, has_assignment, is_rebalancing, is_resumed, waits_for_reader;
     timestamp survey_at, commit_at;
     struct buffer place, committed, last_fault;
     struct publishing publishing;

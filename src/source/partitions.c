@@ -112,15 +112,22 @@ bool partitions_merge(struct partitions *partitions, size_t most, struct buffer 
     return holders > 0;
 }
 
-timestamp partitions_newest(struct partitions *partitions) {
-    timestamp newest = TIME_NONE, tomorrow = wall_clock() + DAY;
+struct latest_times partitions_latest(struct partitions *partitions) {
+    struct latest_times latest = {TIME_NONE, 0};
+    timestamp tomorrow = wall_clock() + DAY;
     study(partitions);
     ARRAY_EACH (partition, &partitions->all) {
-        read_times(partitions, partition, partition->held.count);
-        ARRAY_EACH (message, &partition->held)
-            newest = message->time < tomorrow ? MAX(newest, message->time) : newest;
+        for (size_t i = 0; i < partition->held.count; i++) {
+            const struct held_message *message = &partition->held.items[i];
+            timestamp sent = message->time;
+            read_times(partitions, partition, i + 1);
+            if (message->time == TIME_NONE || message->time >= tomorrow)
+                continue;
+            latest.newest = MAX(latest.newest, message->time);
+            latest.lead = MAX(latest.lead, message->time - sent);
+        }
     }
-    return newest;
+    return latest;
 }
 
 void partition_drop_held(struct partition *partition) {

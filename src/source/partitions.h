@@ -41,8 +41,14 @@ void partitions_hold(struct partitions *partitions, int32_t index, int64_t offse
 /* Adds whole messages, earliest first, until there are `most` bytes. Returns whether it took any.
  */
 bool partitions_merge(struct partitions *partitions, size_t most, struct buffer *out);
-/* Of the rows that are held, leaving out those in the future. */
-timestamp partitions_newest(struct partitions *partitions);
+
+struct latest_times {
+    timestamp newest; /* of the rows, or TIME_NONE */
+    timestamp lead;   /* the most that one is dated after its message, or 0 */
+};
+
+/* Of the rows that are held and not yet merged, leaving out those in the future. */
+struct latest_times partitions_latest(struct partitions *partitions);
 /* A place is each partition's next offset, as in "0:1234 1:99". */
 void partitions_print_place(const struct partitions *partitions, struct buffer *out);
 /* Takes one partition and its offset from the front of a place. */

@@ -227,6 +227,14 @@ static void lock_when_below(struct relay *relay, size_t size, timestamp deadline
     }
 }
 
+bool relay_has_room(struct relay *relay) {
+    pthread_mutex_lock(&relay->lock);
+    bool has_room = relay->queued < QUEUE_SIZE;
+    relay->wants_room |= !has_room;
+    pthread_mutex_unlock(&relay->lock);
+    return has_room;
+}
+
 void relay_send_up_to(struct relay *relay, struct buffer *lines, struct slice place) {
     lock_when_below(relay, QUEUE_SIZE, TIME_NEVER);
     bool joins_last = relay->pieces.count > 0 && !ARRAY_LAST(&relay->pieces).is_rotation &&

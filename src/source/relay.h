@@ -42,6 +42,8 @@ bool relay_sleep(struct relay *relay, timestamp span);
 /* Both empty `bytes`. A place counts as reached when the last of the bytes has been read. */
 void relay_send(struct relay *relay, struct buffer *bytes);
 void relay_send_up_to(struct relay *relay, struct buffer *lines, struct slice place);
+/* Whether sending would not wait. If it would, relay_poll returns once there is room. */
+bool relay_has_room(struct relay *relay);
 /* Waits until all that was sent has been read. */
 void relay_drain(struct relay *relay, timestamp longest);
 /* Appends the place that has been reached. */

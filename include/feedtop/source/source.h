@@ -26,6 +26,8 @@ struct source_plan {
     timestamp listens_for; /* to a source that has no end; 0 for as long as it runs */
     bool takes_tallies; /* that workers have published; each read is whole ones, after their labels
                          */
+    uint64_t memory;    /* the feed's limit, of which a backlog may take a part; 0 for none */
+    const char *store;  /* the path of the one that it will be resumed from, or NULL */
 };
 
 struct tally_label {
