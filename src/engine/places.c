@@ -74,30 +74,47 @@ static void match_files(const struct inputs *inputs, const struct stored_places 
     }
 }
 
-/* app.log.2.gz holds rows that were read before it was compressed. */
-static bool is_compressed_copy(const char *name, const struct stored_places *places) {
+/* Such as app.log.1, where app.log has a place. */
+static bool is_rotated(const char *name, const struct stored_places *places) {
     ARRAY_EACH (place, places)
         if (place->place && slice_starts_with(slice_of(name), place->name) &&
-            slice_ends_with(slice_of(name), ".gz"))
+            strcmp(name, place->name) != 0)
             return true;
     return false;
+}
+
+/* The rows of app.log.2.gz were read before it was compressed, or are read by way of app.log. */
+static bool is_compressed_copy(const char *name, const struct stored_places *places) {
+    return slice_ends_with(slice_of(name), ".gz") && is_rotated(name, places);
+}
+
+/* A place that is in none of a glob's files is looked for by the one that has its name now. */
+static void match_by_name(const struct inputs *inputs, const struct stored_places *places,
+                          uint32_t *found) {
+    for (size_t i = 0; i < inputs->all.count; i++) {
+        const struct source *source = inputs->all.items[i].source;
+        for (uint32_t place = 0; found[i] == NO_ID && !source->kind->spawn && place < places->count;
+             place++)
+            if (strcmp(places->items[place].name, source->name) == 0 &&
+                (source->modified == TIME_NONE ||
+                 (!is_taken(found, inputs->all.count, place) && !is_rotated(source->name, places))))
+                found[i] = place;
+    }
 }
 
 void places_find(struct inputs *inputs, const struct stored_places *places, uint32_t *found) {
     size_t count = inputs->all.count;
     memset(found, 0xFF, count * sizeof *found);
-    if (inputs->has_globs)
+    if (inputs->has_globs) {
         match_files(inputs, places, found);
+        match_by_name(inputs, places, found);
+    }
     for (size_t i = 0; i < count; i++) {
         struct source *source = inputs->all.items[i].source;
         bool is_member =
             inputs->has_globs && (source->modified != TIME_NONE || source->kind->spawn);
-        for (uint32_t place = 0; found[i] == NO_ID && !source->kind->spawn && place < places->count;
-             place++)
-            if (inputs->has_globs
-                    ? !is_member && strcmp(places->items[place].name, source->name) == 0
-                    : place == i)
-                found[i] = place;
+        if (!inputs->has_globs && !source->kind->spawn && i < places->count)
+            found[i] = (uint32_t)i;
         const char *place = found[i] == NO_ID ? NULL : places->items[found[i]].place;
         inputs->all.items[i].has_ended =
             found[i] != NO_ID && !place && places->items[found[i]].has_ended;

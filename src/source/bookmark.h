@@ -2,23 +2,17 @@
 #pragma once
 
 #include "feedtop/base/buffer.h"
+#include "feedtop/base/timestamp.h"
+
+#include <sys/stat.h>
 
 struct bookmark {
     uint64_t offset, inode, hash;
+    timestamp read_until; /* a file with unread rows was written after this; 0 if not known */
 };
 
+timestamp written_at(const struct stat *status);
 struct bookmark bookmark_at(int descriptor, uint64_t offset);
 void bookmark_print(struct bookmark bookmark, struct buffer *out);
 struct bookmark bookmark_parse(struct slice text);
 bool bookmark_is_in(struct bookmark bookmark, int descriptor);
-
-struct descriptors {
-    int *items;
-    size_t count, capacity;
-};
-
-/*
- * Opens what rotation has made of `path`: the file that has the bookmark, and then each that was
- * written after it. Fails if none has it.
- */
-bool bookmark_open_rotated(struct bookmark bookmark, const char *path, struct descriptors *files);

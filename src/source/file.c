@@ -4,8 +4,8 @@
  */
 #include "feedtop/base/file.h"
 
-#include "bookmark.h"
 #include "kinds.h"
+#include "rotation.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -24,8 +24,9 @@ struct file {
     struct buffer witness; /* the bytes just before `offset` */
     struct buffer scratch;
     timestamp last_growth, looked_at;
-    bool is_member, is_resumed, is_caught_up;
-    struct descriptors rotated; /* that are still to be read, before the one at `path` */
+    const struct names *fellows; /* the paths of its glob's files, or NULL */
+    bool is_resumed, is_caught_up;
+    struct descriptors rotated; /* that are still to be read; the last had the name at the start */
 };
 
 static void read_witness(const struct file *file, struct buffer *into) {
@@ -82,7 +83,7 @@ static bool has_successor(const struct file *file, const struct stat *own) {
 static void check_for_vanishing(struct source *source) {
     const struct file *file = source->state;
     source->trouble.size = 0;
-    if (source->follows && file->path && !file->is_member && file->is_caught_up &&
+    if (source->follows && file->path && !file->fellows && file->is_caught_up &&
         steady_clock() - file->last_growth > DELETED_FILE_GRACE && access(file->path, F_OK) != 0)
         buffer_add_string(&source->trouble, errno == ENOENT ? "the file is gone" : strerror(errno));
 }
@@ -96,9 +97,9 @@ static int take_rotated(struct file *file) {
 static enum source_status file_read(struct source *source, size_t most, struct buffer *into,
                                     struct error *error) {
     struct file *file = source->state;
-    if ((!source->follows && !file->is_resumed) || (file->is_member && file->descriptor < 0))
+    if ((!source->follows && !file->is_resumed) || (file->fellows && file->descriptor < 0))
         return SOURCE_ENDED;
-    if (file->is_member && source->follows && file->is_caught_up && source_is_still(source) &&
+    if (file->fellows && source->follows && file->is_caught_up && source_is_still(source) &&
         steady_clock() - file->looked_at < STILL_MEMBER_INTERVAL)
         return SOURCE_WAITING;
     file->looked_at = steady_clock();
@@ -116,7 +117,7 @@ static enum source_status file_read(struct source *source, size_t most, struct b
     int successor = file->rotated.count > 0 ? take_rotated(file)
                     : is_superseded         ? open(file->path, O_RDONLY | O_CLOEXEC)
                                             : -1;
-    bool is_abandoned = (file->path || file->is_member) && file->descriptor >= 0 &&
+    bool is_abandoned = (file->path || file->fellows) && file->descriptor >= 0 &&
                         own.st_nlink == 0 &&
                         steady_clock() - file->last_growth > DELETED_FILE_GRACE;
     if (successor < 0 && !is_abandoned)
@@ -141,14 +142,25 @@ static void file_resume(struct source *source, struct slice place) {
     struct file *file = source->state;
     struct bookmark bookmark = bookmark_parse(place);
     uint64_t size = file->offset;
-    bool is_found = bookmark_is_in(bookmark, file->descriptor);
-    if (!is_found && file->path &&
-        (is_found = bookmark_open_rotated(bookmark, file->path, &file->rotated)))
-        start_over(source, take_rotated(file));
+    const char *path = file->fellows ? source->name : file->path;
+    struct buffer trouble = {0};
+    bool is_found =
+        path && place.size > 0 &&
+        rotation_open_unread((struct rotation){path, file->descriptor, bookmark, file->fellows},
+                             &file->rotated, &trouble);
+    if (file->rotated.count > 0) {
+        *ARRAY_PUSH(&file->rotated) = file->descriptor;
+        file->descriptor = take_rotated(file);
+    } else {
+        is_found = bookmark_is_in(bookmark, file->descriptor);
+    }
     if (!is_found && bookmark.offset > 0)
         buffer_add_string(&source->remark,
                           "the place that the store has is in no file now, so this one is read "
                           "from its top, and any later rows of the old one are missed");
+    if (trouble.size > 0)
+        buffer_add_item(&source->remark, "; ", buffer_string(&trouble));
+    buffer_free(&trouble);
     file->offset = is_found ? bookmark.offset : 0;
     file->is_resumed = true;
     read_witness(file, &file->witness);
@@ -167,8 +179,8 @@ bool source_has_place(const struct source *source, struct slice place, bool need
            bookmark_is_in(bookmark, source->rest_descriptor);
 }
 
-void file_source_make_member(struct source *source) {
-    ((struct file *)source->state)->is_member = true;
+void file_source_make_member(struct source *source, const struct names *fellows) {
+    ((struct file *)source->state)->fellows = fellows;
 }
 
 bool file_source_is_open(const struct source *source) {

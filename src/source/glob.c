@@ -95,7 +95,7 @@ static enum source_status open_member(struct source *source, const char *path,
     if (!search->is_first)
         status.st_size = 0; /* all of a new file is live */
     file_source_adopt(member, NULL, descriptor, &status);
-    file_source_make_member(member);
+    file_source_make_member(member, &search->paths);
     uint32_t id = names_add(&search->identities, identity);
     ARRAY_RESIZE(&search->members, search->identities.by_id.count);
     search->members.items[id] = member;

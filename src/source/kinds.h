@@ -1,6 +1,7 @@
 /* What the kinds of source build on. */
 #pragma once
 
+#include "feedtop/base/names.h"
 #include "feedtop/source/source.h"
 
 #include <sys/stat.h>
@@ -11,7 +12,7 @@ void source_prepare(struct source *source, const char *name, bool follows);
 void file_source_adopt(struct source *source, const char *path, int descriptor,
                        const struct stat *status);
 /* As one of a glob's many files, it ends when it is deleted, and is polled seldom while still. */
-void file_source_make_member(struct source *source);
+void file_source_make_member(struct source *source, const struct names *fellows);
 bool file_source_is_open(const struct source *source);
 
 void pipe_source_adopt(struct source *source, int descriptor);

@@ -1,10 +1,12 @@
 """With a store, a run that is stopped or killed gives what an unbroken one does."""
 import gzip
 import json
+import lzma
 import os
 import random
 import signal
 import sqlite3
+import time
 from pathlib import Path
 
 import pytest
@@ -109,7 +111,7 @@ def test_a_second_run_reads_only_what_is_new_and_revises_its_window():
     assert query("select rows, mean from windows where span = 0") == [(60, 29.5), (40, 79.5)]
 
 
-@pytest.mark.parametrize("source", ["feed.csv", "feed.csv*"])
+@pytest.mark.parametrize("source", ["feed.csv", "feed.csv*", "*.csv"])
 @pytest.mark.parametrize("rotation", ["rename", "copy", "twice"])
 def test_a_file_that_was_rotated_meanwhile_loses_no_row(source, rotation):
     save(numbered(0, 50))
@@ -128,6 +130,47 @@ def test_a_file_that_was_rotated_meanwhile_loses_no_row(source, rotation):
     assert temps(source) == list(range(50, 200))
     append(table([(200, 200, "a")], None))
     assert temps(source) == [200]
+
+
+def rotate(name, pack=gzip.compress):
+    """As logrotate does, which keeps a file's time. Each is a second younger than the last."""
+    written = os.stat("feed.csv").st_mtime + len(os.listdir())
+    os.utime(save(pack(Path("feed.csv").read_bytes()), name), (written, written))
+    os.remove("feed.csv")
+
+
+@pytest.mark.parametrize("source", ["feed.csv", "feed.csv*", "*.csv"])
+@pytest.mark.parametrize("known", [0, 50])
+def test_a_file_that_was_rotated_and_compressed_meanwhile_loses_no_row(source, known):
+    save(numbered(0, known))
+    assert temps(source) == list(range(known))
+    append(numbered(known, 60, None))
+    rotate("feed.csv.3.gz")
+    for name, first, pack in (("feed.csv.2.gz", 60, gzip.compress), ("feed.csv.1", 70, bytes)):
+        save(numbered(first, first + 10))
+        rotate(name, pack)
+    os.utime(save(numbered(80, 100)), (time.time() + 100,) * 2)
+    assert sorted(temps(source)) == list(range(known, 100))
+    append(numbered(100, 101, None))
+    assert temps(source) == [100]
+
+
+def test_a_rotated_file_that_cannot_be_unpacked_is_named_and_later_ones_are_read():
+    temps(save(numbered(0, 50)))
+    append(numbered(50, 60, None))
+    rotate("feed.csv.2.xz", lzma.compress)
+    save(numbered(60, 70))
+    rotate("feed.csv.1.gz")
+    done = feedtop("run", "--store", "store.db", "--emit", "rows", save(numbered(70, 80)))
+    assert len(done.stdout.splitlines()) == 20 and "feed.csv.2.xz are missed" in done.stderr
+
+
+def test_a_backup_of_a_growing_file_is_not_taken_for_a_rotation():
+    temps(save(numbered(0, 50)))
+    append(numbered(50, 60, None))
+    save(Path("feed.csv").read_text(), "feed.csv.old")
+    append(numbered(60, 70, None))
+    assert temps("feed.csv") == list(range(50, 70))
 
 
 def test_a_replaced_file_is_read_from_its_top_and_that_is_said():
