@@ -69,8 +69,10 @@ static bool save_config(struct dashboard *dashboard, const struct errand *errand
                         struct error *error) {
     if (!session_save(&dashboard->session, errand->text, errand->kind == ERRAND_SAVE_OVER, error))
         return false;
-    ui_say(&dashboard->ui, false, "Saved %s. It is reloaded when it changes.",
-           dashboard->session.config_path);
+    const char *backup = dashboard->session.backup;
+    ui_say(&dashboard->ui, false, "Saved %s%s%s. It is reloaded when it changes.",
+           dashboard->session.config_path, backup ? ", and kept the old one as " : "",
+           backup ? backup : "");
     return true;
 }
 

@@ -1,10 +1,9 @@
 #include "session.h"
 
 #include "check.h"
-#include "feedtop/base/file.h"
+#include "config_file.h"
 #include "feedtop/base/thread.h"
 #include "feedtop/data/lineage.h"
-#include "feedtop/source/source.h"
 
 #include <unistd.h>
 
@@ -171,12 +170,14 @@ bool session_reload(struct session *session, struct error *error) {
     return rebuild(session, (struct slice){0}, error);
 }
 
+static struct slice running_config(const struct session *session) {
+    return session->saved_config.data ? session->saved_config
+                                      : session->current->settings.config_text;
+}
+
 /* Edits go on top of the config that runs, since the file may be broken just now. */
 static bool apply_edits(struct session *session, struct error *error) {
-    return rebuild(session,
-                   session->saved_config.data ? session->saved_config
-                                              : session->current->settings.config_text,
-                   error);
+    return rebuild(session, running_config(session), error);
 }
 
 bool session_edit(struct session *session, struct edit edit, struct error *error) {
@@ -206,34 +207,33 @@ bool session_save(struct session *session, const char *path, bool overwrites, st
     path = *path                  ? arena_printf(&session->arena, "%s", path)
            : session->config_path ? session->config_path
                                   : DEFAULT_CONFIG;
-    struct stat status = status_of(path);
-    if (status.st_ino != 0 && !overwrites &&
-        !(session->has_saved && are_alike(status, session->loaded) && session->is_as_saved))
-        return error_set(error,
-                         "%s is there already, and its comments would be lost; name another file, "
-                         "or type :save!",
-                         path);
+    struct slice running = running_config(session);
+    bool is_there = S_ISREG(status_of(path).st_mode), is_running = config_file_has(path, running);
+    bool leaves_out_feeds = session->current->options.feeds.count > 0;
+    if (is_there && (!is_running || leaves_out_feeds) && !overwrites)
+        return error_set(
+            error, "%s is there already, and is not what runs; name another file, or type :save!",
+            path);
     if (invocation_reads(session->current, path))
         return error_set(error, "%s is one of the sources", path);
+    /* Comments are carried over, but not layout or anchors. */
+    session->backup = NULL;
+    if (is_there && !config_file_has(path, session->last_written) &&
+        !(session->backup = config_file_back_up(path, &session->arena, error)))
+        return false;
     if (!suspend(session, error))
         return false;
-    struct buffer config = {0};
-    check_add_config(&config, &session->current->settings, session->engine, true);
-    /* A source, a sink or a database may have a password written out. */
-    const struct settings *settings = &session->current->settings;
-    bool may_have_secrets = settings->sinks.count + settings->tables.count > 0;
-    ARRAY_EACH (alert, &settings->alerts)
-        may_have_secrets |= alert->inspect.source.text != NULL;
-    ARRAY_EACH (feed, &settings->feeds)
-        may_have_secrets |= source_takes_key(feed, "password");
-    mode_t mask = umask(077);
-    umask(may_have_secrets ? mask | 077 : mask);
-    bool is_saved = file_save(path, buffer_slice(&config), error);
-    umask(mask);
+    struct buffer bare = {0}, config = {0};
+    check_add_config(&bare, &session->current->settings, session->engine, true);
+    config_add_with_comments(&config, buffer_slice(&bare), running.data ? running : slice_of(""));
+    buffer_free(&bare);
+    bool is_saved = config_file_write(path, buffer_slice(&config), &session->current->settings,
+                                      is_running ? running : (struct slice){0}, error);
     if (is_saved) {
-        session->saved_config = slice_copy(&session->arena, buffer_slice(&config));
+        session->saved_config = session->last_written =
+            slice_copy(&session->arena, buffer_slice(&config));
         session->config_path = path;
-        session->has_saved = session->is_as_saved = true;
+        session->has_saved = true;
         session->loaded = status_of(path);
         session->look_at = 0;
         session->edits.count = 0;
@@ -255,7 +255,6 @@ bool session_config_has_changed(struct session *session) {
         !are_alike(session->seen, before))
         return false;
     session->loaded = session->seen;
-    session->is_as_saved = false;
     return true;
 }
 

@@ -24,7 +24,8 @@ struct session {
     const char *config_path;   /* that is watched, or NULL */
     struct slice saved_config; /* the text of the last :save, until a change is made from it */
     bool has_saved;            /* so the flags and sources are in that file */
-    bool is_as_saved;          /* no one else has written to it since */
+    struct slice last_written; /* by :save, and so not worth a backup */
+    const char *backup;        /* of what the last :save replaced, or NULL */
     struct stat loaded, seen;
     timestamp look_at; /* on the steady clock */
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from driver import Terminal, append, iso, run, save, table, until
+from servers import Site
 
 CONFIG = """feeds:
   pumps: {source: %s, watches: none, sinks: [rows]}
@@ -63,7 +64,53 @@ def test_a_broken_config_leaves_the_old_one_running():
             terminal.press("1", "Overview")
         append(table([(60, "d5", "west", 50)], None))
         terminal.shows("5 devices", "2 firing")
-        terminal.press(":save\n", "comments would be lost")
+        terminal.press(":save\n", "is not what runs")
+        terminal.press(":save!\n", "kept the old one as c.yaml.~1~")
+    assert "tmp > 1" in Path("c.yaml.~1~").read_text()
+
+
+COMMENTED = """# The north plant.
+feeds:
+  pumps:
+    source: feed.csv   # copied each night
+    # Too noisy.
+    watches: none
+    derive: {tag: '"é # one"'}  # flow
+alerts:
+  hot:  # ask Ann
+    when: >-  # folded
+      temp > 35
+    message: |
+      # no comment
+# The end.
+"""
+
+
+def test_saving_keeps_each_comment_at_its_key_and_the_old_file():
+    save(sites(range(60)))
+    with Terminal("-c", save(COMMENTED, "c.yaml")) as terminal:
+        terminal.shows("1 firing")
+        for window, said in (("30s", "c.yaml.~1~"), ("20s", "Saved c.yaml. It")):
+            terminal.press(f":window {window}\n", f"window: {window}")
+            terminal.press(":save\n", said)
+    assert [path.read_text() for path in Path().glob("c.yaml.*")] == [COMMENTED]
+    text = Path("c.yaml").read_text()
+    for part in ["feed.csv  # copied each night\n", "    # Too noisy.\n    watches: none\n",
+                 "derive:  # flow\n", "  hot:  # ask Ann\n", '"temp > 35"  # folded\n',
+                 "window: 20s", "# one", "# no comment"]:
+        assert text.count(part) == 1, part
+    assert text.startswith("# The north plant.\nfeeds:") and text.endswith("\n# The end.\n")
+    assert len(run("-c", "c.yaml", "--emit", "windows")) == 12
+
+
+def test_a_password_from_the_command_line_makes_the_saved_file_private():
+    os.chmod(save("feeds: {pumps: {source: feed.csv}}", "c.yaml"), 0o644)
+    with Site(sites(range(60))) as site, \
+            Terminal("-c", "c.yaml", site.url.replace("//", "//me:hunter22@"),
+                     "--poll", "1h") as terminal:
+        terminal.shows("4 devices")
+        terminal.press(":save\n", "Saved")
+    assert "hunter22" in Path("c.yaml").read_text() and os.stat("c.yaml").st_mode & 0o77 == 0
 
 
 def test_a_broken_config_does_not_block_edits():

@@ -10,6 +10,8 @@ bool config_load_as_file(struct settings *settings, struct slice yaml, const cha
                          struct error *error);
 bool config_load_text(struct settings *settings, struct slice yaml, const char *origin,
                       struct error *error);
+/* Adds `config`, with each comment of `commented` at the key that it was about. */
+void config_add_with_comments(struct buffer *out, struct slice config, struct slice commented);
 
 /* One option as the command line gave it. Repeats of a list or a map are gathered into one. */
 struct flag {
