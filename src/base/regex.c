@@ -4,7 +4,7 @@
 #include <pcre2.h>
 
 /* A pattern that backtracks without end gives up on the row, instead of stalling the feed. */
-enum { MATCH_LIMIT = 2 * 1000 * 1000 };
+enum { MATCH_LIMIT = 2 * 1000 * 1000, HEAP_KIBIBYTES = 256 * 1024 };
 
 struct regex {
     pcre2_code *code;
@@ -29,6 +29,7 @@ struct regex *regex_new(struct slice pattern, struct place place, struct error *
     regex->code = code;
     regex->limits = pcre2_match_context_create(NULL);
     pcre2_set_match_limit(regex->limits, MATCH_LIMIT);
+    pcre2_set_heap_limit(regex->limits, HEAP_KIBIBYTES);
     pcre2_pattern_info(code, PCRE2_INFO_CAPTURECOUNT, &regex->groups);
     regex->groups++;
     return regex;
@@ -58,6 +59,12 @@ void regex_free(struct regex *regex) {
     free(regex);
 }
 
+static int run(const struct regex *regex, size_t from, uint32_t options,
+               struct regex_match *match) {
+    return pcre2_match(regex->code, (PCRE2_SPTR)match->subject.data, match->subject.size, from,
+                       options, match->data, regex->limits);
+}
+
 bool regex_find(const struct regex *regex, struct slice subject, size_t from,
                 struct regex_match *match) {
     if (match->room < regex->groups) {
@@ -66,8 +73,10 @@ bool regex_find(const struct regex *regex, struct slice subject, size_t from,
         match->room = regex->groups;
     }
     match->subject = subject;
-    return pcre2_match(regex->code, (PCRE2_SPTR)subject.data, subject.size, from, 0, match->data,
-                       regex->limits) > 0;
+    int found = run(regex, from, 0, match);
+    /* Compiled code has 32 KiB of stack, which a repeated group uses up in a few hundred turns. */
+    return (found == PCRE2_ERROR_JIT_STACKLIMIT ? run(regex, from, PCRE2_NO_JIT, match) : found) >
+           0;
 }
 
 struct slice regex_group(const struct regex_match *match, size_t group) {

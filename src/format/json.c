@@ -42,6 +42,28 @@ static void put_members(struct named_record *record, struct json_object *object,
     }
 }
 
+/* json-c cuts an integer down to 64 bits in silence, but keeps a string as it is written. Returns
+ * whether there was any to quote. */
+static bool quote_long_integers(struct slice text, struct buffer *out) {
+    enum { LONGEST_SAFE = 19 }; /* with its sign */
+    const char *copied = text.data;
+    bool is_in_string = false;
+    for (const char *at = text.data; at < slice_end(text); at++) {
+        size_t size =
+            is_in_string || (*at != '-' && !is_digit(*at)) ? 0 : strspn(at, "-+.eE0123456789");
+        if (size > LONGEST_SAFE && strspn(at + 1, "0123456789") == size - 1) {
+            buffer_add(out, slice_between(copied, at));
+            buffer_printf(out, "\"%.*s\"", (int)size, at);
+            copied = at + size;
+        }
+        is_in_string ^= *at == '"';
+        at += size > 0 ? size - 1 : is_in_string && *at == '\\';
+    }
+    if (out->size > 0)
+        buffer_add(out, slice_between(copied, slice_end(text)));
+    return out->size > 0;
+}
+
 enum record_status json_library_split(struct named_record *record, struct slice *text) {
     struct splitter *splitter = record->splitter;
     if (!splitter->json)
@@ -60,11 +82,19 @@ enum record_status json_library_split(struct named_record *record, struct slice 
                 ? "the JSON object is never closed, or is longer than 1 MiB"
                 : arena_printf(splitter->arena, "broken JSON: %s", json_tokener_error_desc(fault)));
     }
-    struct buffer path = {0};
-    put_members(record, object, &path);
+    struct slice written = slice_first(*text, json_tokener_get_parse_end(splitter->json));
+    struct buffer path = {0}, quoted = {0};
+    struct json_object *exact = NULL;
+    if (quote_long_integers(written, &quoted)) {
+        json_tokener_reset(splitter->json);
+        exact = json_tokener_parse_ex(splitter->json, quoted.data, (int)quoted.size);
+    }
+    put_members(record, exact ? exact : object, &path);
     buffer_free(&path);
+    buffer_free(&quoted);
+    json_object_put(exact);
     json_object_put(object);
-    *text = slice_from(*text, json_tokener_get_parse_end(splitter->json));
+    *text = slice_from(*text, written.size);
     return RECORD_ROW;
 }
 

@@ -12,6 +12,7 @@ struct decoder {
     bool is_gzip, is_in_stream;
     z_stream inflater;
     iconv_t converter;
+    size_t unit; /* the bytes of the encoding's shortest character */
     struct buffer packed, encoded;
 };
 
@@ -25,12 +26,28 @@ bool encoding_check(struct word encoding, struct error *error) {
     return true;
 }
 
+/* The second newline is measured, since a byte order mark may come with the first. */
+static size_t unit_of(const char *encoding) {
+    iconv_t converter = iconv_open(encoding, "UTF-8");
+    char newline = '\n', encoded[16];
+    size_t room = sizeof encoded;
+    if (converter == NO_CONVERSION)
+        return 1;
+    for (int times = 0; times < 2; times++) {
+        room = sizeof encoded;
+        iconv(converter, &(char *){&newline}, &(size_t){1}, &(char *){encoded}, &room);
+    }
+    iconv_close(converter);
+    return MAX(sizeof encoded - room, 1);
+}
+
 struct decoder *decoder_new(bool is_gzip, const char *encoding) {
     struct decoder *decoder = NEW(struct decoder);
     decoder->is_gzip = is_gzip;
     if (is_gzip)
         inflateInit2(&decoder->inflater, MAX_WBITS + 16);
     decoder->converter = encoding ? iconv_open("UTF-8", encoding) : NO_CONVERSION;
+    decoder->unit = encoding ? unit_of(encoding) : 1;
     return decoder;
 }
 
@@ -47,6 +64,11 @@ static const char *inflate_some(struct decoder *decoder, size_t most, struct buf
     int status = Z_OK;
     while (status == Z_OK && stream->avail_out > 0 &&
            (stream->avail_in > 0 || decoder->is_in_stream)) {
+        if (!decoder->is_in_stream && *stream->next_in == 0) { /* padding, which gzip allows */
+            stream->next_in++;
+            stream->avail_in--;
+            continue;
+        }
         status = inflate(stream, Z_NO_FLUSH);
         decoder->is_in_stream = status != Z_STREAM_END;
         if (status == Z_STREAM_END) /* another member may follow */
@@ -69,8 +91,9 @@ static void convert(struct decoder *decoder, struct buffer *into) {
             break;
         if (failed && errno == EILSEQ) {
             buffer_add_string(into, "\uFFFD");
-            from++;
-            left--;
+            /* In UTF-16, skipping one byte would garble all that follows. */
+            from += MIN(decoder->unit, left);
+            left -= MIN(decoder->unit, left);
         }
     }
     buffer_drop_front(&decoder->encoded, decoder->encoded.size - left);

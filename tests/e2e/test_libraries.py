@@ -1,0 +1,36 @@
+"""Inputs on which a library, left to itself, gives a wrong result in silence."""
+import gzip
+import json
+
+import pytest
+
+from driver import iso, run, save, table
+
+
+def column(name, *arguments):
+    return [row["values"][name] for row in run("--emit", "rows", *arguments)]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16le", "utf-16be", "utf-32le"])
+def test_a_broken_wide_character_costs_only_itself(encoding):
+    path = save(table([(0, "a\ud800b", 1), (1, "c", 2)]).encode(encoding, "surrogatepass"))
+    assert column("device", "--encoding", encoding, path) == ["a\ufffdb", "c"]
+
+
+def test_gzip_may_be_padded_with_zeros():
+    path = save(gzip.compress(table([(0, "a", 1)]).encode()) + bytes(512), "feed.csv.gz")
+    assert column("temp", path) == [1]
+
+
+def test_a_repeated_group_matches_a_long_line():
+    path = save(f'{iso(0)} "{"x" * 200_000}" 7\n')
+    pattern = r'^(?<time>\S+) "(?:[^"\\]|\\.)*" (?<temp>\d+)'
+    assert column("temp", "--format", "regex", "--pattern", pattern, path) == [7]
+
+
+def test_json_integers_beyond_64_bits_keep_their_digits():
+    ids = [2 ** 70, 2 ** 70 + 1, -2 ** 63 - 1, 7]
+    path = save("".join(json.dumps({"time": iso(0), "tags": [{"a": '" 1'}], "id": id, "x": id},
+                                   indent=1) + "\n" for id in ids))
+    assert column("id", "--types", "id=text", "--key", "none", path) == list(map(str, ids))
+    assert column("x", "--types", "x=number", "--key", "none", path) == pytest.approx(ids)
