@@ -3,13 +3,21 @@
 #include "feedtop/base/utf8.h"
 #include "feedtop/sink/post.h"
 
+static bool has_token_in_path(const char *address) {
+    enum { SHORTEST_TOKEN = 16 };
+    for (struct slice rest = address_split(address).path; rest.size > 0;)
+        if (slice_cut(&rest, '/').size >= SHORTEST_TOKEN)
+            return true;
+    return false;
+}
+
 /* A webhook's path or query is its password, as often as not. */
 static bool is_secret(const struct node *node, const char *key) {
     if (check_is_secret(key, node->key) || slice_among(slice_of(key), "slack"))
         return !node->written;
     const char *address = strstr(node->text, "://");
     return !node->written && slice_among(slice_of(key), "smtp webhook alertmanager") && address &&
-           strpbrk(address, "@?");
+           (strpbrk(address, "@?") || has_token_in_path(node->text));
 }
 
 static void add_value(struct buffer *out, const struct sink_entry *sink, const struct node *node,

@@ -37,25 +37,45 @@ bool database_check(struct word address, struct error *error) {
            error_at(error, address.place, "this feedtop was built without %s", kind->package);
 }
 
-/* The one after the user's name, or else the parameter. It has no data if there is none. */
-static struct slice password_in(const char *address) {
+/* The one after the user's name. It has no data if there is none. */
+static struct slice login_password(const char *address) {
     const char *authority = strstr(address, "://"),
-               *at = authority ? strrchr(authority, '@') : NULL;
-    const char *colon = at ? memchr(authority + 1, ':', (size_t)(at - authority)) : NULL,
+               *at = authority ? strrchr(authority, '@') : NULL,
                *named = strstr(address, "password=");
-    if (colon)
-        return slice_between(colon + 1, at);
+    if (named && at > named) /* that @ is in a parameter */
+        at = memchr(address, '@', (size_t)(named - address));
+    const char *colon =
+        at > authority ? memchr(authority + 1, ':', (size_t)(at - authority)) : NULL;
+    return colon ? slice_between(colon + 1, at) : (struct slice){0};
+}
+
+/* The next of the parameters password and sslpassword. */
+static struct slice named_password(const char *text) {
+    const char *named = strstr(text, "password=");
     named = named ? named + strlen("password=") : NULL;
     return (struct slice){named, named ? strcspn(named, "&") : 0};
 }
 
+static struct slice password_in(const char *address) {
+    return login_password(address).data ? login_password(address) : named_password(address);
+}
+
 const char *database_shown(struct word address, struct arena *arena) {
-    const char *shown = word_shown(address);
-    struct slice password = password_in(shown);
-    if (password.size == 0 || slice_starts_with(password, "${"))
-        return shown;
-    return arena_printf(arena, "%.*s${PGPASSWORD}%s", (int)(password.data - shown), shown,
-                        slice_end(password));
+    const char *rest = word_shown(address);
+    struct buffer shown = {0};
+    for (struct slice password = password_in(rest); password.data;
+         password = named_password(rest)) {
+        struct slice before = slice_between(rest, password.data);
+        buffer_add(&shown, before);
+        buffer_add(&shown,
+                   password.size == 0 || slice_starts_with(password, "${")
+                       ? password
+                       : slice_of(slice_ends_with(before, "sslpassword=") ? "${PGSSLPASSWORD}"
+                                                                          : "${PGPASSWORD}"));
+        rest = slice_end(password);
+    }
+    buffer_add_string(&shown, rest);
+    return buffer_finish(&shown, arena);
 }
 
 bool database_is_overdue(const struct database_query *query, struct error *error) {

@@ -7,10 +7,15 @@
 #include <poll.h>
 
 #define CONNECTING_PATIENCE (10 * SECOND)
-/* In a transaction, so that nothing stays behind in a pooled connection. */
-#define OPENING "BEGIN READ ONLY; SET LOCAL DateStyle = ISO"
+/* In a transaction, so that nothing stays behind in a pooled connection. A server works on at a
+ * query whose client has gone, so it is given the deadline too, unless its own limit is shorter. */
+#define OPENING                                                                                    \
+    "BEGIN READ ONLY; SET LOCAL DateStyle = ISO; SELECT set_config(name, "                         \
+    "least(nullif(setting::int, 0), %d)::text, true) FROM pg_settings WHERE name = "               \
+    "'statement_timeout'"
+#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789"
 
-enum { MILLISECONDS_BETWEEN_CHECKS = 50, BOOLEAN_TYPE = 16 };
+enum { MILLISECONDS_BETWEEN_CHECKS = 50, MILLISECONDS_OF_GRACE = 500, BOOLEAN_TYPE = 16 };
 
 /* clang-format off */
 #define PQ_FUNCTIONS(X) \
@@ -102,22 +107,52 @@ static bool take_results(const struct database_query *query, PGconn *connection,
     return is_fine;
 }
 
+static const char *after_quoted(const char *at, bool has_escapes) {
+    char quote = *at++;
+    while (*at && (*at != quote || at[1] == quote))
+        at += (*at == quote || (has_escapes && *at == '\\')) && at[1] ? 2 : 1;
+    return at + (*at != '\0');
+}
+
+static const char *after_comment(const char *at) {
+    int depth = 0;
+    do {
+        int change = (strncmp(at, "/*", 2) == 0) - (strncmp(at, "*/", 2) == 0);
+        depth += change;
+        at += change ? 2 : 1;
+    } while (depth > 0 && *at);
+    return at;
+}
+
+/* Past a whole word, string, comment or cast, as PostgreSQL reads them, or else one character. */
+static const char *after_token(const char *at) {
+    size_t tag = *at == '$' && !is_digit(at[1]) ? 1 + strspn(at + 1, NAME_CHARACTERS) : 0;
+    if (tag > 0 && at[tag++] == '$') {
+        const char *closer = memmem(at + tag, strlen(at + tag), at, tag);
+        return closer ? closer + tag : at + strlen(at);
+    }
+    if (ascii_lower(*at) == 'e' && at[1] == '\'')
+        return after_quoted(at + 1, true);
+    if (is_one_of(*at, "'\""))
+        return after_quoted(at, false);
+    if (strncmp(at, "/*", 2) == 0)
+        return after_comment(at);
+    return at + (strncmp(at, "--", 2) == 0   ? strcspn(at, "\n")
+                 : strncmp(at, "::", 2) == 0 ? 2
+                                             : MAX(strspn(at, NAME_CHARACTERS "$"), 1));
+}
+
 /* Each use of :name gets a number of its own, so that each has the type that its place calls for.
  */
 static size_t number_parameters(const struct database_query *query, struct buffer *sql,
                                 const char **values) {
     size_t count = 0;
     for (const char *at = query->sql; *at;) {
-        const char *closer = is_one_of(*at, "'\"")       ? strchr(at + 1, *at)
-                             : strncmp(at, "--", 2) == 0 ? strchr(at, '\n')
-                             : strncmp(at, "::", 2) == 0 ? at + 1
-                                                         : at;
-        struct slice name = {
-            at + 1, *at == ':' ? strspn(at + 1, "abcdefghijklmnopqrstuvwxyz_0123456789") : 0};
+        struct slice name = {at + 1, *at == ':' ? strspn(at + 1, NAME_CHARACTERS) : 0};
         const struct word *given = NULL;
         ARRAY_EACH (parameter, &query->parameters)
             given = slice_is(name, parameter->text) ? parameter : given;
-        const char *end = given ? slice_end(name) : closer ? closer + 1 : at + strlen(at);
+        const char *end = given ? slice_end(name) : after_token(at);
         if (given) {
             values[count++] = given->value;
             buffer_printf(sql, "$%zu", count);
@@ -129,15 +164,32 @@ static size_t number_parameters(const struct database_query *query, struct buffe
     return count;
 }
 
+static bool take_no_row(void *context, const struct slice *cells, size_t count) {
+    return true;
+}
+
+static bool begin(struct database_query query, PGconn *connection, struct error *error) {
+    struct reply reply = {0};
+    struct buffer sql = {0};
+    query.take_row = take_no_row;
+    buffer_printf(&sql, OPENING,
+                  (int)(CLAMP(query.deadline - steady_clock(), 0, DAY) / MILLISECOND +
+                        MILLISECONDS_OF_GRACE));
+    bool is_fine = (pq.sendQuery(connection, buffer_string(&sql)) ||
+                    error_set(error, "%s", pq.errorMessage(connection))) &&
+                   take_results(&query, connection, &reply, error);
+    buffer_free(&sql);
+    ARRAY_FREE(&reply.cells);
+    return is_fine;
+}
+
 static bool run(const struct database_query *query, PGconn *connection, struct error *error) {
     struct reply reply = {0};
     struct buffer sql = {0};
     const char **values = NEW_ARRAY(const char *, slice_count(slice_of(query->sql), ':'));
     int count = (int)number_parameters(query, &sql, values);
     bool is_fine =
-        (pq.sendQuery(connection, OPENING) ||
-         error_set(error, "%s", pq.errorMessage(connection))) &&
-        take_results(query, connection, &reply, error) &&
+        begin(*query, connection, error) &&
         ((pq.sendQueryParams(connection, buffer_string(&sql), count, NULL, values, NULL, NULL, 0) &&
           pq.setSingleRowMode(connection)) ||
          error_set(error, "%s", pq.errorMessage(connection))) &&

@@ -3,6 +3,8 @@
 
 #include "feedtop/net/request.h"
 
+/* What replaces CURLOPT_REDIR_PROTOCOLS came with 7.85, and Ubuntu 22.04 has 7.81. */
+#define CURL_DISABLE_DEPRECATION
 #include <curl/curl.h>
 
 /* clang-format off */

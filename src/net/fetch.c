@@ -42,11 +42,12 @@ static void set_options(struct transfer *transfer, struct curl_slist *headers) {
     libcurl.easy_setopt(curl, CURLOPT_TCP_KEEPIDLE, (long)SECONDS_BETWEEN_PROBES);
     libcurl.easy_setopt(curl, CURLOPT_TCP_KEEPINTVL, (long)SECONDS_BETWEEN_PROBES);
     /* libcurl would take the user's own headers, with any key in them, on to another host. */
-    libcurl.easy_setopt(curl, CURLOPT_FOLLOWLOCATION, (long)!headers);
+    libcurl.easy_setopt(curl, CURLOPT_FOLLOWLOCATION, (long)(own->headers.count == 0));
     libcurl.easy_setopt(curl, CURLOPT_MAXREDIRS, (long)MOST_REDIRECTS);
-    libcurl.easy_setopt(curl, CURLOPT_REDIR_PROTOCOLS_STR,
-                        slice_starts_with(slice_of(transfer->fetch.url), "https") ? "https"
-                                                                                  : "http,https");
+    libcurl.easy_setopt(curl, CURLOPT_REDIR_PROTOCOLS,
+                        (long)(slice_starts_with(slice_of(transfer->fetch.url), "https")
+                                   ? CURLPROTO_HTTPS
+                                   : CURLPROTO_HTTP | CURLPROTO_HTTPS));
     libcurl.easy_setopt(curl, CURLOPT_SSLCERT, own->cert.text);
     libcurl.easy_setopt(curl, CURLOPT_SSLKEY, own->cert_key.text);
     libcurl.easy_setopt(curl, CURLOPT_USERNAME, own->user.text);
@@ -87,6 +88,9 @@ static bool blame(const struct transfer *transfer, CURLcode code, struct error *
 bool net_fetch(struct net_client *client, struct net_fetch fetch, struct error *error) {
     struct transfer transfer = {fetch, curl_prepare(client, fetch.url)};
     struct curl_slist *headers = curl_add_headers(NULL, fetch.connection->headers);
+    headers =
+        curl_add_headers(headers, (struct words){&(struct word){"Last-Event-ID", fetch.last_event},
+                                                 *fetch.last_event != 0});
     set_options(&transfer, headers);
     client->transfers = client->transfers ? client->transfers : libcurl.multi_init();
     libcurl.multi_add_handle(client->transfers, transfer.curl);

@@ -7,15 +7,18 @@ enum { MILLISECONDS_BETWEEN_CHECKS = 50 };
 struct kafka_producer {
     struct kafka_client client;
     rd_kafka_resp_err_t failure, refusal; /* since the last flush */
+    uint64_t delivered;
 };
 
 static void note(struct kafka_producer *producer, rd_kafka_resp_err_t code) {
-    bool is_final =
-        code == RD_KAFKA_RESP_ERR_MSG_SIZE_TOO_LARGE || code == RD_KAFKA_RESP_ERR_INVALID_RECORD;
+    bool is_final = code == RD_KAFKA_RESP_ERR_MSG_SIZE_TOO_LARGE ||
+                    code == RD_KAFKA_RESP_ERR_INVALID_RECORD ||
+                    code == RD_KAFKA_RESP_ERR_RECORD_LIST_TOO_LARGE;
     if (code) {
         *(is_final ? &producer->refusal : &producer->failure) = code;
         return;
     }
+    producer->delivered++;
     producer->client.complaint.size = 0;
     producer->client.is_cut_off = false;
 }
@@ -70,6 +73,10 @@ enum net_outcome kafka_producer_flush(struct kafka_producer *producer,
     kafka_client_blame(client, producer->failure ? producer->failure : producer->refusal, error);
     producer->failure = producer->refusal = RD_KAFKA_RESP_ERR_NO_ERROR;
     return outcome;
+}
+
+uint64_t kafka_producer_delivered(const struct kafka_producer *producer) {
+    return producer->delivered;
 }
 
 void kafka_producer_free(struct kafka_producer *producer) {

@@ -64,3 +64,17 @@ int net_accept(int listener) {
         set_option(descriptor, SO_KEEPALIVE, 1);
     return descriptor;
 }
+
+#ifdef __linux__
+#include <linux/sock_diag.h>
+
+uint32_t net_dropped(int descriptor) {
+    uint32_t figures[SK_MEMINFO_VARS] = {0};
+    getsockopt(descriptor, SOL_SOCKET, SO_MEMINFO, figures, &(socklen_t){sizeof figures});
+    return figures[SK_MEMINFO_DROPS];
+}
+#else
+uint32_t net_dropped(int descriptor) {
+    return 0;
+}
+#endif

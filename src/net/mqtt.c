@@ -3,6 +3,7 @@
 #include "feedtop/base/library.h"
 
 #include <mosquitto.h>
+#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 
@@ -14,7 +15,8 @@ enum { PLAIN_PORT = 1883, TLS_PORT = 8883, QOS = 1, MESSAGES_AT_ONCE = 256, REFU
 #define MOSQUITTO_FUNCTIONS(X) \
     X(lib_init) X(new) X(reinitialise) X(destroy) X(username_pw_set) X(tls_set) X(int_option) \
     X(connect_callback_set) X(subscribe_callback_set) X(publish_callback_set) X(message_callback_set) \
-    X(log_callback_set) X(connect) X(disconnect) X(subscribe) X(publish) X(loop) X(loop_read) \
+    X(log_callback_set) X(connect) X(disconnect) X(subscribe) X(publish) X(socket) \
+    X(want_write) X(loop_read) X(loop_write) X(loop_misc) X(topic_matches_sub) \
     X(strerror) X(connack_string) X(sub_topic_check) X(validate_utf8)
 /* clang-format on */
 
@@ -33,8 +35,9 @@ struct mqtt_client {
     const atomic_bool *is_cancelled;
 
     bool is_connected;
-    size_t unanswered; /* requests */
-    uint64_t received;
+    size_t unanswered;  /* requests */
+    uint64_t received;  /* packets of the kinds that may come in floods */
+    bool may_have_more; /* in TLS's buffer, where poll does not look */
     struct buffer refusal;
     struct arena arena;
 };
@@ -65,6 +68,11 @@ bool mqtt_is_filter(const char *text) {
            mosquitto.validate_utf8(text, (int)strlen(text)) == MOSQ_ERR_SUCCESS;
 }
 
+bool mqtt_matches(const char *filter, const char *topic) {
+    bool matches = false;
+    return mosquitto.topic_matches_sub(filter, topic, &matches) == MOSQ_ERR_SUCCESS && matches;
+}
+
 static void on_connect(struct mosquitto *handle, void *context, int code) {
     struct mqtt_client *client = context;
     client->unanswered = 0;
@@ -87,6 +95,7 @@ static void on_subscribe(struct mosquitto *handle, void *context, int id, int co
 static void on_publish(struct mosquitto *handle, void *context, int id) {
     struct mqtt_client *client = context;
     client->unanswered -= client->unanswered > 0;
+    client->received++;
 }
 
 static void on_message(struct mosquitto *handle, void *context,
@@ -206,14 +215,22 @@ bool mqtt_subscribe(struct mqtt_client *client, const char *filter, struct error
            mqtt_flush(client, error);
 }
 
+/* The library's own loop uses select, and so fails once a process has 1,024 descriptors. */
 bool mqtt_serve(struct mqtt_client *client, timestamp patience, struct error *error) {
+    struct mosquitto *handle = client->handle;
+    if (!client->is_connected || mosquitto.socket(handle) < 0)
+        return succeeds(client, MOSQ_ERR_NO_CONN, error);
+    struct pollfd polled = {mosquitto.socket(handle),
+                            mosquitto.want_write(handle) ? POLLIN | POLLOUT : POLLIN};
+    poll(&polled, 1, client->may_have_more ? 0 : (int)(patience / MILLISECOND));
     uint64_t before = client->received;
-    int code = client->is_connected
-                   ? mosquitto.loop(client->handle, (int)(patience / MILLISECOND), 1)
-                   : MOSQ_ERR_NO_CONN;
+    int code = mosquitto.loop_read(handle, 1);
     for (uint64_t reads = 1;
          !code && client->received >= before + reads && reads < MESSAGES_AT_ONCE; reads++)
-        code = mosquitto.loop_read(client->handle, 1);
+        code = mosquitto.loop_read(handle, 1);
+    client->may_have_more = client->received > before;
+    code = code || !(polled.revents & POLLOUT) ? code : mosquitto.loop_write(handle, 1);
+    code = code ? code : mosquitto.loop_misc(handle);
     return succeeds(client, code, error);
 }
 

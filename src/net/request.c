@@ -11,6 +11,8 @@ struct exchange {
     struct slice unsent;
     struct buffer reply; /* its start, or a mail server's last refusal */
     char fault[CURL_ERROR_SIZE];
+    enum net_outcome *recipient, *next_recipient; /* the first while its answer is awaited */
+    bool is_mail_refused;                         /* whoever it is for */
 };
 
 struct url {
@@ -60,11 +62,26 @@ static size_t keep_start(char *bytes, size_t size, size_t count, void *context) 
     return count;
 }
 
-static size_t keep_refusal(char *bytes, size_t size, size_t count, void *context) {
-    if (count == 0 || !is_one_of(bytes[0], "45"))
-        return count;
-    ((struct exchange *)context)->reply.size = 0;
-    return keep_start(bytes, size, count, context);
+/* Only libcurl's trace tells which recipient an answer is for. A login, or TLS, may be put right at
+ * the server, and those are the codes from 530 on. */
+static int follow_dialogue(CURL *curl, curl_infotype type, char *bytes, size_t size,
+                           void *context) {
+    struct exchange *exchange = context;
+    struct slice line = {bytes, size};
+    if (type == CURLINFO_HEADER_OUT)
+        exchange->recipient =
+            slice_starts_with(line, "RCPT TO:") ? exchange->next_recipient++ : NULL;
+    if (type != CURLINFO_HEADER_IN || size == 0)
+        return 0;
+    if (exchange->recipient)
+        *exchange->recipient = bytes[0] == '2'                                     ? NET_DONE
+                               : bytes[0] == '5' && !slice_starts_with(line, "53") ? NET_REFUSED
+                                                                                   : NET_FAILED;
+    else
+        exchange->is_mail_refused |= slice_starts_with(line, "55");
+    if (is_one_of(bytes[0], "45"))
+        buffer_set(&exchange->reply, slice_first(line, SHOWN_REPLY_SIZE));
+    return 0;
 }
 
 static size_t give_bytes(char *room, size_t size, size_t count, void *context) {
@@ -86,6 +103,9 @@ CURL *curl_prepare(struct net_client *client, const char *url) {
     libcurl.easy_setopt(curl, CURLOPT_USERAGENT, "feedtop");
     if (authorities && *authorities)
         libcurl.easy_setopt(curl, CURLOPT_CAINFO, authorities);
+    /* Debian builds in a folder of the system's certificates, which is trusted beside any file. */
+    if (client->authority_file)
+        libcurl.easy_setopt(curl, CURLOPT_CAPATH, NULL);
     if (read_address(url).is_loopback)
         libcurl.easy_setopt(curl, CURLOPT_NOPROXY, "*");
     return curl;
@@ -94,7 +114,8 @@ CURL *curl_prepare(struct net_client *client, const char *url) {
 struct curl_slist *curl_add_headers(struct curl_slist *lines, struct words headers) {
     ARRAY_EACH (header, &headers) {
         struct buffer line = {0};
-        buffer_printf(&line, "%s: %s", header->text, header->value);
+        /* To libcurl, a name and a colon alone mean no such header. */
+        buffer_printf(&line, *header->value ? "%s: %s" : "%s;%s", header->text, header->value);
         lines = libcurl.slist_append(lines, buffer_string(&line));
         buffer_free(&line);
     }
@@ -157,12 +178,13 @@ enum net_outcome net_post_json(struct net_client *client, const char *url, struc
     buffer_free(&exchange.reply);
     if (code != CURLE_OK || status >= 500 || status == 408 || status == 429)
         return NET_FAILED;
-    return status / 100 == 2 ? NET_DONE : NET_REFUSED;
+    return status / 100 == 2 ? NET_DONE : status == 413 ? NET_TOO_LARGE : NET_REFUSED;
 }
 
-enum net_outcome net_send_mail(struct net_client *client, struct net_mail mail,
-                               struct error *error) {
-    struct exchange exchange = {.unsent = mail.message};
+void net_send_mail(struct net_client *client, struct net_mail mail, struct error *error) {
+    struct exchange exchange = {.unsent = mail.message, .next_recipient = mail.outcomes};
+    for (size_t i = 0; i < mail.to.count; i++)
+        mail.outcomes[i] = NET_FAILED;
     struct url address = read_address(mail.url);
     struct curl_slist *recipients = NULL;
     ARRAY_EACH (to, &mail.to)
@@ -182,27 +204,27 @@ enum net_outcome net_send_mail(struct net_client *client, struct net_mail mail,
     libcurl.easy_setopt(curl, CURLOPT_UPLOAD, 1L);
     libcurl.easy_setopt(curl, CURLOPT_READFUNCTION, give_bytes);
     libcurl.easy_setopt(curl, CURLOPT_READDATA, &exchange);
-    libcurl.easy_setopt(curl, CURLOPT_HEADERFUNCTION, keep_refusal);
-    libcurl.easy_setopt(curl, CURLOPT_HEADERDATA, &exchange);
+    libcurl.easy_setopt(curl, CURLOPT_DEBUGFUNCTION, follow_dialogue);
+    libcurl.easy_setopt(curl, CURLOPT_DEBUGDATA, &exchange);
+    libcurl.easy_setopt(curl, CURLOPT_VERBOSE, 1L);
     /* Saying goodbye on an idle connection later could wait on a server that has gone. */
     libcurl.easy_setopt(curl, CURLOPT_FORBID_REUSE, 1L);
     CURLcode code;
     perform(client, &exchange, &code, error);
     struct slice refusal = buffer_slice(&exchange.reply);
-    /* A login, or TLS, may be put right at the server. This message will never be wanted. */
-    bool is_final = slice_starts_with(refusal, "55") && code != CURLE_LOGIN_DENIED;
-    bool is_partial =
-        code == CURLE_OK && (slice_starts_with(refusal, "55") || slice_starts_with(refusal, "45"));
-    if (is_partial)
+    if (code == CURLE_OK)
         error_set(error, "a recipient was refused: %.*s",
                   SLICE_ARGS(slice_trim(
                       slice_first(refusal, strcspn(buffer_string(&exchange.reply), "\n")))));
+    /* A server that turns a client away at the door, or at its login, has not seen the mail. */
+    bool is_final =
+        exchange.is_mail_refused && code != CURLE_LOGIN_DENIED && code != CURLE_WEIRD_SERVER_REPLY;
+    is_final |= exchange.is_mail_refused && exchange.next_recipient > mail.outcomes;
+    for (size_t i = 0; code != CURLE_OK && i < mail.to.count; i++)
+        if (mail.outcomes[i] != NET_REFUSED)
+            mail.outcomes[i] = is_final ? NET_REFUSED : NET_FAILED;
     libcurl.slist_free_all(recipients);
     buffer_free(&exchange.reply);
-    return is_partial         ? NET_REFUSED
-           : code == CURLE_OK ? NET_DONE
-           : is_final         ? NET_REFUSED
-                              : NET_FAILED;
 }
 
 void net_client_close(struct net_client *client) {

@@ -4,6 +4,12 @@
 
 #define ALERTS_PATH "/api/v2/alerts"
 
+/* Left to the server's resolve_timeout, an alert could expire before it is sent again. */
+#define LIFETIME (5 * MINUTE)
+
+/* A proxy in front of it may take no more than a megabyte. */
+enum { REFRESHED_SIZE = 256 * 1024 };
+
 struct firing_alerts {
     struct names labels;
     ARRAY(struct buffer) objects; /* by labels, each without its closing brace */
@@ -51,6 +57,15 @@ static enum net_outcome post_alerts(struct sink *sink, struct buffer *body, stru
     return outcome;
 }
 
+/* `end` is TIME_NONE where the server is to choose it. */
+static void add_object(struct buffer *body, const struct buffer *object, timestamp end) {
+    buffer_add_char(body, body->size ? ',' : '[');
+    buffer_add(body, buffer_slice(object));
+    if (end != TIME_NONE)
+        add_time(body, "endsAt", end);
+    buffer_add_char(body, '}');
+}
+
 /* A time that is still to come would make the alert start after it ends, or never resolve. */
 static void add_alert(struct firing_alerts *firing, const struct parcel *parcel, bool keeps_firing,
                       struct buffer *body) {
@@ -65,9 +80,10 @@ static void add_alert(struct firing_alerts *firing, const struct parcel *parcel,
     buffer_add_char(object, '}');
     /* Alertmanager keeps the earliest start of those that it is given. */
     add_time(object, "startsAt", time - (parcel->head.is_firing ? 0 : MILLISECOND));
-    if (!parcel->head.is_firing)
-        add_time(object, "endsAt", time);
-    buffer_printf(body, "%c%.*s}", body->size ? ',' : '[', SLICE_ARGS(buffer_slice(object)));
+    add_object(body, object,
+               keeps_firing             ? wall_clock() + LIFETIME
+               : parcel->head.is_firing ? TIME_NONE
+                                        : time);
     if (!keeps_firing) {
         buffer_free(object);
         names_remove(&firing->labels, id);
@@ -87,12 +103,14 @@ static void alertmanager_refresh(struct sink *sink) {
     struct firing_alerts *firing = sink->state;
     struct buffer body = {0};
     struct error ignored;
-    ARRAY_EACH (object, &firing->objects)
+    ARRAY_EACH (object, &firing->objects) {
         if (object->size > 0)
-            buffer_printf(&body, "%c%.*s}", body.size ? ',' : '[',
-                          SLICE_ARGS(buffer_slice(object)));
-    if (body.size > 0)
-        post_alerts(sink, &body, &ignored);
+            add_object(&body, object, wall_clock() + LIFETIME);
+        bool is_due = body.size >= REFRESHED_SIZE ||
+                      (body.size > 0 && object == &ARRAY_LAST(&firing->objects));
+        if (is_due && post_alerts(sink, &body, &ignored) == NET_FAILED)
+            return;
+    }
 }
 
 static bool alertmanager_check(const struct sink_settings *settings, struct error *error) {

@@ -16,9 +16,12 @@ static enum net_outcome kafka_send(struct sink *sink, struct parcel_list parcels
     if (!*producer &&
         !(*producer = kafka_producer_new(sink->settings.target, &sink->settings.connection, error)))
         return NET_REFUSED;
+    uint64_t before = kafka_producer_delivered(*producer);
     ARRAY_EACH (parcel, &parcels)
         kafka_producer_add(*producer, (*parcel)->key, parcel_field(*parcel, 0));
-    return kafka_producer_flush(*producer, &sink->is_cancelled, error);
+    enum net_outcome outcome = kafka_producer_flush(*producer, &sink->is_cancelled, error);
+    sink->accepted = (size_t)(kafka_producer_delivered(*producer) - before);
+    return outcome;
 }
 
 static void free_producer(void *producer) {

@@ -53,6 +53,7 @@ static enum net_outcome publish(struct sink *sink, struct parcel_list parcels,
             return outcome;
         if (outcome == NET_REFUSED)
             worst = outcome;
+        sink->accepted += outcome == NET_DONE;
     }
     return mqtt_flush(client, error) ? worst : NET_FAILED;
 }

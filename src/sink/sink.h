@@ -67,7 +67,8 @@ struct sink {
     /* These belong to its thread. */
     void *state;
     struct net_client client;
-    uint64_t taken; /* from the queue, ever */
+    uint64_t taken;  /* from the queue, ever */
+    size_t accepted; /* of the parcels of a refused send, those that went through all the same */
 
     /* These belong to the engine's. */
     struct {

@@ -13,7 +13,18 @@ enum {
     ENCODED_LINE_SIZE = 72,
     LONGEST_PLAIN_LINE = 900,
     BODIES_SHOWN = 50,
-    KEYS_SHOWN = 5000
+    KEYS_SHOWN = 5000,
+    /* For a recipient who is put off while others have the mail, and wait for the next. */
+    MOST_ATTEMPTS_FOR_SOME = 8
+};
+
+/* How far one mail has got. */
+struct mailing {
+    uint64_t serial;
+    ARRAY(struct word) waiting; /* recipients */
+    unsigned attempts_for_some;
+    struct error refusal; /* of any recipient */
+    struct arena arena;
 };
 
 #define FACTS                                                                                      \
@@ -78,7 +89,7 @@ static bool is_plain(struct slice text) {
 
 /* As RFC 2047 has it. A subject that only looks encoded is encoded too, so that it reads as
  * written. */
-static void add_subject(struct buffer *out, struct slice text) {
+static void add_header_text(struct buffer *out, struct slice text) {
     if (is_plain(text) && !memchr(text.data, '\n', text.size) &&
         !memmem(text.data, text.size, "=?", 2)) {
         buffer_add(out, text);
@@ -94,6 +105,24 @@ static void add_subject(struct buffer *out, struct slice text) {
                           part.data[i] == '\n' ? ' ' : (uint8_t)part.data[i]);
         buffer_add_string(out, "?=");
     }
+}
+
+/* A name with a comma would otherwise read as two people, and a header is ASCII. */
+static void add_address(struct buffer *out, const char *address) {
+    struct slice rest = slice_of(address), name = slice_trim(slice_cut(&rest, '<'));
+    if (rest.size == 0 || name.size == 0) {
+        buffer_add_string(out, address);
+        return;
+    }
+    if (name.size > 1 && slice_ends_with(name, "\"") && slice_take(&name, "\""))
+        name.size--;
+    const char *quote = is_plain(name) ? "\"" : "";
+    buffer_add_string(out, quote);
+    for (size_t i = 0; *quote && i < name.size; i++)
+        buffer_printf(out, is_one_of(name.data[i], "\"\\") ? "\\%c" : "%c", name.data[i]);
+    if (!*quote)
+        add_header_text(out, name);
+    buffer_printf(out, "%s <%.*s>", quote, SLICE_ARGS(mailbox_of(address)));
 }
 
 /* Quoted-printable, as RFC 2045 has it, unless the text can go as it is. libcurl guards the dots.
@@ -142,13 +171,16 @@ static void compose(const struct sink_settings *settings, struct parcel_list par
     struct slice domain = mailbox_of(settings->from.text);
     slice_cut(&domain, '@');
     compose_text(parcels, &subject, &body);
-    buffer_printf(out, "Date: %s\r\nMessage-ID: <%" PRId64 ".%d.feedtop@%.*s>\r\nFrom: %s\r\n",
+    buffer_printf(out, "Date: %s\r\nMessage-ID: <%" PRId64 ".%d.feedtop@%.*s>\r\nFrom: ",
                   timestamp_label(wall_clock(), "%a, %d %b %Y %T +0000").text, wall_clock(),
-                  (int)getpid(), SLICE_ARGS(domain), settings->from.text);
-    ARRAY_EACH (to, &settings->to)
-        buffer_printf(out, "%s %s", to == settings->to.items ? "To:" : ",\r\n", to->text);
+                  (int)getpid(), SLICE_ARGS(domain));
+    add_address(out, settings->from.text);
+    ARRAY_EACH (to, &settings->to) {
+        buffer_add_string(out, to == settings->to.items ? "\r\nTo: " : ",\r\n ");
+        add_address(out, to->text);
+    }
     buffer_add_string(out, "\r\nSubject: ");
-    add_subject(out, buffer_slice(&subject));
+    add_header_text(out, buffer_slice(&subject));
     buffer_add_string(out, "\r\nAuto-Submitted: auto-generated\r\nMIME-Version: "
                            "1.0\r\nContent-Type: text/plain; charset=utf-8\r\n");
     add_body(out, buffer_slice(&body));
@@ -156,30 +188,66 @@ static void compose(const struct sink_settings *settings, struct parcel_list par
     buffer_free(&body);
 }
 
+static void mailing_end(struct mailing *mailing) {
+    ARRAY_FREE(&mailing->waiting);
+    arena_free(&mailing->arena);
+    *mailing = (struct mailing){0};
+}
+
+static void mailing_begin(struct mailing *mailing, struct words recipients, uint64_t serial) {
+    mailing_end(mailing);
+    mailing->serial = serial;
+    ARRAY_EACH (to, &recipients)
+        ARRAY_PUSH(&mailing->waiting)->text =
+            slice_copy(&mailing->arena, mailbox_of(to->text)).data;
+}
+
+/* Only those who were put off wait for another attempt. */
+static enum net_outcome conclude(struct mailing *mailing, const enum net_outcome *outcomes,
+                                 struct error *error) {
+    bool has_arrived = mailing->attempts_for_some > 0;
+    for (size_t i = mailing->waiting.count; i-- > 0;) {
+        has_arrived |= outcomes[i] == NET_DONE;
+        if (outcomes[i] == NET_REFUSED)
+            mailing->refusal = *error;
+        if (outcomes[i] != NET_FAILED)
+            ARRAY_REMOVE(&mailing->waiting, i, 1);
+    }
+    mailing->attempts_for_some += has_arrived;
+    if (mailing->waiting.count > 0)
+        return mailing->attempts_for_some < MOST_ATTEMPTS_FOR_SOME ? NET_FAILED : NET_REFUSED;
+    *error = mailing->refusal;
+    return *error->message ? NET_REFUSED : NET_DONE;
+}
+
 static enum net_outcome smtp_send(struct sink *sink, struct parcel_list parcels,
                                   struct error *error) {
     const struct sink_settings *settings = &sink->settings;
-    struct arena arena = {0};
+    struct mailing *mailing = sink->state;
+    if (mailing->waiting.count == 0 || mailing->serial != parcels.items[0]->serial)
+        mailing_begin(mailing, settings->to, parcels.items[0]->serial);
     struct buffer message = {0};
-    struct word *to = ARENA_NEW(&arena, struct word, settings->to.count);
-    for (size_t i = 0; i < settings->to.count; i++)
-        to[i].text = slice_copy(&arena, mailbox_of(settings->to.items[i].text)).data;
+    char *from = slice_duplicate(mailbox_of(settings->from.text));
+    enum net_outcome *outcomes = NEW_ARRAY(enum net_outcome, mailing->waiting.count);
     compose(settings, parcels, &message);
-    enum net_outcome outcome =
-        net_send_mail(&sink->client,
-                      (struct net_mail){settings->target.text,
-                                        settings->connection.user.text,
-                                        settings->connection.password.text,
-                                        slice_copy(&arena, mailbox_of(settings->from.text)).data,
-                                        {to, settings->to.count},
-                                        buffer_slice(&message)},
-                      error);
+    net_send_mail(&sink->client,
+                  (struct net_mail){settings->target.text,
+                                    settings->connection.user.text,
+                                    settings->connection.password.text,
+                                    from,
+                                    {mailing->waiting.items, mailing->waiting.count},
+                                    buffer_slice(&message),
+                                    outcomes},
+                  error);
+    enum net_outcome outcome = conclude(mailing, outcomes, error);
     buffer_free(&message);
-    arena_free(&arena);
+    free(from);
+    free(outcomes);
     return outcome;
 }
 
 static void smtp_close(struct sink *sink) {
+    mailing_end(sink->state);
     net_client_close(&sink->client);
 }
 
@@ -187,6 +255,7 @@ const struct sink_kind sink_smtp = {
     .name = "smtp",
     .keys = "from to subject body user password ca",
     .groups_storms = true,
+    .state_size = sizeof(struct mailing),
     .check = smtp_check,
     .pack = smtp_pack,
     .send = smtp_send,

@@ -173,6 +173,13 @@ static bool insert(struct database *database, struct slice contents) {
     return sqlite3_reset(database->insert) == SQLITE_OK;
 }
 
+/* A table that the user made may refuse one row, and then SQLite takes back only that. */
+static bool is_rows_own_fault(sqlite3 *connection) {
+    int code = sqlite3_errcode(connection);
+    return (code == SQLITE_CONSTRAINT || code == SQLITE_MISMATCH) &&
+           !sqlite3_get_autocommit(connection);
+}
+
 static void sqlite_close(struct sink *sink) {
     struct database *database = sink->state;
     sqlite3_finalize(database->insert);
@@ -192,10 +199,17 @@ static enum net_outcome sqlite_send(struct sink *sink, struct parcel_list parcel
                   sqlite3_busy_timeout(database->connection, BUSY_MILLISECONDS) == SQLITE_OK;
     }
     is_fine = is_fine && execute(database->connection, sqlite3_mprintf("begin immediate"));
-    ARRAY_EACH (parcel, &parcels)
-        is_fine = is_fine && insert(database, (*parcel)->contents);
-    if (is_fine && execute(database->connection, sqlite3_mprintf("commit")))
-        return NET_DONE;
+    size_t inserted = 0;
+    for (size_t i = 0; is_fine && i < parcels.count; i++) {
+        if (insert(database, parcels.items[i]->contents))
+            inserted++;
+        else if ((is_fine = is_rows_own_fault(database->connection)))
+            error_set(error, "%s: %s", path, sqlite3_errmsg(database->connection));
+    }
+    if (is_fine && execute(database->connection, sqlite3_mprintf("commit"))) {
+        sink->accepted = inserted;
+        return inserted == parcels.count ? NET_DONE : NET_REFUSED;
+    }
     int code = sqlite3_errcode(database->connection);
     error_set(error, "%s: %s", path, sqlite3_errmsg(database->connection));
     sqlite_close(sink); /* which rolls back */

@@ -58,8 +58,15 @@ static void deliver(struct sink *sink, struct parcel_list bundle) {
          attempts++, back_off = MIN(2 * back_off, LONGEST_BACK_OFF)) {
         struct error error;
         pthread_mutex_unlock(&sink->lock);
+        sink->accepted = 0;
         enum net_outcome outcome = kind->send(sink, bundle, &error);
         pthread_mutex_lock(&sink->lock);
+        if (outcome == NET_TOO_LARGE && bundle.count > 1) {
+            size_t half = bundle.count / 2;
+            deliver(sink, (struct parcel_list){bundle.items, half});
+            deliver(sink, (struct parcel_list){bundle.items + half, bundle.count - half});
+            return;
+        }
         if (outcome == NET_FAILED && atomic_load(&sink->is_cancelled))
             return;
         /* By the time that it could be tried again, the latest value would be stale. */
@@ -67,7 +74,11 @@ static void deliver(struct sink *sink, struct parcel_list bundle) {
             outcome != NET_FAILED || sink->settings.latest > 0 || attempts == kind->most_attempts;
         if (is_over) {
             sink->status.waiting -= bundle.count;
-            *(outcome == NET_DONE ? &sink->status.delivered : &sink->status.lost) += bundle.count;
+            size_t delivered = outcome == NET_DONE     ? bundle.count
+                               : outcome == NET_FAILED ? 0
+                                                       : sink->accepted;
+            sink->status.delivered += delivered;
+            sink->status.lost += bundle.count - delivered;
         }
         if (outcome != NET_FAILED)
             sink->progressed_at = steady_clock();

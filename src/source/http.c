@@ -80,8 +80,10 @@ static void page_run(struct relay *relay, void *state) {
     for (bool goes_on = true; goes_on;) {
         polling_begin(&page->polling);
         web_stream_begin(&page->stream);
-        bool is_whole = net_fetch(
-            &page->client, (struct net_fetch){page->url, &page->connection, page, take}, &error);
+        bool is_whole = net_fetch(&page->client,
+                                  (struct net_fetch){page->url, &page->connection, page, take,
+                                                     buffer_string(&page->stream.last_id)},
+                                  &error);
         goes_on = (page->form == DOCUMENTS ? conclude_document : conclude_stream)(
             page, is_whole ? NULL : error.message);
     }

@@ -4,6 +4,9 @@
 #include "letters.h"
 #include "relay.h"
 
+#include <inttypes.h>
+#include <unistd.h>
+
 /* A wildcard also catches a bridge's config, whose fields would use up the feed's columns. */
 enum { MOST_WILD_FIELDS = 1000, MOST_REMEMBERED_TOPICS = 100 * 1000, SENT_SIZE = 32 * 1024 };
 #define KEEP_ALIVE (15 * SECOND)
@@ -19,6 +22,7 @@ struct last_payloads {
 struct subscription {
     struct mqtt_client *client;
     const char *filter;
+    const char *topic_filter; /* the same, less any levels that share it; NULL in a clean session */
     ARRAY(const char *) level_names; /* NULL for a level that has none */
     struct letters letters;
 
@@ -50,6 +54,9 @@ static bool is_news(struct subscription *subscription, struct mqtt_message messa
 static void take_message(void *context, struct mqtt_message message) {
     struct subscription *subscription = context;
     struct letters *letters = &subscription->letters;
+    /* A session that the broker has kept still has the filters of earlier runs. */
+    if (subscription->topic_filter && !mqtt_matches(subscription->topic_filter, message.topic.data))
+        return;
     if (!is_news(subscription, message) ||
         (message.is_retained && subscription->skips_retained && !subscription->has_dropped))
         return;
@@ -143,6 +150,41 @@ static bool read_filter(struct subscription *subscription, struct word address,
                "can only be the last level");
 }
 
+static const char *filter_of_topics(const char *filter) {
+    struct slice rest = slice_of(filter);
+    if (slice_take(&rest, "$share/"))
+        slice_cut(&rest, '/');
+    else
+        slice_take(&rest, "$queue/"); /* EMQX's way to share */
+    return rest.data;
+}
+
+/* The same at each start of one monitor, and within the 23 letters that every broker takes. */
+static const char *name_of_monitor(const struct source_plan *plan, struct arena *arena) {
+    char host[256] = "", *store = realpath(plan->store, NULL);
+    gethostname(host, sizeof host - 1);
+    const char *identity =
+        arena_printf(arena, "%s\n%s\n%s", host, store ? store : plan->store, plan->settings->name);
+    free(store);
+    return arena_printf(arena, "feedtop%012" PRIx64, text_of(slice_of(identity)).hash >> 16);
+}
+
+/* Clients of one name evict each other, so a feed's later subscriptions get a number. */
+static const char *name_of_session(const struct source *source, struct arena *arena) {
+    const struct feed_settings *settings = source->plan.settings;
+    const char *name = settings->connection.client_id.text;
+    if (source->plan.leaves_no_trace || (!name && !source->plan.store))
+        return NULL;
+    name = name ? name : name_of_monitor(&source->plan, arena);
+    struct slice broker = address_split(source->address.text).hosts;
+    size_t earlier = 0;
+    for (size_t i = 0;
+         i < settings->sources.count && settings->sources.items[i].text != source->address.text;
+         i++)
+        earlier += slice_equal(address_split(settings->sources.items[i].text).hosts, broker);
+    return earlier ? arena_printf(arena, "%sx%zu", name, earlier + 1) : name;
+}
+
 static bool mqtt_open(struct source *source, const char *rest, struct error *error) {
     struct connection_settings connection = source->plan.settings->connection;
     if (!mqtt_check(source->address, &connection, error))
@@ -152,8 +194,9 @@ static bool mqtt_open(struct source *source, const char *rest, struct error *err
         subscription_free(subscription);
         return false;
     }
-    if (source->plan.leaves_no_trace)
-        connection.client_id.text = NULL;
+    connection.client_id.text = name_of_session(source, &subscription->arena);
+    subscription->topic_filter =
+        connection.client_id.text ? filter_of_topics(subscription->filter) : NULL;
     subscription->client = mqtt_client_new(source->address, &connection,
                                            (struct mqtt_receiver){subscription, take_message});
     subscription->letters = letters_for(source->plan.settings);

@@ -38,11 +38,6 @@ struct relay {
     bool has_dispatch;
 };
 
-static void set_text(struct buffer *buffer, struct slice text) {
-    buffer->size = 0;
-    buffer_add(buffer, text);
-}
-
 static void unlock_and_ring(struct relay *relay) {
     if (!relay->has_rung)
         doorbell_ring(&relay->news);
@@ -110,7 +105,7 @@ static void take_piece(struct relay *relay, size_t most, struct buffer *into) {
     if (left.size > 0)
         return;
     if (piece->place.size > 0)
-        set_text(&relay->place, buffer_slice(&piece->place));
+        buffer_set(&relay->place, buffer_slice(&piece->place));
     piece_free(piece);
     ARRAY_REMOVE(&relay->pieces, 0, 1);
     relay->taken = 0;
@@ -143,8 +138,8 @@ enum source_status relay_read(struct source *source, size_t most, struct buffer 
         doorbell_answer(&relay->news);
         relay->has_rung = false;
     }
-    set_text(&source->trouble, buffer_slice(&relay->trouble));
-    set_text(&source->fault, buffer_slice(&relay->fault));
+    buffer_set(&source->trouble, buffer_slice(&relay->trouble));
+    buffer_set(&source->fault, buffer_slice(&relay->fault));
     if (relay->remarks.size > 0)
         buffer_add_item(&source->remark, "; ", buffer_string(&relay->remarks));
     relay->remarks.size = 0;
@@ -158,7 +153,7 @@ void relay_tell(const struct source *source, uint64_t unused, struct buffer *pla
 }
 
 void relay_resume(struct source *source, struct slice place) {
-    set_text(&((struct relay *)source->state)->place, place);
+    buffer_set(&((struct relay *)source->state)->place, place);
 }
 
 void relay_hang_up(struct source *source) {
@@ -241,7 +236,7 @@ void relay_send_up_to(struct relay *relay, struct buffer *lines, struct slice pl
                       ARRAY_LAST(&relay->pieces).bytes.size + lines->size <= PIECE_SIZE;
     struct piece *piece = joins_last ? &ARRAY_LAST(&relay->pieces) : ARRAY_PUSH(&relay->pieces);
     buffer_add(&piece->bytes, buffer_slice(lines));
-    set_text(&piece->place, place);
+    buffer_set(&piece->place, place);
     relay->queued += lines->size;
     lines->size = 0;
     unlock_and_ring(relay);
@@ -264,7 +259,7 @@ void source_publish(struct source *source, uint32_t assignment, struct buffer *t
     buffer_free(&relay->dispatch.tally);
     relay->dispatch.assignment = assignment;
     relay->dispatch.tally = *tally;
-    set_text(&relay->dispatch.place, buffer_slice(&relay->place));
+    buffer_set(&relay->dispatch.place, buffer_slice(&relay->place));
     relay->has_dispatch = true;
     *tally = (struct buffer){0};
     pthread_mutex_unlock(&relay->lock);
@@ -317,7 +312,7 @@ void relay_remark(struct relay *relay, const char *remark) {
 static bool set_trouble(struct relay *relay, const char *cause) {
     pthread_mutex_lock(&relay->lock);
     bool is_news = !slice_is(buffer_slice(&relay->trouble), cause);
-    set_text(&relay->trouble, slice_of(cause));
+    buffer_set(&relay->trouble, slice_of(cause));
     pthread_mutex_unlock(&relay->lock);
     return is_news;
 }

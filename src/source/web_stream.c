@@ -1,8 +1,9 @@
 #include "web_stream.h"
 
-enum { OPENING_SIZE = 4096 };
+enum { OPENING_SIZE = 4096, LONGEST_ID = 4096 };
 
 void web_stream_begin(struct web_stream *stream) {
+    buffer_set(&stream->id, buffer_slice(&stream->last_id));
     stream->pending.size = stream->event.size = stream->to_skip = 0;
     stream->is_comparing = stream->passed > 0;
     stream->has_news = false;
@@ -53,6 +54,11 @@ void web_stream_take_events(struct web_stream *stream, struct slice bytes,
             else
                 letters_add(letters, buffer_slice(&stream->event));
             stream->event.size = 0;
+            buffer_set(&stream->last_id, buffer_slice(&stream->id));
+        } else if (slice_take(&line, "id:")) {
+            /* It goes back in a header, so it ends where a header's line would. */
+            line = slice_trim(slice_cut(&line, '\r'));
+            buffer_set(&stream->id, line.size <= LONGEST_ID ? line : slice_of(""));
         } else if (slice_take(&line, "data:") && stream->event.size <= RECORD_LIMIT) {
             slice_take(&line, " ");
             buffer_add(&stream->event, line);
@@ -80,4 +86,6 @@ void web_stream_free(struct web_stream *stream) {
     buffer_free(&stream->pending);
     buffer_free(&stream->opening);
     buffer_free(&stream->event);
+    buffer_free(&stream->id);
+    buffer_free(&stream->last_id);
 }

@@ -10,7 +10,8 @@ struct web_stream {
     struct buffer opening; /* of what was passed on */
     uint64_t passed, to_skip;
     bool is_comparing, has_news;
-    struct buffer event; /* its data so far */
+    struct buffer event;       /* its data so far */
+    struct buffer id, last_id; /* of the event that is being read, and of the last whole one */
 };
 
 void web_stream_begin(struct web_stream *stream);

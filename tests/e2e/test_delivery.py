@@ -89,6 +89,44 @@ def test_exec_has_no_shell_and_is_tried_again():
     assert not Path("pwned").exists()
 
 
+@pytest.mark.parametrize("arguments, sent", [
+    ("'{key}', '{temp}'", [["-", "-1"]]),
+    ("--, '{key}'", [["--", "--force"], ["--", "-"]]),
+    ("'--key={key}'", [["--key=--force"], ["--key=-"]]),
+])
+def test_text_from_a_feed_is_never_an_option(arguments, sent):
+    recorder()
+    path = config({"e": f"exec: [bin/record, {arguments}]"}, [(0, "--force", 1), (1, "-", -1)],
+                  "sinks: [e]")
+    errors = feedtop("run", "-c", path, status=2 - len(sent)).stderr
+    assert [json.loads(line)[0] for line in lines("calls")] == sent
+    assert ("for an option" in errors) == (len(sent) == 1)
+
+
+def test_text_from_a_feed_is_never_a_shells_script():
+    path = config({"e": "exec: [/bin/sh, -ec, 'echo {key}']"}, [(0, QUOTED, 9)])
+    assert "pass it as an argument" in feedtop("run", "-c", path, status=2).stderr
+    feedtop("run", "-c", config({"e": """exec: [sh, -c, 'echo "$1" >said', sh, '{key}']"""}))
+    assert lines("said") == [HOSTILE]
+
+
+def test_a_row_that_sqlite_refuses_costs_only_itself():
+    database = sqlite3.connect("a.db")
+    database.execute("create table pumps (time, device, temp check (temp != 500))")
+    path = config({"db": "sqlite: a.db"}, [(t, "a", t) for t in range(1000)], "sinks: [db]")
+    assert "1 message was not delivered" in feedtop("run", "-c", path, status=1).stderr
+    assert database.execute("select count(*) from pumps").fetchone() == (999,)
+
+
+def test_an_incident_that_is_too_large_is_sent_in_parts():
+    with Receiver(413, 413) as receiver:
+        rows = [(0, f"p{i}", 9) for i in range(100)]
+        feedtop("run", "-c", config({"hook": f"webhook: '{receiver.url}'"}, rows))
+    assert [body["count"] for body in receiver.bodies] == [25, 25, 50]
+    assert [alert["key"] for body in receiver.bodies for alert in body["alerts"]] == [
+        key for _, key, _ in rows]
+
+
 def test_latest_sends_each_keys_newest_row():
     recorder()
     path = config({"e": "exec: [bin/record, '{key}', '{temp}'], latest: 1h"},
@@ -134,6 +172,7 @@ def test_what_is_refused_is_reported_with_no_secret():
 def test_check_prints_no_password_that_was_written_out():
     path = config({"mail": "smtp: 'smtp://localhost', from: a@b.example, to: c@d.example, "
                            "user: me, password: hunter2",
+                   "hook": "webhook: 'https://localhost/api/hunter2-0123456789'",
                    "chat": "slack: 'https://localhost/services/hunter2'"}, HISTORY)
     done = feedtop("check", "-c", path)
     assert "${MAIL_PASSWORD}" in done.stdout and "hunter2" not in done.stdout + done.stderr

@@ -1,6 +1,9 @@
 """Listeners, web pages and polled commands."""
 import json
+import os
+import signal
 import socket
+import subprocess
 import threading
 import time
 from datetime import datetime
@@ -8,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from driver import Follower, Terminal, configure, feedtop, iso, run, save, table, until
-from servers import Site, free_port
+from driver import FEEDTOP, Follower, Terminal, configure, feedtop, iso, run, save, table, until
+from servers import Site, certificate, free_port
 
 
 def connect(port):
@@ -97,6 +100,26 @@ def test_datagrams_are_timed_by_arrival_unless_their_time_is_beyond_doubt(writte
     assert stamp == iso(0) if is_own else is_now(stamp)
 
 
+def test_each_datagram_is_a_row_or_is_counted_as_dropped():
+    port, padded = free_port(), json.dumps({"temp": 1, "pad": "x" * 50_000}).encode()
+    with open("errors", "w") as errors, socket.socket(type=socket.SOCK_DGRAM) as sender, \
+            Follower("--emit", "summary", f"udp://:{port}", "--rejects", "rejects",
+                     stderr=errors) as follower:
+        until(lambda: f"0100007F:{port:04X}" in Path("/proc/net/udp").read_text())
+        follower.process.send_signal(signal.SIGSTOP)
+        os.waitpid(follower.process.pid, os.WUNTRACED)
+        for _ in range(1000):
+            sender.sendto(padded, ("127.0.0.1", port))
+        [dropped] = [int(line.split()[-1]) for line in Path("/proc/net/udp").open()
+                     if f"0100007F:{port:04X}" in line]
+        follower.process.send_signal(signal.SIGCONT)
+        until(lambda: Path("rejects").exists()
+              and Path("rejects").read_text().count("dropped a datagram") == dropped)
+        [summary] = follower.stop()
+    assert dropped > 0 and (summary["rows"], summary["rejected"]) == (1000 - dropped, dropped)
+    assert f"the system has dropped {dropped}" in Path("errors").read_text()
+
+
 def test_a_page_is_read_once_as_a_file_would_be():
     text = table([(at, "a", at) for at in range(30)]).rstrip()
     with Site(text) as site:
@@ -141,6 +164,35 @@ def test_server_sent_events_are_messages():
     with Site(sending(events), kind="text/event-stream") as site:
         assert [row["values"] for row in run("--emit", "rows", site.url)] == [
             {"temp": 1}, {"temp": 2}]
+
+
+def test_events_go_on_from_the_last_whole_one():
+    replies = 'id: 7\ndata: {"temp": 1}\n\nid: 8\ndata: {"te', 'data: {"temp": 2}\n\n'
+    with Site(*map(sending, replies), kind="text/event-stream") as site, \
+            Follower("--emit", "rows", site.url) as follower:
+        assert follower.temps(2) == [1, 2]
+    assert [headers["Last-Event-ID"] for _, headers in site.requests[:2]] == [None, "7"]
+
+
+def test_a_header_may_be_empty():
+    with Site("temp\n1\n") as site:
+        run("-c", configure(feeds={"page": {"source": site.url, "headers": {"X-Flag": ""}}}))
+    assert site.requests[0][1]["X-Flag"] == ""
+
+
+def test_a_ca_takes_the_place_of_the_systems_certificates():
+    """The system's folder is replaced for this one process, in a mount namespace of its own."""
+    (server, key), (other, _) = certificate("server"), certificate("other")
+    os.mkdir("system")
+    save(Path(server).read_text(), "system/ca-certificates.crt")
+    subprocess.run(["openssl", "rehash", "system"], check=True)
+    inside = ["unshare", "-rm", "sh", "-c", 'mount --bind system /etc/ssl/certs && exec "$@"', "sh"]
+    if subprocess.run([*inside, "true"]).returncode:
+        pytest.skip("there are no mount namespaces here")
+    with Site("temp\n1\n", tls=(server, key)) as site:
+        statuses = [subprocess.run([*inside, FEEDTOP, "run", site.url, *flags], env={}).returncode
+                    for flags in ([], ["--ca", server], ["--ca", other])]
+    assert statuses == [0, 0, 1]
 
 
 def test_a_page_that_is_down_shows_why_and_comes_back():

@@ -11,7 +11,9 @@ from servers import daemon, free_port
 @pytest.fixture
 def url():
     port = free_port()
-    save("route: {receiver: nobody}\nreceivers: [{name: nobody}]\n", "alertmanager.yml")
+    # With so short a timeout, only an alert that gives its own end is ever seen firing.
+    save("global: {resolve_timeout: 1ms}\n"
+         "route: {receiver: nobody}\nreceivers: [{name: nobody}]\n", "alertmanager.yml")
     with daemon(port, "prometheus-alertmanager", "--config.file=alertmanager.yml",
                 "--storage.path=data", f"--web.listen-address=127.0.0.1:{port}",
                 "--cluster.listen-address="):

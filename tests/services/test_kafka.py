@@ -84,6 +84,23 @@ def test_a_slow_partition_makes_no_row_late():
         (0, sum(range(start, start + 100))) for start in range(0, 40000, 100)]
 
 
+def test_a_backlog_stays_in_order_where_each_partition_has_little_memory(kafka):
+    address = kafka.topic("deep", 8)
+    for partition in range(8):
+        kafka.produce("deep", readings(range(partition, 80000, 8)), "-X", "batch.size=30000",
+                      partition=partition)
+    assert temps("--memory", "4M", address) == list(range(80000))
+
+
+def test_messages_that_were_deleted_before_they_were_read_are_told_of(kafka):
+    kept = ["run", "--store", "store.db", kafka.topic("brief"), "--emit", "summary"]
+    kafka.produce("brief", readings([0]))
+    assert "deleted" not in feedtop(*kept).stderr
+    kafka.produce("brief", [text + " " * 100_000 for text in readings(range(1, 100))])
+    first = int(kafka.consume("brief", "%o")[0])
+    assert f"deleted offsets 1 to {first - 1} of partition 0" in feedtop(*kept).stderr
+
+
 def test_since_takes_a_time_or_a_span(kafka):
     address = kafka.topic("day", 2)
     kafka.produce("day", readings(range(0, 1000, 20)), partition=0)
@@ -184,6 +201,15 @@ def test_a_sink_keeps_each_device_in_one_partition_and_in_order(kafka):
     assert [(key, json.loads(text)["values"]["temp"])
             for key, _, text in sorted(messages, key=lambda message: message[0])] == sorted(
         (key, temp) for _, key, temp in rows)
+
+
+def test_a_message_that_is_too_large_costs_only_itself(kafka):
+    rows = [(at, "a" * (2000 if at == 50 else 1), at) for at in range(100)]
+    config = configure(
+        feeds={"pumps": {"source": save(table(rows)), "sinks": "out"}},
+        sinks={"out": {"kafka": kafka.topic("out"), "properties": {"message.max.bytes": "1500"}}})
+    assert "1 message was not delivered" in feedtop("run", "-c", config, status=1).stderr
+    assert len(kafka.consume("out")) == 99
 
 
 def test_a_sink_waits_for_a_cluster_that_is_down(kafka):

@@ -27,6 +27,8 @@ class Mailbox:
     async def handle_RCPT(self, server, session, envelope, address, options):
         if address.startswith("nobody"):
             return "550 no such user"
+        if address.startswith("later") and not self.mails:
+            return "450 come back later"
         envelope.rcpt_tos.append(address)
         return "250 OK"
 
@@ -115,6 +117,27 @@ def test_one_refused_recipient_does_not_stop_the_others():
         path = config(box, "", to="nobody@example.org, oncall@example.org")
         assert "550 no such user" in feedtop("run", "-c", path, status=1).stderr
     assert box.recipients == [["oncall@example.org"]]
+
+
+def test_a_recipient_who_is_put_off_gets_the_mail_later_and_nobody_twice():
+    with server(tls=False) as box:
+        feedtop("run", "-c", config(box, "", to="later@example.org, oncall@example.org"))
+    assert box.recipients == [["oncall@example.org"], ["later@example.org"]]
+
+
+def test_a_mail_that_is_refused_is_not_sent_again():
+    with server("554 spam", tls=False) as box:
+        assert "554 spam" in feedtop("run", "-c", config(box, ""), status=1).stderr
+    assert box.mails == []
+
+
+def test_a_name_may_have_a_comma_or_an_accent():
+    with server(tls=False) as box:
+        to = "'Ops, North <a@example.org>', Jürgen <b@example.org>"
+        feedtop("run", "-c", config(box, "", to=to))
+    assert [(to.display_name, to.addr_spec) for to in box.mails[0]["To"].addresses] == [
+        ("Ops, North", "a@example.org"), ("Jürgen", "b@example.org")]
+    assert dict(box.mails[0].raw_items())["To"].isascii()
 
 
 @pytest.mark.parametrize("tls, keys, password, cause", [

@@ -125,6 +125,41 @@ def test_a_client_id_keeps_what_comes_between_two_runs(broker):
         assert follower.temps(1) == [1]
 
 
+def test_a_kept_session_gives_no_rows_of_an_earlier_filter(broker):
+    for count, topic in enumerate(("old", "new"), 1):
+        config = configure(feeds={"t": {"source": f"{broker.address}/{topic}", "client_id": "w"}})
+        with Follower(*ROWS, "-c", config) as follower:
+            until(lambda: broker.subscriptions() == count)
+            broker.publish("old", '{"temp": 1}')
+            broker.publish("new", '{"temp": 2}')
+            assert follower.temps(1) == [count]
+
+
+def test_a_monitor_gets_what_came_while_it_was_down(broker):
+    config = configure(feeds={"t": {"source": [f"{broker.address}/{topic}" for topic in "ab"]}})
+    with Monitor("-c", config, *ROWS) as monitor:
+        until(lambda: broker.subscriptions() == 2)
+        monitor.stop()
+    for value, topic in enumerate("ab"):
+        broker.publish(topic, str(value))
+    with Monitor("-c", config, *ROWS) as monitor:
+        monitor.has_read(2)
+        monitor.stop()
+    assert sorted(row["values"]["value"] for row in printed()) == [0, 1]
+    assert "down" not in Path("errors.txt").read_text()
+
+
+def test_a_broker_is_reached_beside_a_thousand_open_files(broker):
+    for number in range(1100):
+        save(table([(number, "a", number)]), f"{number}.csv")
+    config = configure(feeds={"t": {"source": "*.csv"}},
+                       sinks={"out": {"mqtt": f"{broker.address}/t"}},
+                       alerts={"hot": {"when": "temp > 1000", "notify": "out"}})
+    with subscriber(broker, 1) as listener:
+        feedtop("run", "-c", config)
+        assert '"temp":1001' in listener.stdout.read()
+
+
 def test_an_edit_keeps_the_connection_and_the_rows(broker):
     broker.publish("z/bridge", '{"config": {"channel": 11}, "room": "hall"}', "-r")
     broker.publish("z/lamp", '{"power": 4, "room": "hall"}', "-r")

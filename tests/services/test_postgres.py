@@ -121,10 +121,35 @@ def test_check_does_not_print_the_password(server):
     assert PASSWORD not in feedtop("check", "-c", enriched(server)).stdout
 
 
+def details(server, query):
+    config = configure(feeds={"pumps": {"source": "feed.csv", "key": "device"}}, alerts={
+        "hot": {"when": "temp > 8", "inspect": {"source": server.url, "query": query}}})
+    return [alert["detail"] for alert in run("-c", config, "--emit", "alerts")]
+
+
+@pytest.mark.parametrize("written, text", [
+    ("/* it's /* :key */ :time */ ''", ""), ("$$ :key' $$", " :key' "),
+    ("$q$$$:key$q$", "$$:key"), (r"E'\' :key'''", "' :key'"), (r"'\'", "\\")])
+def test_a_parameter_is_not_looked_for_in_a_string_or_a_comment(server, written, text):
+    save(table([(20, "a", 9)]))
+    assert details(server, f"select '<' || {written} || :key as x") == [f"x=<{text}a"]
+
+
+def test_the_server_is_told_when_to_give_up(server):
+    save(table([(20, "a", 9)]))
+    query = "select setting::int between 1 and 61000 as ends from pg_settings where name = "
+    assert details(server, query + "'statement_timeout'") == ["ends=true"]
+
+
+def test_each_password_in_an_address_is_hidden():
+    address = f"postgres://me:hunter1@127.0.0.1:{free_port()}/db?sslpassword=hunter2"
+    config = configure(feeds={"pumps": {"source": save(table([(0, "a", 1)])), "enrich": "t"}},
+                       tables={"t": {"source": address, "query": "select 1", "key": "device"}})
+    errors = feedtop("run", "-c", config, status=1).stderr
+    assert "127.0.0.1" in errors and "hunter" not in errors
+
+
 def test_inspect_binds_the_key_and_the_time(server):
     save(table([(20, "a", 9), (21, "' or true --", 9)]))
     query = "select count(*)::int as moves from sites where device = :key and since <= :time"
-    config = configure(feeds={"pumps": {"source": "feed.csv", "key": "device"}}, alerts={
-        "hot": {"when": "temp > 8", "inspect": {"source": server.url, "query": query}}})
-    assert [alert["detail"] for alert in run("-c", config, "--emit", "alerts")] == [
-        "moves=2", "moves=0"]
+    assert details(server, query) == ["moves=2", "moves=0"]

@@ -28,6 +28,12 @@ static inline void buffer_add(struct buffer *buffer, struct slice text) {
     buffer_add_bytes(buffer, text.data, text.size);
 }
 
+/* `text` is not part of what it replaces. */
+static inline void buffer_set(struct buffer *buffer, struct slice text) {
+    buffer->size = 0;
+    buffer_add(buffer, text);
+}
+
 static inline void buffer_add_string(struct buffer *buffer, const char *string) {
     buffer_add_bytes(buffer, string, strlen(string));
 }

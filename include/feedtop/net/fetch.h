@@ -15,6 +15,7 @@ struct net_fetch {
     void *context;
     /* Only for a good reply. It is also called with no bytes while none come. False cuts it off. */
     bool (*take)(void *context, struct net_reply reply, struct slice bytes);
+    const char *last_event; /* the id that server-sent events go on from, or empty */
 };
 
 /* Returns whether the reply was good and whole. No error shows the address. */

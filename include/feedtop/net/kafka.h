@@ -94,4 +94,6 @@ void kafka_producer_add(struct kafka_producer *producer, struct slice key, struc
 /* Waits until all that were added are acknowledged. After a failure, some may have arrived. */
 enum net_outcome kafka_producer_flush(struct kafka_producer *producer,
                                       const atomic_bool *is_cancelled, struct error *error);
+/* How many messages have been acknowledged, ever. */
+uint64_t kafka_producer_delivered(const struct kafka_producer *producer);
 void kafka_producer_free(struct kafka_producer *producer);

@@ -8,3 +8,5 @@
 int net_listen(struct word address, struct error *error);
 /* The same for the next connection that is waiting. */
 int net_accept(int listener);
+/* How many datagrams the system has had no room for, modulo 2^32. Only Linux tells. */
+uint32_t net_dropped(int descriptor);

@@ -8,6 +8,7 @@
 bool mqtt_check(struct word address, const struct connection_settings *settings,
                 struct error *error);
 bool mqtt_is_filter(const char *text);
+bool mqtt_matches(const char *filter, const char *topic);
 
 struct mqtt_message {
     struct slice topic, payload;

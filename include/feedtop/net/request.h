@@ -9,8 +9,9 @@
 
 enum net_outcome {
     NET_DONE,
-    NET_FAILED,  /* for now */
-    NET_REFUSED, /* and would be again */
+    NET_FAILED,    /* for now */
+    NET_REFUSED,   /* and would be again */
+    NET_TOO_LARGE, /* refused, though a smaller one may not be */
 };
 
 /* Zeroed but for its first two fields, it is ready. It keeps its connection between requests. */
@@ -27,6 +28,7 @@ struct net_mail {
     const char *from;
     struct words to;
     struct slice message;
+    enum net_outcome *outcomes; /* are set, one for each recipient */
 };
 
 /* Call this first, on the main thread. `schemes` are separated by spaces. The error never shows the
@@ -36,6 +38,5 @@ bool net_check_url(struct word url, const char *schemes, struct error *error);
 enum net_outcome net_post_json(struct net_client *client, const char *url, struct words headers,
                                struct slice body, struct error *error);
 /* It needs TLS, unless the host is loopback and there is no login. */
-enum net_outcome net_send_mail(struct net_client *client, struct net_mail mail,
-                               struct error *error);
+void net_send_mail(struct net_client *client, struct net_mail mail, struct error *error);
 void net_client_close(struct net_client *client);
