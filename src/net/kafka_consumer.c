@@ -3,7 +3,7 @@
 /* A request that gets no answer is given twice as long the next time. */
 enum { FIRST_MILLISECONDS = 1000, MOST_MILLISECONDS = 8000 };
 /* The library's queue is full at either. */
-#define QUEUED_MESSAGES 40000
+#define QUEUED_MESSAGES 50000
 #define QUEUED_KILOBYTES 16000
 #define TEXT_OF(number) #number
 #define VALUE_OF(macro) TEXT_OF(macro)
@@ -162,9 +162,10 @@ void kafka_consumer_stop(struct kafka_consumer *consumer, int32_t partition) {
     consumer->is_started.items[partition] = false;
 }
 
-void kafka_consumer_pause(struct kafka_consumer *consumer, const struct kafka_places *places,
-                          bool is_paused) {
-    rd_kafka_topic_partition_list_t *list = list_of(consumer, places);
+void kafka_consumer_pause(struct kafka_consumer *consumer, int32_t partition, bool is_paused) {
+    rd_kafka_topic_partition_list_t *list =
+        list_of(consumer, &(struct kafka_places){&(struct kafka_place){partition}, 1});
+    consumer->may_be_resting = true; /* what a pause throws away may have filled the queue */
     (is_paused ? rdkafka.pause_partitions : rdkafka.resume_partitions)(consumer->client.handle,
                                                                        list);
     rdkafka.topic_partition_list_destroy(list);
@@ -185,8 +186,8 @@ enum kafka_news kafka_consumer_next(struct kafka_consumer *consumer, timestamp p
         rdkafka.poll(consumer->client.handle, 0);
         consumer->has_doubts |= consumer->client.complaint.size > 0;
     }
-    consumer->may_be_resting = !got && (consumer->run_messages >= QUEUED_MESSAGES ||
-                                        consumer->run_bytes >= (size_t)1000 * QUEUED_KILOBYTES);
+    consumer->may_be_resting |= consumer->run_messages >= QUEUED_MESSAGES ||
+                                consumer->run_bytes >= (size_t)1000 * QUEUED_KILOBYTES;
     consumer->run_messages = got ? consumer->run_messages + 1 : 0;
     consumer->run_bytes = got ? consumer->run_bytes + got->len + got->key_len : 0;
     if (!got)
@@ -213,6 +214,15 @@ struct kafka_extent kafka_consumer_known_extent(const struct kafka_consumer *con
 
 bool kafka_consumer_may_be_resting(const struct kafka_consumer *consumer) {
     return consumer->may_be_resting;
+}
+
+/* Any request wakes the thread of the broker that it is for, so the answer does not matter. */
+void kafka_consumer_rouse(struct kafka_consumer *consumer, const struct kafka_places *places) {
+    rd_kafka_topic_partition_list_t *list = list_of(consumer, places);
+    if (places->count > 0)
+        rdkafka.offsets_for_times(consumer->client.handle, list, FIRST_MILLISECONDS);
+    rdkafka.topic_partition_list_destroy(list);
+    consumer->may_be_resting = false;
 }
 
 bool kafka_consumer_has_doubts(const struct kafka_consumer *consumer) {

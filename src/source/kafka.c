@@ -208,9 +208,7 @@ static void pace(struct topic *topic, int32_t index) {
                                               : topic->usual_share;
     bool is_paused = partition_held_size(&topic->partitions.all.items[index]) > limit;
     if (is_paused != fetching->is_paused)
-        kafka_consumer_pause(topic->consumer,
-                             &(struct kafka_places){&(struct kafka_place){index}, 1},
-                             fetching->is_paused = is_paused);
+        kafka_consumer_pause(topic->consumer, index, fetching->is_paused = is_paused);
 }
 
 static void note_arriving(struct topic *topic, int32_t index) {
@@ -223,10 +221,9 @@ static void note_arriving(struct topic *topic, int32_t index) {
 static void rouse(struct topic *topic) {
     struct kafka_places places = {0};
     for (size_t i = 0; i < topic->fetchings.count; i++)
-        if (topic->partitions.all.items[i].is_assigned && !topic->fetchings.items[i].is_paused)
-            ARRAY_PUSH(&places)->partition = (int32_t)i;
-    kafka_consumer_pause(topic->consumer, &places, true);
-    kafka_consumer_pause(topic->consumer, &places, false);
+        if (topic->partitions.all.items[i].is_awaited && !topic->fetchings.items[i].is_paused)
+            *ARRAY_PUSH(&places) = (struct kafka_place){(int32_t)i, KAFKA_END};
+    kafka_consumer_rouse(topic->consumer, &places);
     ARRAY_FREE(&places);
 }
 
@@ -234,15 +231,12 @@ static void rouse(struct topic *topic) {
  * minutes. Pausing partitions holds the broker back instead. */
 static void fetch(struct topic *topic) {
     struct kafka_message message;
-    for (int count = 0; count < MESSAGES_AT_ONCE; count++) {
-        enum kafka_news news = kafka_consumer_next(
-            topic->consumer, count || topic->waits_for_reader ? 0 : FETCH_WAIT, &message);
+    bool may_wait = !topic->waits_for_reader && !kafka_consumer_may_be_resting(topic->consumer);
+    int count = 0;
+    for (; count < MESSAGES_AT_ONCE; count++) {
+        enum kafka_news news =
+            kafka_consumer_next(topic->consumer, count == 0 && may_wait ? FETCH_WAIT : 0, &message);
         note_arriving(topic, news == KAFKA_MESSAGE ? message.place.partition : -1);
-        if (kafka_consumer_may_be_resting(topic->consumer))
-            rouse(topic);
-        if (news == KAFKA_NOTHING && count == 0 && topic->waits_for_reader &&
-            !relay_has_room(topic->relay))
-            relay_poll(topic->relay, &(struct pollfd){0}, 1, READER_WAIT);
         if (news == KAFKA_NOTHING)
             break;
         if (news == KAFKA_FAULT)
@@ -250,6 +244,10 @@ static void fetch(struct topic *topic) {
         else
             take_news(topic, news, &message);
     }
+    if (count == 0 && kafka_consumer_may_be_resting(topic->consumer))
+        rouse(topic);
+    else if (count == 0 && topic->waits_for_reader && !relay_has_room(topic->relay))
+        relay_poll(topic->relay, &(struct pollfd){0}, 1, READER_WAIT);
 }
 
 static void give_up_on(struct topic *topic, int32_t index) {

@@ -54,8 +54,7 @@ bool kafka_consumer_look_up(struct kafka_consumer *consumer, timestamp time,
 void kafka_consumer_join(struct kafka_consumer *consumer);
 void kafka_consumer_start(struct kafka_consumer *consumer, struct kafka_place place);
 void kafka_consumer_stop(struct kafka_consumer *consumer, int32_t partition);
-void kafka_consumer_pause(struct kafka_consumer *consumer, const struct kafka_places *places,
-                          bool is_paused);
+void kafka_consumer_pause(struct kafka_consumer *consumer, int32_t partition, bool is_paused);
 
 enum kafka_news {
     KAFKA_NOTHING,
@@ -75,9 +74,10 @@ struct kafka_extent {
 /* The partition's offsets when it was last fetched from, or less than 0. */
 struct kafka_extent kafka_consumer_known_extent(const struct kafka_consumer *consumer,
                                                 int32_t partition);
-/* Whether the last call emptied a queue that may have been full. The library then fetches nothing
- * for up to a second, unless a partition is resumed. */
+/* After a full queue or a pause, the library fetches nothing for up to a second, unless it is
+ * roused for the partitions that are wanted. Their offsets are KAFKA_END. */
 bool kafka_consumer_may_be_resting(const struct kafka_consumer *consumer);
+void kafka_consumer_rouse(struct kafka_consumer *consumer, const struct kafka_places *places);
 /* Whether a connection has failed since the last survey. */
 bool kafka_consumer_has_doubts(const struct kafka_consumer *consumer);
 /* Only one that waits knows whether it has failed. */
