@@ -1,5 +1,6 @@
 #include "feedtop/net/mqtt.h"
 
+#include "feedtop/base/errand.h"
 #include "feedtop/base/library.h"
 
 #include <mosquitto.h>
@@ -9,6 +10,7 @@
 
 enum { PLAIN_PORT = 1883, TLS_PORT = 8883, QOS = 1, MESSAGES_AT_ONCE = 256, REFUSED = 0x80 };
 #define ANSWER_PATIENCE (10 * SECOND)
+#define TIME_TO_CLOSE (300 * MILLISECOND)
 #define TIME_BETWEEN_CHECKS (50 * MILLISECOND)
 
 /* clang-format off */
@@ -249,13 +251,18 @@ enum net_outcome mqtt_publish(struct mqtt_client *client, struct mqtt_message me
     return succeeds(client, code, error) ? NET_DONE : NET_FAILED;
 }
 
-void mqtt_client_free(struct mqtt_client *client) {
-    if (!client)
-        return;
+static void say_goodbye(void *context) {
+    struct mqtt_client *client = context;
     if (client->is_connected)
         mosquitto.disconnect(client->handle);
     mosquitto.destroy(client->handle);
     buffer_free(&client->refusal);
     arena_free(&client->arena);
     free(client);
+}
+
+/* On the main thread, writing to a broker that has gone would end the process with SIGPIPE. */
+void mqtt_client_free(struct mqtt_client *client) {
+    if (client)
+        errand_run(say_goodbye, client, TIME_TO_CLOSE);
 }

@@ -31,9 +31,8 @@ static void free_producer(void *producer) {
 /* The library waits for its threads, and one may be stuck looking up a name. */
 static void kafka_close(struct sink *sink) {
     struct kafka_producer *producer = *(struct kafka_producer **)sink->state;
-    struct errand *errand = producer ? errand_start(free_producer, producer) : NULL;
-    if (errand)
-        errand_finish(errand, TIME_TO_CLOSE);
+    if (producer)
+        errand_run(free_producer, producer, TIME_TO_CLOSE);
 }
 
 const struct sink_kind sink_kafka = {

@@ -22,7 +22,7 @@ struct last_payloads {
 struct subscription {
     struct mqtt_client *client;
     const char *filter;
-    const char *topic_filter; /* the same, less any levels that share it; NULL in a clean session */
+    const char *topic_filter;        /* that messages have to match, or NULL */
     ARRAY(const char *) level_names; /* NULL for a level that has none */
     struct letters letters;
 
@@ -150,12 +150,12 @@ static bool read_filter(struct subscription *subscription, struct word address,
                "can only be the last level");
 }
 
+/* NULL for one with any other prefix, such as EMQX's $queue, which the topics may not have. */
 static const char *filter_of_topics(const char *filter) {
     struct slice rest = slice_of(filter);
-    if (slice_take(&rest, "$share/"))
-        slice_cut(&rest, '/');
-    else
-        slice_take(&rest, "$queue/"); /* EMQX's way to share */
+    if (!slice_take(&rest, "$share/"))
+        return filter[0] == '$' ? NULL : filter;
+    slice_cut(&rest, '/');
     return rest.data;
 }
 

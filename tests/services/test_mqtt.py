@@ -245,6 +245,20 @@ def test_a_sink_waits_for_a_broker_that_is_down(stopped):
             assert listener.stdout.read() == "a 7\n"
 
 
+def test_a_tls_broker_that_has_gone_does_not_spoil_the_exit(tmp_path):
+    server, key = certificate()
+    broker = Mosquitto(free_port(), tmp_path, "allow_anonymous true", f"certfile {server}",
+                       f"keyfile {key}", login=["--cafile", server])
+    config = configure(
+        feeds={"pumps": {"source": "-", "sinks": "out"}},
+        sinks={"out": {"mqtt": broker.address.replace("mqtt", "mqtts") + "/t", "ca": server}})
+    with Follower("-c", config) as follower:
+        with broker.running(), subscriber(broker, 1) as listener:
+            follower.process.stdin.write(table([(0, "a", 7)]).encode())
+            assert listener.stdout.read()
+        follower.stop()
+
+
 def test_a_monitor_counts_nothing_retained_again_and_stores_no_password(broker):
     address = broker.address.replace("//", "//me:hunter22@") + "/t/#"
     for count in (1, 2):
