@@ -83,7 +83,8 @@ def test_with_a_worker_added_and_one_killed_the_merged_windows_are_whole(kafka):
         with Follower(*arguments) as second:
             until(lambda: fleet.send(8) or second.has_printed() or not first.discard_printed())
             fleet.send(100)
-            until(fleet.is_committed)
+            until(lambda: first.discard_printed() and second.discard_printed()
+                  and fleet.is_committed())
             fleet.send(100)
             first.process.send_signal(signal.SIGKILL)
             fleet.send(200 - len(fleet.rows) % 200)
