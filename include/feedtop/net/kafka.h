@@ -66,8 +66,18 @@ enum kafka_news {
 /* The message is good until the next call. */
 enum kafka_news kafka_consumer_next(struct kafka_consumer *consumer, timestamp patience,
                                     struct kafka_message *message);
-/* The partition's end when it was last fetched from, or less than 0. */
-int64_t kafka_consumer_known_end(const struct kafka_consumer *consumer, int32_t partition);
+
+struct kafka_extent {
+    int64_t beginning, end;
+};
+
+/* The partition's offsets when it was last fetched from, or less than 0. */
+struct kafka_extent kafka_consumer_known_extent(const struct kafka_consumer *consumer,
+                                                int32_t partition);
+/* After a full queue or a pause, the library fetches nothing for up to a second, unless it is
+ * roused for the partitions that are wanted. Their offsets are KAFKA_END. */
+bool kafka_consumer_may_be_resting(const struct kafka_consumer *consumer);
+void kafka_consumer_rouse(struct kafka_consumer *consumer, const struct kafka_places *places);
 /* Whether a connection has failed since the last survey. */
 bool kafka_consumer_has_doubts(const struct kafka_consumer *consumer);
 /* Only one that waits knows whether it has failed. */
@@ -84,4 +94,6 @@ void kafka_producer_add(struct kafka_producer *producer, struct slice key, struc
 /* Waits until all that were added are acknowledged. After a failure, some may have arrived. */
 enum net_outcome kafka_producer_flush(struct kafka_producer *producer,
                                       const atomic_bool *is_cancelled, struct error *error);
+/* How many messages have been acknowledged, ever. */
+uint64_t kafka_producer_delivered(const struct kafka_producer *producer);
 void kafka_producer_free(struct kafka_producer *producer);
