@@ -75,8 +75,10 @@ bool regex_find(const struct regex *regex, struct slice subject, size_t from,
     match->subject = subject;
     int found = run(regex, from, 0, match);
     /* Compiled code has 32 KiB of stack, which a repeated group uses up in a few hundred turns. */
-    return (found == PCRE2_ERROR_JIT_STACKLIMIT ? run(regex, from, PCRE2_NO_JIT, match) : found) >
-           0;
+    if (found == PCRE2_ERROR_JIT_STACKLIMIT)
+        found = run(regex, from, PCRE2_NO_JIT, match);
+    match->gave_up = found < PCRE2_ERROR_NOMATCH;
+    return found > 0;
 }
 
 struct slice regex_group(const struct regex_match *match, size_t group) {

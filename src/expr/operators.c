@@ -77,8 +77,8 @@ static void in_list(struct term *term, struct evaluation *evaluation) {
 static void matches(struct term *term, struct evaluation *evaluation) {
     for (size_t row = 0; row < evaluation->rows; row++) {
         struct slice text = text_at(term, 0, row);
-        term->own.numbers[row] =
-            text.data ? (double)regex_find(term->regex, text, 0, &term->match) : NAN;
+        bool is_found = text.data && regex_find(term->regex, text, 0, &term->match);
+        term->own.numbers[row] = text.data && !term->match.gave_up ? (double)is_found : NAN;
     }
 }
 

@@ -42,7 +42,9 @@ enum record_status pattern_split(struct splitter *splitter, struct slice *text,
     if (!regex_find(pattern->regex, known ? slice_trim(line) : line, 0, &splitter->match))
         return known && known->skips_other_lines
                    ? RECORD_SKIPPED
-                   : splitter_reject(splitter, "the line does not match the pattern");
+                   : splitter_reject(splitter, splitter->match.gave_up
+                                                   ? "the pattern backtracks too much on this line"
+                                                   : "the line does not match the pattern");
     for (size_t field = 0; field < pattern->groups.count; field++)
         cells[field] = regex_group(&splitter->match, pattern->groups.items[field]);
     return RECORD_ROW;

@@ -34,3 +34,9 @@ def test_json_integers_beyond_64_bits_keep_their_digits():
                                    indent=1) + "\n" for id in ids))
     assert column("id", "--types", "id=text", "--key", "none", path) == list(map(str, ids))
     assert column("x", "--types", "x=number", "--key", "none", path) == pytest.approx(ids)
+
+
+def test_a_pattern_that_gives_up_is_neither_a_match_nor_none():
+    feed = save(f"id,text\n1,aaa\n2,ab\n3,{'a' * 60}b\n")
+    rows = run(feed, "--emit", "rows", "--derive", 'only_a=text matches "^(a|aa)+$"')
+    assert [row["values"]["only_a"] for row in rows] == [True, False, None]

@@ -18,6 +18,7 @@ struct regex_match {
     void *data;
     size_t room;
     struct slice subject;
+    bool gave_up; /* at the limit on backtracking, so it may have matched */
 };
 
 bool regex_find(const struct regex *regex, struct slice subject, size_t from,
