@@ -5,13 +5,14 @@ import tempfile
 from pathlib import Path
 
 from runs import PLAIN, RUNS, generate, run_once
+from scale import ten_days_of
 from screen import Dashboard
 
 DEVICES, SECONDS_APART = 1000, 300
 
 
-def time_overhead(build: Path, folder: Path, name: str, recipe: str, *flags: str) -> None:
-    arguments = (*flags, str(generate(build, recipe)))
+def time_overhead(build: Path, folder: Path, name: str, feed: Path, *flags: str) -> None:
+    arguments = (*flags, str(feed))
     store = folder / "store.db"
     plain, stored = [], []
     for _ in range(RUNS):
@@ -49,10 +50,12 @@ def time_store(build: Path) -> None:
     print(f"\n{'the store':40}{'without':>9}{'with':>9}{'ratio':>8}{'store MB':>10}")
     with tempfile.TemporaryDirectory(dir=build / "feeds") as name:
         folder = Path(name)
-        time_overhead(build, folder, "5 million rows, 1h windows", PLAIN, "--window", "1h")
-        time_overhead(build, folder, "20 million, a row a second, 1h windows",
-                      "plant 20000000 1000 1", "--window", "1h")
-        time_overhead(build, folder, "5 million rows, 5m windows", PLAIN, "--window", "5m")
+        plain = generate(build, PLAIN)
+        time_overhead(build, folder, "5 million rows, 1h windows", plain, "--window", "1h")
+        time_overhead(build, folder, "50 million", ten_days_of(plain), "--window", "1h")
+        time_overhead(build, folder, "5 million, a row a second",
+                      generate(build, "plant 5000000 1000 1"), "--window", "1h")
+        time_overhead(build, folder, "5 million rows, 5m windows", plain, "--window", "5m")
         for days in (7, 30):
             store = folder / f"{days}.db"
             peak = peak_megabytes(build, store, days)
