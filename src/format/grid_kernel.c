@@ -37,8 +37,9 @@ struct grid KERNEL(grid_cut)(struct slice text, char separator, size_t width, si
     }
 
     size_t taken = 0;
-    for (most = MIN(most, MIN(line_count, start_count / width));
-         taken < most && starts[(taken + 1) * width] == line_starts[taken + 1]; taken++)
+    most = MIN(most, MIN(line_count, start_count / width));
+    // NOLINTNEXTLINE(*UndefinedBinaryOperatorResult): each list is filled in up to its count
+    for (; taken < most && starts[(taken + 1) * width] == line_starts[taken + 1]; taken++)
         lines[taken] = (struct slice){text.data + line_starts[taken],
                                       line_starts[taken + 1] - line_starts[taken]};
 #pragma omp simd

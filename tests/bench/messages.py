@@ -7,7 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from runs import RUNS, generate, time_run
+from runs import RUNS, count_output, generate, time_run
 
 sys.path.append(str(Path(__file__).parents[1] / "services"))
 from brokers import Kafka, Mosquitto  # noqa: E402
@@ -67,8 +67,9 @@ def time_kafka(build: Path) -> None:
         for partition in range(PARTITIONS):
             kafka.produce("plant", lines[partition::PARTITIONS], partition=partition)
         own = time_run(build, "--window", "1h", address)
-        if own.rows != KAFKA_ROWS:
-            sys.exit(f"feedtop read {own.rows} rows of {KAFKA_ROWS}")
+        _, rows = count_output(build)
+        if rows != KAFKA_ROWS:
+            sys.exit(f"feedtop read {rows} rows of {KAFKA_ROWS}")
         kcat = ["kcat", "-q", "-C", "-e", "-b", kafka.brokers, "-t", "plant"]
         for name, command in (("kcat", kcat), ("kcat, tuned", kcat + NO_IDLING)):
             theirs = min(time_command(*command) for _ in range(RUNS))

@@ -17,7 +17,8 @@ static double parse_among_others(const char *text, size_t turn) {
     memset(padded, "7.e-"[turn % 4], sizeof padded);
     TABLE_EACH (cell, cells)
         *cell = (struct slice){other, turn % 3 ? 4 : 21};
-    cells[place] = (struct slice){memmove(padded, text, strlen(text)), strlen(text)};
+    struct slice written = slice_of(text);
+    cells[place] = (struct slice){memmove(padded, written.data, written.size), written.size};
     struct unparsed left = number_parse_many(cells, 1, COUNT_OF(cells), '.', values);
     for (size_t i = 0; i < COUNT_OF(cells); i++)
         assert_true(i == place || values[i] == 1.25);
