@@ -22,6 +22,7 @@ struct splitter {
 
     struct csv_library *csv;
     struct json_tokener *json;
+    struct json_mould *mould;
     struct regex_match match;
     struct {
         struct dialect *dialect;
@@ -29,12 +30,20 @@ struct splitter {
     } learning; /* set while new names are added, instead of reported */
 };
 
+/* Where rows go that are split together: `width` cells and a record for each. */
+struct row_block {
+    struct slice *cells, *records;
+    size_t width, room;
+};
+
 struct format_kind {
     const char *name;
     bool is_open;           /* each record names its own fields */
     bool carries_time_over; /* a row with no time has that of the row before, as in a stack trace */
     bool has_no_devices;    /* so no key is inferred */
-    const char *time_column, *key_column; /* where the format settles them; the time is an epoch */
+    const char *time_column, *time_format, *key_column; /* where the format settles them */
+    const struct known_pattern
+        *pattern; /* that reads its lines, and can stand in for `recognise` */
     /* How sure it is that `head` is of this kind: 0 for not at all. */
     enum certainty {
         NOT_THIS,
@@ -47,6 +56,8 @@ struct format_kind {
                      const struct feed_settings *settings, struct error *error);
     /* Takes one record from `text`, into a cell for each of the dialect's fields. */
     enum record_status (*split)(struct splitter *splitter, struct slice *text, struct slice *cells);
+    /* Optional: the same for as many of the first records as are plain rows. Returns how many. */
+    size_t (*split_many)(struct splitter *splitter, struct slice text, struct row_block block);
     /* Adds the names in a record that gave RECORD_NEW_NAMES. Takes it from `text` if it is no row.
      */
     void (*learn)(struct splitter *splitter, struct dialect *dialect, struct schema *schema,
@@ -57,7 +68,9 @@ struct format_kind {
 };
 
 extern const struct format_kind format_access, format_columns, format_csv, format_json,
-    format_lines, format_logfmt, format_prometheus, format_regex, format_syslog;
+    format_graphite, format_haproxy, format_influx, format_iostat, format_klog, format_labelled,
+    format_lines, format_logfmt, format_ping, format_prometheus, format_regex, format_rfc5424,
+    format_syslog;
 
 bool format_kind_named(struct word name, const struct format_kind **kind, struct error *error);
 /* Chooses the kind of an input by its first lines, and lays it out. */
@@ -93,6 +106,8 @@ static inline enum record_status splitter_reject(struct splitter *splitter, cons
 /* The kind's split, with the rules that all kinds share. */
 enum record_status splitter_next(struct splitter *splitter, struct slice *text,
                                  struct slice *cells);
+/* Takes what rows it can in bulk, and returns how many. The rest are for splitter_next. */
+size_t splitter_next_many(struct splitter *splitter, struct slice *text, struct row_block block);
 void splitter_learn(struct splitter *splitter, struct dialect *dialect, struct schema *schema,
                     struct slice *text);
 void splitter_free(struct splitter *splitter);

@@ -1,7 +1,10 @@
 /* What the formats whose records name their own fields share. */
 #pragma once
 
+#include "feedtop/base/wide.h"
 #include "kind.h"
+
+enum { LINES_TESTED = 20 };
 
 struct named_record {
     struct splitter *splitter;
@@ -17,12 +20,24 @@ void named_put_anywhere(struct named_record *record, struct slice name, struct s
 enum record_status named_end(const struct named_record *record, struct slice start,
                              struct slice *text);
 
+/* As slice_equal, with no call, which would cost more than a short name does. */
+static inline bool names_equal(struct slice a, struct slice b) {
+    size_t same = 0;
+    if (a.size != b.size)
+        return false;
+    while (same + 8 <= a.size && word_at(a.data + same) == word_at(b.data + same))
+        same += 8;
+    while (same < a.size && a.data[same] == b.data[same])
+        same++;
+    return same == a.size;
+}
+
 /* A later value of one name replaces an earlier one. */
 static inline void named_put(struct named_record *record, struct slice name, struct slice value) {
     const struct splitter *splitter = record->splitter;
     uint32_t field = record->likely_field;
     if (field < record->width &&
-        slice_equal(name, names_get(&splitter->schema->names,
+        names_equal(name, names_get(&splitter->schema->names,
                                     splitter->dialect->column_of_field.items[field])))
         record->cells[record->likely_field++] = value;
     else
@@ -37,6 +52,8 @@ void named_learn(struct splitter *splitter, struct dialect *dialect, struct sche
 
 /* Whether more than half of the first lines that are not blank pass the test. */
 bool most_lines(struct slice head, bool (*passes)(struct slice line));
+/* A copy without the backslashes that stand before one of `escaped`. */
+struct slice without_backslashes(struct slice text, const char *escaped, struct arena *arena);
 /* Takes text in double quotes from the front of `line`, undoing backslashes before " and \. */
 bool take_quoted(struct slice *line, struct arena *arena, struct slice *text);
 /* Takes one name=value from the front of `line`, and the blanks after it. */
