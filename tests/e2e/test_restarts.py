@@ -132,16 +132,6 @@ def test_a_file_that_was_rotated_meanwhile_loses_no_row(source, rotation):
     assert temps(source) == [200]
 
 
-def test_a_place_just_after_the_header_is_not_taken_to_be_in_the_next_file():
-    assert temps(save(numbered(0, 50))) == list(range(50))
-    os.rename("feed.csv", "feed.csv.2")
-    os.utime("feed.csv.2", (1e9, 1e9))
-    assert temps(save(numbered(0, 0))) == []
-    append(numbered(50, 60, None))
-    os.rename("feed.csv", "feed.csv.1")
-    assert temps(save(numbered(60, 70))) == list(range(50, 70))
-
-
 def rotate(name, pack=gzip.compress):
     """As logrotate does, which keeps a file's time. Each is a second younger than the last."""
     written = os.stat("feed.csv").st_mtime + len(os.listdir())

@@ -1,6 +1,7 @@
 /*
- * The first byte chooses the settings, and the rest is a feed. It is inferred and read twice: in one
- * passage, and a line at a time with no bulk lane and other padding. Both must give the same rows.
+ * The first byte chooses the settings, and the rest is a feed. It is inferred and read twice: in
+ * one passage, and a line at a time with no bulk lane and other padding. Both must give the same
+ * rows.
  */
 #include "../../src/format/kind.h"
 #include "feedtop/base/time_format.h"
@@ -104,10 +105,9 @@ static bool read_by_lines(struct reading *reading, struct slice text) {
 }
 
 static bool infer(struct reading *reading, const struct setting *setting, struct slice text) {
-    struct slice head =
-                     setting->is_stream || setting->is_sampled
-                         ? slice_whole_lines(slice_first(text, text.size / 2))
-                         : text,
+    struct slice head = setting->is_stream || setting->is_sampled
+                            ? slice_whole_lines(slice_first(text, text.size / 2))
+                            : text,
                  rest = slice_from(text, head.size);
     struct specimen specimen = {"feed",
                                 slice_copy(&reading->parsed.batch.arena, head),

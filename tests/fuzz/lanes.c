@@ -25,6 +25,20 @@ static void compare_csv(struct splitter *splitter, struct slice text, char delim
     require_same_cells(MIN(library.count, COLUMN_LIMIT));
 }
 
+/* The lane passes any value that starts like a number on as it is written, and it then counts as
+ * invalid. json-c would refuse the object, or write the number in its own way. */
+static bool has_odd_number(struct slice object) {
+    static struct regex *odd;
+    struct regex_match match = {0};
+    odd = odd ? odd
+              : regex_new(slice_of("\"\\s*:\\s*+(?=[-\\d])(?!(0|-?[1-9]\\d{0,17}|-?(0|[1-9]\\d*)"
+                                   "(\\.\\d+|(\\.\\d+)?[eE][-+]?\\d+))[,} \\t\\r\\n])"),
+                          (struct place){0}, &(struct error){0});
+    bool has_one = regex_find(odd, object, 0, &match);
+    regex_match_free(&match);
+    return has_one;
+}
+
 static void compare_json(struct arena *arena, struct slice text) {
     struct schema schema = {0};
     struct dialect dialect = {.kind = &format_json};
@@ -33,9 +47,13 @@ static void compare_json(struct arena *arena, struct slice text) {
     named_learn(&splitter, &dialect, &schema, &lane_rest);
     struct named_record lane = named_begin(&splitter, by_lane),
                         library = named_begin(&splitter, by_library);
-    if (json_lane_split(&lane, &lane_rest)) {
+    if (json_lane_split(&lane, &lane_rest) &&
+        !has_odd_number(slice_between(text.data, lane_rest.data))) {
         REQUIRE(json_library_split(&library, &text) == RECORD_ROW);
-        REQUIRE(lane_rest.size == text.size && !library.has_new_names);
+        /* json-c also takes the space after the object. */
+        REQUIRE(text.size <= lane_rest.size && !library.has_new_names);
+        struct slice between = slice_between(lane_rest.data, text.data);
+        REQUIRE(strspn(between.data, " \t\r\n") >= between.size);
         require_same_cells(lane.width);
     }
     splitter_free(&splitter);
