@@ -32,8 +32,9 @@ static void prepare(void) {
     fixture_add_rows(&pumps.text, ROWS, 2 * SECOND);
     fixture_feed_read(&pumps);
     /* The fuzzed feed is made from this one, which gives the rows their devices and clocks. */
-    struct pipeline *parent = pipeline_new((struct pipeline_plan){
-        &(struct settings){0}, &pumps.settings, &pumps.reader->schema, .memory = 1U << 30});
+    struct settings none = {0};
+    struct pipeline *parent = pipeline_new(
+        (struct pipeline_plan){&none, &pumps.settings, &pumps.reader->schema, .memory = 1U << 30});
     pipeline_apply(parent, &pumps.parsed.batch, true);
     pipeline_free(parent);
 

@@ -96,7 +96,7 @@ static void compare_times(const struct slice *cells, size_t count, const char *f
 void require_lanes_to_agree(struct slice text, const char *time_format) {
     struct arena arena = {0};
     struct splitter splitter = {.arena = &arena, .is_last = true};
-    struct slice cells[CELLS_TRIED];
+    struct slice cells[CELLS_TRIED] = {0};
     size_t count = 0;
     for (int tried = 0; text.size > 0 && tried < LINES_TRIED; tried++) {
         for (const char *delimiter = ",;\t"; *delimiter; delimiter++)

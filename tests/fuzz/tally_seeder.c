@@ -33,9 +33,10 @@ static void save_tally(const struct fixture_feed *feed, size_t rows, bool is_com
 
 int main(void) {
     static const size_t sizes[] = {1, 20, BLOCK_ROWS + 1, 2 * BLOCK_ROWS + 1};
-    static struct fixture_feed feed = {{"pumps"}};
+    struct fixture_feed feed = {{"pumps"}};
     fixture_add_rows(&feed.text, 30, SECOND);
     fixture_feed_read(&feed);
+    REQUIRE(feed.reader);
     TABLE_EACH (rows, sizes) {
         save_tally(&feed, *rows, false);
         save_tally(&feed, *rows, true);
