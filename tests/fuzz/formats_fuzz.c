@@ -17,7 +17,7 @@ struct setting {
 
 /* The seeds start with 0, which is the first of these. */
 static const struct setting settings[] = {
-    {0},
+    {.is_stream = false},
     {.is_stream = true},
     {.is_sampled = true},
     {.is_in_rome = true},
@@ -25,14 +25,14 @@ static const struct setting settings[] = {
     {{.decimal = ',', .delimiter = ';'}},
     {{.header = HEADER_NONE}},
     {{.header = 2}},
-    {{.format.text = "csv"}},
-    {{.format.text = "columns"}},
-    {{.format.text = "json"}},
-    {{.format.text = "logfmt"}},
-    {{.format.text = "access"}},
-    {{.format.text = "syslog"}},
-    {{.format.text = "lines"}},
-    {{.format.text = "regex", .pattern.text = "^(?<time>[^,]*),(?<device>\\w+)?(?<rest>.*)"}},
+    {.feed.format = {"csv"}},
+    {.feed.format = {"columns"}},
+    {.feed.format = {"json"}},
+    {.feed.format = {"logfmt"}},
+    {.feed.format = {"access"}},
+    {.feed.format = {"syslog"}},
+    {.feed.format = {"lines"}},
+    {.feed = {.format = {"regex"}, .pattern = {"^(?<time>[^,]*),(?<device>\\w+)?(?<rest>.*)"}}},
 };
 
 struct reading {
