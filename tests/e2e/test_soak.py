@@ -76,9 +76,10 @@ class Soak:
         self.monitor.waits_until(lambda: Path("store.db.sock").exists())
 
     def open_terminal(self, *arguments):
-        leaks = save("leak:libtinfo\nleak:libncurses\n", "kept-by-ncurses.txt")
+        """ncurses keeps its terminals to the end, and the console's mouse library leaks."""
+        leaks = save("leak:libtinfo\nleak:libncurses\n", "not-ours.txt")
         terminal = self.stack.enter_context(Terminal(
-            *arguments, size=(100, 30), ASAN_OPTIONS="",
+            *arguments, size=(100, 30), ASAN_OPTIONS="", NCURSES_GPM_TERMS="none",
             LSAN_OPTIONS=f"suppressions={leaks}:print_suppressions=0"))
         terminal.shows("pumps")
         self.terminals.append(terminal)

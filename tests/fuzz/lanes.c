@@ -25,18 +25,28 @@ static void compare_csv(struct splitter *splitter, struct slice text, char delim
     require_same_cells(MIN(library.count, COLUMN_LIMIT));
 }
 
-/* The lane passes any value that starts like a number on as it is written, and it then counts as
- * invalid. json-c would refuse the object, or write the number in its own way. */
-static bool has_odd_number(struct slice object) {
+/*
+ * The two differ on purpose over these. The lane passes on whatever starts like a number as it is
+ * written, where json-c refuses the object or rewrites the number. And of a name that comes twice,
+ * json-c forgets the first one's nested fields.
+ */
+#define PLAIN_NUMBER "(?:0|-?[1-9]\\d{0,17}|-?(?:0|[1-9]\\d*)(?:\\.\\d+|(?:\\.\\d+)?[eE][-+]?\\d+))"
+#define ODD_NUMBER "\"\\s*:\\s*+(?=[-\\d])(?!" PLAIN_NUMBER "[,} \\t\\r\\n])"
+#define REPEATED_NAME "(\"[^\"]*\")\\s*:(?s).*\\1\\s*:"
+
+/* The regex is over UTF-8, so it is given a copy in ASCII. */
+static bool is_odd(struct slice object, struct arena *arena) {
     static struct regex *odd;
     struct regex_match match = {0};
+    char *ascii = (char *)slice_copy(arena, object).data;
+    for (size_t i = 0; i < object.size; i++)
+        ascii[i] = (char)(ascii[i] & 0x80 ? '?' : ascii[i]);
     odd = odd ? odd
-              : regex_new(slice_of("\"\\s*:\\s*+(?=[-\\d])(?!(0|-?[1-9]\\d{0,17}|-?(0|[1-9]\\d*)"
-                                   "(\\.\\d+|(\\.\\d+)?[eE][-+]?\\d+))[,} \\t\\r\\n])"),
-                          (struct place){0}, &(struct error){0});
-    bool has_one = regex_find(odd, object, 0, &match);
+              : regex_new(slice_of(ODD_NUMBER "|" REPEATED_NAME), (struct place){0},
+                          &(struct error){0});
+    bool is_found = regex_find(odd, slice_of(ascii), 0, &match);
     regex_match_free(&match);
-    return has_one;
+    return is_found;
 }
 
 static void compare_json(struct arena *arena, struct slice text) {
@@ -48,7 +58,7 @@ static void compare_json(struct arena *arena, struct slice text) {
     struct named_record lane = named_begin(&splitter, by_lane),
                         library = named_begin(&splitter, by_library);
     if (json_lane_split(&lane, &lane_rest) &&
-        !has_odd_number(slice_between(text.data, lane_rest.data))) {
+        !is_odd(slice_between(text.data, lane_rest.data), arena)) {
         REQUIRE(json_library_split(&library, &text) == RECORD_ROW);
         /* json-c also takes the space after the object. */
         REQUIRE(text.size <= lane_rest.size && !library.has_new_names);
