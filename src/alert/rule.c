@@ -80,9 +80,9 @@ static bool has_held(struct checker *checker, uint32_t device, const struct verd
         return true;
     if (device >= rule->waits.count)
         ARRAY_RESIZE(&rule->waits, (size_t)device + 1);
-    struct wait *wait = &rule->waits.items[device];
+    struct rule_wait *wait = &rule->waits.items[device];
     if (rule->phases.items[device] == PHASE_CALM || time < wait->since) {
-        *wait = (struct wait){time, rule->phases.items[device] == PHASE_CALM ? 0 : wait->rows};
+        *wait = (struct rule_wait){time, rule->phases.items[device] == PHASE_CALM ? 0 : wait->rows};
         enter_phase(rule, device, PHASE_PENDING);
         rule_schedule(rule, device);
     }

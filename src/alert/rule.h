@@ -17,7 +17,7 @@ struct timed_device {
     bool is_overdue, is_listed;
 };
 
-struct wait {
+struct rule_wait {
     timestamp since;
     int64_t rows;
 };
@@ -26,7 +26,7 @@ struct rule {
     struct expr *when, *clear;
     struct template *message;
     ARRAY(uint8_t) phases; /* by device, as are the next two */
-    ARRAY(struct wait) waits;
+    ARRAY(struct rule_wait) waits;
     ARRAY(struct timed_device) devices;
 
     bool is_each;

@@ -87,8 +87,11 @@ void descriptors_raise_limit(void) {
     struct rlimit limit;
     if (getrlimit(RLIMIT_NOFILE, &limit) != 0)
         return;
+    /* macOS says that there is no hard limit, and yet has one. */
+    rlim_t present = limit.rlim_cur;
     limit.rlim_cur = limit.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &limit);
+    while (limit.rlim_cur > present && setrlimit(RLIMIT_NOFILE, &limit) != 0)
+        limit.rlim_cur /= 2;
 }
 
 bool doorbell_open(struct doorbell *bell, struct error *error) {

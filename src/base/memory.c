@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#ifdef __GLIBC__
+#if defined(__GLIBC__) && !defined(FEEDTOP_PORTABLE)
 #include <malloc.h>
 
 void memory_keep_freed(void) {

@@ -10,6 +10,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+extern char **environ; // NOLINT(readability-redundant-declaration): macOS declares it nowhere
+
 enum { COMPLAINT_SIZE = 400 };
 #define TIME_TO_TIDY_UP (500 * MILLISECOND)
 

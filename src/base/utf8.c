@@ -8,8 +8,11 @@
 
 static locale_t utf8_locale;
 
+/* Older macOS has only the second. */
 static void load_utf8_locale(void) {
-    utf8_locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    static const char *const names[] = {"C.UTF-8", "en_US.UTF-8"};
+    for (size_t i = 0; i < COUNT_OF(names) && !utf8_locale; i++)
+        utf8_locale = newlocale(LC_CTYPE_MASK, names[i], (locale_t)0);
 }
 
 /* Switches this thread to UTF-8, and returns the locale to go back to. */
@@ -67,8 +70,8 @@ struct slice utf8_first(struct slice text, size_t size) {
 void utf8_add_in_case(struct buffer *out, struct slice text, bool upper) {
     locale_t users = enter_utf8();
     while (text.size > 0) {
-        wint_t character = utf8_take(&text);
-        utf8_add(out, upper ? towupper(character) : towlower(character));
+        wint_t character = (wint_t)utf8_take(&text);
+        utf8_add(out, (uint32_t)(upper ? towupper(character) : towlower(character)));
     }
     uselocale(users);
 }

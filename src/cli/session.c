@@ -2,6 +2,7 @@
 
 #include "check.h"
 #include "feedtop/base/file.h"
+#include "feedtop/base/system.h"
 #include "feedtop/base/thread.h"
 #include "feedtop/data/lineage.h"
 #include "feedtop/source/source.h"
@@ -54,7 +55,7 @@ static struct stat status_of(const char *path) {
 
 static bool are_alike(struct stat a, struct stat b) {
     return a.st_ino == b.st_ino && a.st_size == b.st_size &&
-           memcmp(&a.st_mtim, &b.st_mtim, sizeof a.st_mtim) == 0;
+           memcmp(&STATUS_MODIFIED(a), &STATUS_MODIFIED(b), sizeof(struct timespec)) == 0;
 }
 
 bool session_begin(struct session *session, struct invocation *invocation, struct error *error) {

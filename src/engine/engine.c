@@ -284,7 +284,7 @@ static void sleep_until(struct engine *engine, timestamp wake_at) {
         }
     }
     int milliseconds = (int)CLAMP((wake_at - now + MILLISECOND - 1) / MILLISECOND, 0, INT32_MAX);
-    if (poll(engine->polled.items, engine->polled.count, milliseconds) > 0 &&
+    if (poll(engine->polled.items, (nfds_t)engine->polled.count, milliseconds) > 0 &&
         engine->polled.items[0].revents)
         doorbell_answer(&engine->bell);
     if (engine->keeper && engine->polled.items[1].revents)

@@ -1,5 +1,6 @@
 #include "shelf.h"
 
+#include "feedtop/base/system.h"
 #include "feedtop/database/database.h"
 #include "feedtop/sim/sim.h"
 
@@ -87,8 +88,8 @@ static uint64_t look_at_files(const struct table_settings *settings) {
             struct stat status = {0};
             stat(found.gl_pathv[i], &status);
             const uint64_t signs[] = {status.st_ino, (uint64_t)status.st_size,
-                                      (uint64_t)status.st_ctim.tv_sec,
-                                      (uint64_t)status.st_ctim.tv_nsec};
+                                      (uint64_t)STATUS_CHANGED(status).tv_sec,
+                                      (uint64_t)STATUS_CHANGED(status).tv_nsec};
             TABLE_EACH (sign, signs)
                 hash = hash_combine(hash + 1, *sign);
         }

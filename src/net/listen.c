@@ -1,6 +1,7 @@
 #include "feedtop/net/listen.h"
 
 #include "feedtop/base/address.h"
+#include "feedtop/base/system.h"
 
 #include <errno.h>
 #include <netdb.h>
@@ -15,7 +16,7 @@ static void set_option(int descriptor, int name, int value) {
 }
 
 static int bind_to(const struct addrinfo *where) {
-    int descriptor = socket(where->ai_family, where->ai_socktype | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    int descriptor = socket_open(where->ai_family, where->ai_socktype, SOCKET_NEVER_BLOCKS);
     bool is_stream = where->ai_socktype == SOCK_STREAM;
     if (descriptor < 0)
         return -1;
@@ -59,7 +60,7 @@ int net_listen(struct word address, struct error *error) {
 }
 
 int net_accept(int listener) {
-    int descriptor = accept4(listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+    int descriptor = socket_accept(listener);
     if (descriptor >= 0)
         set_option(descriptor, SO_KEEPALIVE, 1);
     return descriptor;

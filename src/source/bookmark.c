@@ -1,6 +1,7 @@
 #include "bookmark.h"
 
 #include "feedtop/base/file.h"
+#include "feedtop/base/system.h"
 #include "feedtop/base/text.h"
 #include "feedtop/base/timestamp.h"
 
@@ -76,8 +77,9 @@ bool bookmark_open_rotated(struct bookmark bookmark, const char *path, struct de
         int descriptor =
             is_wanted ? openat(dirfd(folder), entry->d_name, O_RDONLY | O_CLOEXEC) : -1;
         if (descriptor >= 0)
-            *ARRAY_PUSH(&siblings) = (struct sibling){
-                descriptor, status.st_mtim.tv_sec * SECOND + status.st_mtim.tv_nsec / 1000};
+            *ARRAY_PUSH(&siblings) =
+                (struct sibling){descriptor, STATUS_MODIFIED(status).tv_sec * SECOND +
+                                                 STATUS_MODIFIED(status).tv_nsec / 1000};
     }
     ARRAY_SORT(&siblings, compare_siblings);
     ARRAY_EACH (sibling, &siblings) {

@@ -76,7 +76,7 @@ static enum source_status open_member(struct source *source, const char *path,
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return SOURCE_WAITING;
-    uint64_t numbers[] = {status.st_dev, status.st_ino};
+    uint64_t numbers[] = {(uint64_t)status.st_dev, status.st_ino};
     struct text identity = text_of((struct slice){(const char *)numbers, sizeof numbers}),
                 name = text_of(slice_of(path));
     if (names_find(&search->identities, identity) != NO_ID ||

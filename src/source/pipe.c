@@ -1,8 +1,8 @@
 /* Anything that is read once, from start to end: a pipe, a FIFO, a socket or a device. */
+#include "feedtop/base/system.h"
 #include "kinds.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <unistd.h>
 
@@ -35,8 +35,5 @@ void pipe_source_adopt(struct source *source, int descriptor) {
 
 void pipe_source_listen(struct source *source, int descriptor) {
     source->wake_descriptor = descriptor;
-#ifdef F_SETPIPE_SZ
-    fcntl(descriptor, F_SETPIPE_SZ,
-          1024 * 1024); /* lets the writer run on while a chunk is applied */
-#endif
+    pipe_widen(descriptor);
 }

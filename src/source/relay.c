@@ -203,7 +203,8 @@ bool relay_poll(struct relay *relay, struct pollfd *polled, size_t count, timest
     timestamp wait = CLAMP(MIN(longest, relay->ends_at - steady_clock()), 0, HOUR);
     polled[0] = (struct pollfd){relay->room.descriptor, POLLIN};
     if (!relay_is_over(relay) &&
-        poll(polled, count, (int)((wait + MILLISECOND - 1) / MILLISECOND)) > 0 && polled[0].revents)
+        poll(polled, (nfds_t)count, (int)((wait + MILLISECOND - 1) / MILLISECOND)) > 0 &&
+        polled[0].revents)
         doorbell_answer(&relay->room);
     return !relay_is_over(relay);
 }

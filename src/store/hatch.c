@@ -1,6 +1,8 @@
 /* A datagram holds wishes, each as five fields that end in a NUL. */
 #include "feedtop/store/hatch.h"
 
+#include "feedtop/base/system.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -20,7 +22,7 @@ struct hatch_address {
     int folder;
 };
 
-/* An address is short, so a long path is reached through its folder's descriptor. */
+/* An address is short, so on Linux a long path is reached through its folder's descriptor. */
 static struct hatch_address address_of(const char *store) {
     struct hatch_address address = {{.sun_family = AF_UNIX}, -1};
     char *path = realpath(store, NULL), *name = path ? strrchr(path, '/') : NULL;
@@ -52,14 +54,12 @@ static void release(struct hatch_address address, int descriptor) {
 
 int hatch_open(const char *store, struct error *error) {
     struct hatch_address address = address_of(store);
-    int descriptor = socket(AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    int descriptor = socket_open(AF_UNIX, SOCK_DGRAM, SOCKET_NEVER_BLOCKS);
     remove_socket(&address);
     errno = ENAMETOOLONG;
-    /* The socket's file is made with this mode, so it is never open to others for a moment. */
-    bool is_open =
-        (address.socket.sun_path[0] && descriptor >= 0 && fchmod(descriptor, 0600) == 0 &&
-         bind(descriptor, (struct sockaddr *)&address.socket, sizeof address.socket) == 0) ||
-        error_set(error, "%s.sock: %s", store, strerror(errno));
+    bool is_open = (address.socket.sun_path[0] && descriptor >= 0 &&
+                    socket_bind_private(descriptor, &address.socket)) ||
+                   error_set(error, "%s.sock: %s", store, strerror(errno));
     release(address, is_open ? -1 : descriptor);
 
     return is_open ? descriptor : -1;
@@ -96,7 +96,7 @@ void hatch_close(int descriptor, const char *store) {
 
 bool hatch_is_deserted(const char *store) {
     struct hatch_address address = address_of(store);
-    int descriptor = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    int descriptor = socket_open(AF_UNIX, SOCK_DGRAM, SOCKET_BLOCKS);
     bool is_deserted =
         connect(descriptor, (struct sockaddr *)&address.socket, sizeof address.socket) != 0 &&
         errno == ECONNREFUSED;
@@ -107,7 +107,7 @@ bool hatch_is_deserted(const char *store) {
 bool hatch_send(const char *store, const struct wish *wishes, size_t count, struct error *error) {
     struct hatch_address address = address_of(store);
     struct buffer datagram = {0};
-    int descriptor = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    int descriptor = socket_open(AF_UNIX, SOCK_DGRAM, SOCKET_BLOCKS);
     bool is_sent =
         setsockopt(descriptor, SOL_SOCKET, SO_SNDTIMEO, &(struct timeval){1},
                    sizeof(struct timeval)) == 0 &&

@@ -1,10 +1,10 @@
 /* Opening a store: its permissions, its lock, its format and its health. */
 #include "feedtop/base/file.h"
+#include "feedtop/base/system.h"
 #include "sql.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -26,7 +26,7 @@ static int open_file(struct store *store) {
         open(store->path, (writes ? O_RDWR | O_CREAT : O_RDONLY) | O_NONBLOCK | O_CLOEXEC, 0600);
     if (descriptor < 0)
         error_set(&store->failure, "%s: %s", store->path, strerror(errno));
-    else if (writes && flock(descriptor, LOCK_EX | LOCK_NB) != 0)
+    else if (writes && !file_claim(descriptor))
         error_set(
             &store->failure,
             "%s is in use by another feedtop; stop that one, or look at it with feedtop attach",

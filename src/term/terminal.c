@@ -1,6 +1,7 @@
 #include "feedtop/term/terminal.h"
 
 #include "feedtop/base/file.h"
+#include "feedtop/base/system.h"
 
 #define NCURSES_NOMACROS
 #include <curses.h>
@@ -127,9 +128,9 @@ static SCREEN *open_screen(void) {
 }
 
 bool terminal_open(struct error *error) {
-    terminal.keys = fopen("/dev/tty", "r+e");
+    terminal.keys = fopen(terminal_device(), "r+e");
     if (!terminal.keys)
-        return error_set(error, "/dev/tty: %s", strerror(errno));
+        return error_set(error, "%s: %s", terminal_device(), strerror(errno));
     if (!doorbell_open(&terminal.bell, error))
         return false;
     handle_signals(on_signal, on_fault);
@@ -204,7 +205,9 @@ bool terminal_read_key(struct keystroke *keystroke) {
     if (kind == OK && code == ('L' & 0x1F))
         clearok(curscr, TRUE);
     else if (kind == OK)
-        keystroke->key = code == '\r' ? INPUT_ENTER : code == '\b' ? INPUT_BACKSPACE : code;
+        keystroke->key = code == '\r'   ? INPUT_ENTER
+                         : code == '\b' ? INPUT_BACKSPACE
+                                        : (uint32_t)code;
     else if (kind == KEY_CODE_YES && code == KEY_MOUSE)
         *keystroke = read_mouse();
     TABLE_EACH (special, special_keys)
