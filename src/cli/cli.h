@@ -2,6 +2,7 @@
 
 #include "feedtop/config/config.h"
 #include "feedtop/engine/engine.h"
+#include "feedtop/manual/manual.h"
 #include "feedtop/sim/sim.h"
 
 #define FEEDTOP_VERSION "0.1.0"
@@ -26,6 +27,7 @@ struct cli_options {
     unsigned emitted;
     const struct output_style *style;
     enum severity fail_on;
+    const struct manual_form *generated;
 };
 
 struct invocation {
@@ -41,6 +43,7 @@ struct invocation {
 
 enum { FEED_TABLE, CLI_TABLE };
 extern const struct option_table cli_option_table;
+extern const struct manual feedtop_manual;
 
 /* Whether the file is one of the feeds' sources. */
 bool invocation_reads(const struct invocation *invocation, const char *path);
@@ -59,6 +62,9 @@ int invocation_status(const struct invocation *invocation, const struct engine *
 typedef int command(struct invocation *invocation, struct error *error);
 command command_watch, command_run, command_check, command_report, command_demo, command_attach,
     command_learn;
+
+/* Each has its summary as its value. */
+struct words demo_names(struct arena *arena);
 
 /* These take settled settings. */
 command show_dashboard, print_snapshot, print_results;

@@ -39,11 +39,24 @@ static int print_raw(const struct simulation *simulation, struct invocation *inv
     return status;
 }
 
-static int print_list(struct demos demos, struct error *error) {
+struct words demo_names(struct arena *arena) {
+    struct demos demos = {0};
+    demos_list(&demos, arena);
+    struct word *names = ARENA_NEW(arena, struct word, demos.count);
+    size_t count = 0;
+    ARRAY_EACH (demo, &demos) {
+        struct slice comment = slice_of(demo->config + strlen("# "));
+        names[count++] =
+            (struct word){demo->name, slice_copy(arena, slice_cut(&comment, '\n')).data};
+    }
+    ARRAY_FREE(&demos);
+    return (struct words){names, count};
+}
+
+static int print_list(struct words names, struct error *error) {
     struct buffer list = {0};
-    ARRAY_EACH (demo, &demos)
-        buffer_printf(&list, "%-16s%.*s\n", demo->name, (int)strcspn(demo->config + 2, "\n"),
-                      demo->config + 2);
+    ARRAY_EACH (name, &names)
+        buffer_printf(&list, "%-16s%s\n", name->text, name->value);
     int status = print_text(buffer_slice(&list), error);
     buffer_free(&list);
     return status;
@@ -74,14 +87,14 @@ int command_demo(struct invocation *invocation, struct error *error) {
     struct cli_options *options = &invocation->options;
     struct command_line *line = &invocation->line;
     const char *name = line->operands.count ? line->operands.items[0].text : "fleet";
+    if (strcmp(name, "list") == 0)
+        return print_list(demo_names(&invocation->settings.arena), error);
     struct demos demos = {0};
     demos_list(&demos, &invocation->settings.arena);
-    int status = strcmp(name, "list") == 0                            ? print_list(demos, error)
-                 : choose_demo(demos, name, &invocation->demo, error) ? EXIT_DONE
-                                                                      : -1;
+    bool is_chosen = choose_demo(demos, name, &invocation->demo, error);
     ARRAY_FREE(&demos);
-    if (!invocation->demo.name)
-        return status;
+    if (!is_chosen)
+        return -1;
     if (options->wants_config)
         return print_text(slice_of(invocation->demo.config), error);
 

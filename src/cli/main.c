@@ -7,24 +7,6 @@
 #include <stdio.h>
 #include <unistd.h>
 
-static const struct {
-    const char *name, *usage, *help;
-    command *run;
-} commands[] = {
-    {"", "[OPTIONS] SOURCE...", "the dashboard; it reads what is there, then follows",
-     command_watch},
-    {"run", "[OPTIONS] SOURCE...", "prints windows and alerts, with no screen", command_run},
-    {"check", "[OPTIONS] SOURCE...", "prints all that was inferred, as a config", command_check},
-    {"report", "[OPTIONS] SOURCE... -o PATH", "writes the deep profile, as HTML or JSON",
-     command_report},
-    {"attach", "STORE", "the dashboard on a monitor's --store, or on a group's kafka:// summaries",
-     command_attach},
-    {"demo", "[NAME]", "simulated feeds in which things go wrong; demo list names them",
-     command_demo},
-    {"learn", "[LESSON [SOURCE]]", "lessons on stream concepts, one event at a time",
-     command_learn},
-};
-
 int print_text(struct slice text, struct error *error) {
     if (file_write_all(STDOUT_FILENO, text))
         return EXIT_DONE;
@@ -41,28 +23,27 @@ void print_remark(const struct settings *settings, const char *text) {
     buffer_free(&visible);
 }
 
-static int print_help(struct error *error) {
-    struct buffer help = {0};
-    buffer_add_string(&help, "feedtop: top for data feeds\n\n");
-    TABLE_EACH (entry, commands)
-        buffer_printf(&help, "  feedtop %s%s%s\n      %s\n", entry->name, *entry->name ? " " : "",
-                      entry->usage, entry->help);
-    buffer_add_string(&help, "\nA SOURCE is a file, a quoted glob, a FIFO, exec:COMMAND, or - for "
-                             "standard input.\n\nOptions:\n");
-    options_print_help(&cli_option_table, &help);
-    buffer_add_string(
-        &help, "\nHow to read a feed. Each is also a config key, and is inferred if left out:\n");
-    options_print_help(&feed_options, &help);
-    buffer_add_string(
-        &help,
-        "\nExamples:\n"
-        "  feedtop pumps.csv --alert 'temp > 80'\n"
-        "  tail -n +1 -f pumps.csv | feedtop\n"
-        "  feedtop run --window 1h --as csv pumps.csv > hourly.csv\n"
-        "  feedtop check pumps.csv > pumps.yaml\n"
-        "\nExit status: 0 done, 1 failed, 2 wrong usage or config, 3 --fail-on or --strict.\n");
-    int status = print_text(buffer_slice(&help), error);
-    buffer_free(&help);
+/* Takes the first operand if it names a command. Otherwise it is the dashboard. */
+static const struct command_entry *take_command(struct command_line *line) {
+    COMMAND_EACH (entry, &feedtop_manual) {
+        if (*entry->name && line->operands.count > 0 &&
+            strcmp(line->operands.items[0].text, entry->name) == 0) {
+            ARRAY_REMOVE(&line->operands, 0, 1);
+            return entry;
+        }
+    }
+    return feedtop_manual.commands;
+}
+
+static int print_manual(struct invocation *invocation, struct error *error) {
+    const struct manual_form *form = invocation->options.generated;
+    struct buffer text = {0};
+    if (form)
+        form->write(&feedtop_manual, &invocation->settings.arena, &text);
+    else
+        manual_write_help(&feedtop_manual, take_command(&invocation->line), &text);
+    int status = print_text(buffer_slice(&text), error);
+    buffer_free(&text);
     return status;
 }
 
@@ -75,8 +56,11 @@ static int dispatch(char **arguments, struct invocation *invocation, struct erro
         !command_line_apply(line, CLI_TABLE, &invocation->options, arena, error))
         return -1;
     const char *first = line->operands.count ? line->operands.items[0].text : "";
-    if (invocation->options.wants_help || (strcmp(first, "help") == 0 && access(first, F_OK) != 0))
-        return print_help(error);
+    bool says_help = strcmp(first, "help") == 0 && access(first, F_OK) != 0;
+    if (says_help)
+        ARRAY_REMOVE(&line->operands, 0, 1);
+    if (says_help || invocation->options.wants_help || invocation->options.generated)
+        return print_manual(invocation, error);
     if (invocation->options.wants_version)
         return print_text(slice_of("feedtop " FEEDTOP_VERSION "\n"), error);
     if (invocation->options.store.text &&
@@ -86,13 +70,7 @@ static int dispatch(char **arguments, struct invocation *invocation, struct erro
                  "feedtop attach FILE");
         return -1;
     }
-    for (size_t i = 1; i < COUNT_OF(commands); i++) {
-        if (strcmp(first, commands[i].name) == 0) {
-            ARRAY_REMOVE(&line->operands, 0, 1);
-            return commands[i].run(invocation, error);
-        }
-    }
-    return commands[0].run(invocation, error);
+    return take_command(line)->run(invocation, error);
 }
 
 int main(int count, char **arguments) {

@@ -31,7 +31,7 @@ static bool read_feeds(const struct node *node, void *field, struct arena *arena
 }
 
 /* A table is read as a feed is, so it shares those keys. */
-static struct option_table all_table_options(struct arena *arena) {
+struct option_table config_table_options(struct arena *arena) {
     static const char shared[] =
         "source from format pattern delimiter decimal encoding header columns types missing "
         "time_format zone rename explode key where derive keep "
@@ -68,7 +68,7 @@ static void complete_table(struct table_settings *table, struct arena *arena) {
 static bool read_tables(const struct node *node, void *field, struct arena *arena,
                         struct error *error) {
     struct settings *settings = field;
-    struct option_table options = all_table_options(arena);
+    struct option_table options = config_table_options(arena);
     if (node->kind == NODE_SCALAR && !*node->text)
         return true;
     if (!expect_map(node, "tables: {sites: {source: sites.csv, key: device}}", error))
@@ -119,19 +119,25 @@ static bool read_sinks(const struct node *node, void *field, struct arena *arena
     return true;
 }
 
+static const struct option sections[] = {
+    {"feeds", OPTION_MAP, 0, read_feeds, NULL, "the feeds, by name"},
+    {"tables", OPTION_MAP, 0, read_tables, NULL, "reference data to look rows up in, by name"},
+    {"shapes", OPTION_MAP, offsetof(struct settings, shapes), option_read_pairs, NULL,
+     "GeoJSON files, by name"},
+    {"models", OPTION_MAP, offsetof(struct settings, models), option_read_pairs, NULL,
+     "PMML files, by name"},
+    {"alerts", OPTION_MAP, 0, read_alerts, NULL,
+     "rules, by name; or a built-in watch's tuning, or off"},
+    {"sinks", OPTION_MAP, 0, read_sinks, NULL, "where alerts and rows go, by name"},
+};
+
+const struct option_table config_sections = {sections, COUNT_OF(sections)};
+
 bool config_load_text(struct settings *settings, struct slice yaml, const char *origin,
                       struct error *error) {
-    static const struct option sections[] = {
-        {.name = "feeds", .read = read_feeds},
-        {.name = "tables", .read = read_tables},
-        {.name = "shapes", .offset = offsetof(struct settings, shapes), .read = option_read_pairs},
-        {.name = "models", .offset = offsetof(struct settings, models), .read = option_read_pairs},
-        {.name = "alerts", .read = read_alerts},
-        {.name = "sinks", .read = read_sinks}};
     const struct node *root = yaml_read(yaml, origin, &settings->secrets, &settings->arena, error);
     return root && expect_map(root, "feeds: {pumps: {source: pumps.csv}}", error) &&
-           options_apply(root, &(struct option_table){sections, COUNT_OF(sections)}, settings,
-                         &settings->arena, error);
+           options_apply(root, &config_sections, settings, &settings->arena, error);
 }
 
 static bool has_scheme(const char *address) {

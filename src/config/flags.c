@@ -1,7 +1,5 @@
 #include "feedtop/config/config.h"
 
-enum { HELP_INDENT = 26 };
-
 struct parse {
     struct command_line *line;
     const struct option_table *const *tables;
@@ -10,7 +8,7 @@ struct parse {
     struct error *error;
 };
 
-static const char *flag_name(const struct option *option, struct arena *arena) {
+const char *flag_name(const struct option *option, struct arena *arena) {
     char *name = arena_printf(arena, "--%s", option->name);
     for (char *at = name; (at = strchr(at, '_'));)
         *at = '-';
@@ -24,12 +22,13 @@ static bool find_flag(const struct parse *parse, const char *written, struct fla
         for (flag->option = table->options; flag->option < table->options + table->count;
              flag->option++) {
             const char *name = flag_name(flag->option, parse->arena);
-            if (flag->option->help && (strcmp(written, name) == 0 ||
-                                       (written[1] == flag->option->letter && !written[2]))) {
+            if (option_is_flag(flag->option) &&
+                (strcmp(written, name) == 0 ||
+                 (written[1] == flag->option->letter && !written[2]))) {
                 buffer_free(&hint.choices);
                 return true;
             }
-            if (flag->option->help)
+            if (option_is_flag(flag->option))
                 hint_offer(&hint, name);
         }
     }
@@ -146,18 +145,4 @@ bool command_line_apply(const struct command_line *line, size_t table, void *tar
 void command_line_free(struct command_line *line) {
     ARRAY_FREE(&line->flags);
     ARRAY_FREE(&line->operands);
-}
-
-void options_print_help(const struct option_table *table, struct buffer *out) {
-    struct arena arena = {0};
-    for (const struct option *option = table->options; option < table->options + table->count;
-         option++) {
-        if (!option->help)
-            continue;
-        const char *letter = option->letter ? arena_printf(&arena, "-%c, ", option->letter) : "";
-        const char *usage = arena_printf(&arena, "%s%s %s", letter, flag_name(option, &arena),
-                                         option->placeholder ? option->placeholder : "");
-        buffer_printf(out, "  %-*s%s\n", HELP_INDENT - 2, usage, option->help);
-    }
-    arena_free(&arena);
 }

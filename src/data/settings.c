@@ -198,18 +198,24 @@ static bool read_tolerance(const struct node *node, void *field, struct arena *a
 
 #define INSPECT(field) offsetof(struct inspection_settings, field)
 
+static const struct option inspection_rows[] = {
+    {"last", OPTION_SCALAR, INSPECT(last), option_read_duration, NULL,
+     "sums up the device's rows of this span"},
+    {"report", OPTION_SCALAR, INSPECT(report), option_read_word, NULL,
+     "with last: a template of the path for the whole report"},
+    {"source", OPTION_SCALAR, INSPECT(source), option_read_word, NULL,
+     "a database to ask instead: sqlite:FILE or postgres://..."},
+    {"query", OPTION_SCALAR, INSPECT(query), option_read_word, NULL,
+     "with source: SQL, with :key and :time bound"},
+};
+
+const struct option_table inspection_options = {inspection_rows, COUNT_OF(inspection_rows)};
+
 static bool read_inspection(const struct node *node, void *field, struct arena *arena,
                             struct error *error) {
-    static const struct option rows[] = {
-        {"last", OPTION_SCALAR, INSPECT(last), option_read_duration},
-        {"report", OPTION_SCALAR, INSPECT(report), option_read_word},
-        {"source", OPTION_SCALAR, INSPECT(source), option_read_word},
-        {"query", OPTION_SCALAR, INSPECT(query), option_read_word},
-    };
     struct inspection_settings *inspect = field;
     *inspect = (struct inspection_settings){.given = true, .place = node->place, .folder = ""};
-    if (node->kind == NODE_MAP &&
-        !options_apply(node, &(struct option_table){rows, COUNT_OF(rows)}, inspect, arena, error))
+    if (node->kind == NODE_MAP && !options_apply(node, &inspection_options, inspect, arena, error))
         return false;
     bool asks_database = inspect->source.text || inspect->query.text;
     return (asks_database ? inspect->source.text && inspect->query.text && !inspect->last &&
@@ -245,10 +251,13 @@ static bool read_poll(const struct node *node, void *field, struct arena *arena,
 
 /* clang-format off */
 static const struct option feed_rows[] = {
-    {"source", OPTION_REPEATED, FEED(sources), option_read_words, NULL, NULL, 0},
-    {"from",        OPTION_SCALAR,   FEED(from),        option_read_word,     NULL, NULL, 0},
+    {"source", OPTION_REPEATED, FEED(sources), option_read_words, NULL,
+     "a file, a glob, a command or an address; a list is read in turn"},
+    {"from", OPTION_SCALAR, FEED(from), option_read_word, NULL,
+     "in place of a source: another feed, or NAME.windows"},
     {"format", OPTION_SCALAR, FEED(format), option_read_word, "NAME",
-     "csv, columns, json, logfmt, access, syslog, lines, prometheus or regex", 0},
+     "csv, columns, json, logfmt, access, syslog, lines, prometheus or regex", 0,
+     "csv columns json logfmt access syslog lines prometheus regex"},
     {"poll", OPTION_SCALAR, FEED(poll), read_poll, "SPAN",
      "reads an http or exec source again, this often", 0},
     {"pattern", OPTION_SCALAR, FEED(pattern), option_read_word, "REGEX",
@@ -264,7 +273,7 @@ static const struct option feed_rows[] = {
     {"columns", OPTION_LIST, FEED(columns), option_read_words, "NAMES",
      "names for the columns, in order", 0},
     {"types", OPTION_MAP, FEED(types), read_types, "NAME=TYPE",
-     "number, counter, text, bool or time", 0},
+     "number, counter, text, bool or time", 0, "number counter text bool time"},
     {"missing", OPTION_LIST, FEED(missing), option_read_words, "MARKS",
      "values that mean missing, such as -200", 0},
     {"time", OPTION_LIST, FEED(time), option_read_names, "NAMES",
@@ -288,7 +297,8 @@ static const struct option feed_rows[] = {
     {"lateness", OPTION_SCALAR, FEED(lateness), option_read_duration, "SPAN",
      "how long live rows wait to be put in order", 0},
     {"watches", OPTION_LIST, FEED(watches), option_read_names, "NAMES",
-     "the built-in watches to run, or none (default all)", 0},
+     "the built-in watches to run (default all)", 0,
+     "silent missing stuck unusual schema source none"},
     {"trending", OPTION_LIST, FEED(trending), option_read_names, "NAMES",
      "the columns of the trending pane", 0},
     {"show", OPTION_LIST, FEED(show), option_read_words, "FIGURES",
@@ -302,46 +312,77 @@ static const struct option feed_rows[] = {
     {"publish", OPTION_SCALAR, FEED(publish), option_read_word, "TOPIC", "in a group: publishes summaries there, for attach", 0},
     {"properties", OPTION_DEFINITIONS, FEED(connection.properties), option_read_pairs, "NAME=VALUE",
      "for librdkafka, such as security.protocol=ssl", 0},
-    {"user", OPTION_SCALAR, FEED(connection.user), option_read_word, NULL, NULL, 0},
-    {"password", OPTION_SCALAR, FEED(connection.password), option_read_word, NULL, NULL, 0},
-    {"cert", OPTION_SCALAR, FEED(connection.cert), option_read_word, NULL, NULL, 0},
-    {"cert_key", OPTION_SCALAR, FEED(connection.cert_key), option_read_word, NULL, NULL, 0},
-    {"client_id", OPTION_SCALAR, FEED(connection.client_id), option_read_word, NULL, NULL, 0},
-    {"headers", OPTION_MAP, FEED(connection.headers), option_read_pairs, NULL, NULL, 0},
-    {"sinks", OPTION_LIST, FEED(sinks), option_read_names, NULL, NULL, 0},
-    {"enrich", OPTION_LIST, FEED(enrich), option_read_names, NULL, NULL, 0},
-    {"join", OPTION_LIST, FEED(join), read_list_or_map, NULL, NULL, 0},
-    {"by", OPTION_LIST, FEED(by), read_list_or_map, NULL, NULL, 0},
-    {"within", OPTION_SCALAR, FEED(within), read_tolerance, NULL, NULL, 0},
-    {"when", OPTION_SCALAR, FEED(when), option_read_word, NULL, NULL, 0},
-    {"match", OPTION_SCALAR, FEED(match), read_match, NULL, NULL, 0},
-    {"result", OPTION_SCALAR, FEED(result), read_result, NULL, NULL, 0},
-    {"sequence", OPTION_SCALAR, FEED(sequence), option_read_word, NULL, NULL, 0},
-    {"steps", OPTION_DEFINITIONS, FEED(steps), option_read_pairs, NULL, NULL, 0},
+    {"user", OPTION_SCALAR, FEED(connection.user), option_read_word, NULL,
+     "the login's name"},
+    {"password", OPTION_SCALAR, FEED(connection.password), option_read_word, NULL,
+     "the login's password, best written as ${VAR}"},
+    {"cert", OPTION_SCALAR, FEED(connection.cert), option_read_word, NULL,
+     "a client certificate, as a PEM file"},
+    {"cert_key", OPTION_SCALAR, FEED(connection.cert_key), option_read_word, NULL,
+     "the key of cert, as a PEM file"},
+    {"client_id", OPTION_SCALAR, FEED(connection.client_id), option_read_word, NULL,
+     "the client's name at an MQTT or Kafka broker"},
+    {"headers", OPTION_MAP, FEED(connection.headers), option_read_pairs, NULL,
+     "HTTP headers, by name"},
+    {"sinks", OPTION_LIST, FEED(sinks), option_read_names, NULL,
+     "the sinks that get each row"},
+    {"enrich", OPTION_LIST, FEED(enrich), option_read_names, NULL,
+     "tables whose columns are added, matched on their key"},
+    {"join", OPTION_LIST, FEED(join), read_list_or_map, NULL,
+     "in place of a source: [left, right], or {a: left, b: right}"},
+    {"by", OPTION_LIST, FEED(by), read_list_or_map, NULL,
+     "of a join: the columns that must be equal, or {left: right}"},
+    {"within", OPTION_SCALAR, FEED(within), read_tolerance, NULL,
+     "the longest time between a join's rows, or across a sequence"},
+    {"when", OPTION_SCALAR, FEED(when), option_read_word, NULL,
+     "of a join: a further condition for a match"},
+    {"match", OPTION_SCALAR, FEED(match), read_match, NULL,
+     "of a join: which right rows count (default all)", 0, "all nearest latest"},
+    {"result", OPTION_SCALAR, FEED(result), read_result, NULL,
+     "of a join: the rows that it gives (default matched)", 0, "matched unmatched all"},
+    {"sequence", OPTION_SCALAR, FEED(sequence), option_read_word, NULL,
+     "a regular expression over a device's rows, such as small+ large"},
+    {"steps", OPTION_DEFINITIONS, FEED(steps), option_read_pairs, NULL,
+     "of a sequence: the condition for each of its names"},
 };
 
 #define TABLE(field) offsetof(struct table_settings, field)
 static const struct option table_rows[] = {
-    {"query", OPTION_SCALAR, TABLE(query), option_read_word, NULL, NULL, 0},
-    {"refresh", OPTION_SCALAR, TABLE(refresh), option_read_duration, NULL, NULL, 0},
-    {"valid_from", OPTION_SCALAR, TABLE(valid_from), option_read_word, NULL, NULL, 0},
-    {"valid_to", OPTION_SCALAR, TABLE(valid_to), option_read_word, NULL, NULL, 0},
-    {"default", OPTION_SCALAR, TABLE(fallback), option_read_word, NULL, NULL, 0},
+    {"query", OPTION_SCALAR, TABLE(query), option_read_word, NULL,
+     "SQL, where the source is sqlite:FILE or postgres://..."},
+    {"refresh", OPTION_SCALAR, TABLE(refresh), option_read_duration, NULL,
+     "how often a query, a command or a page is read again"},
+    {"valid_from", OPTION_SCALAR, TABLE(valid_from), option_read_word, NULL,
+     "the time column from which a row holds"},
+    {"valid_to", OPTION_SCALAR, TABLE(valid_to), option_read_word, NULL,
+     "the time column at which a row stops holding"},
+    {"default", OPTION_SCALAR, TABLE(fallback), option_read_word, NULL,
+     "the value of a text column where there is no row"},
 };
 
 #define ALERT(field) offsetof(struct alert_settings, field)
 
 static const struct option alert_rows[] = {
-    {"feed", OPTION_SCALAR, ALERT(feed), option_read_word, NULL, NULL, 0},
-    {"when", OPTION_SCALAR, ALERT(when), option_read_word, NULL, NULL, 0},
-    {"for",         OPTION_SCALAR, ALERT(hold),        read_hold,            NULL, NULL, 0},
-    {"notify",      OPTION_LIST,   ALERT(notify),      option_read_names,    NULL, NULL, 0},
-    {"clear", OPTION_SCALAR, ALERT(clear), option_read_word, NULL, NULL, 0},
-    {"severity", OPTION_SCALAR, ALERT(severity), option_read_severity, NULL, NULL, 0},
-    {"message", OPTION_SCALAR, ALERT(message), option_read_word, NULL, NULL, 0},
-    {"each", OPTION_SCALAR, ALERT(each), read_each, NULL, NULL, 0},
-    {"inspect", OPTION_SCALAR, ALERT(inspect), read_inspection, NULL, NULL, 0},
-    {"sensitivity", OPTION_SCALAR, ALERT(sensitivity), read_sensitivity, NULL, NULL, 0},
+    {"feed", OPTION_SCALAR, ALERT(feed), option_read_word, NULL,
+     "the feed to watch, where there are several"},
+    {"when", OPTION_SCALAR, ALERT(when), option_read_word, NULL,
+     "fires for a device when this is true"},
+    {"for", OPTION_SCALAR, ALERT(hold), read_hold, NULL,
+     "how long it must stay true first, such as 5m or 3 rows"},
+    {"notify", OPTION_LIST, ALERT(notify), option_read_names, NULL,
+     "the sinks to tell"},
+    {"clear", OPTION_SCALAR, ALERT(clear), option_read_word, NULL,
+     "resolves it (default: when is false)"},
+    {"severity", OPTION_SCALAR, ALERT(severity), option_read_severity, NULL,
+     "how grave it is (default warning)", 0, "info warning critical"},
+    {"message", OPTION_SCALAR, ALERT(message), option_read_word, NULL,
+     "a template, such as {key} is at {temp:.1f}"},
+    {"each", OPTION_SCALAR, ALERT(each), read_each, NULL,
+     "true makes an event of every matching row, with no resolving"},
+    {"inspect", OPTION_SCALAR, ALERT(inspect), read_inspection, NULL,
+     "what to look at when it fires"},
+    {"sensitivity", OPTION_SCALAR, ALERT(sensitivity), read_sensitivity, NULL,
+     "of a built-in watch", 0, "low normal high"},
 };
 /* clang-format on */
 

@@ -45,6 +45,13 @@ static bool set_parameters(struct classroom *classroom, struct error *error) {
     return true;
 }
 
+struct words lesson_names(struct arena *arena) {
+    struct word *names = ARENA_NEW(arena, struct word, LESSON_COUNT);
+    for (size_t i = 0; i < LESSON_COUNT; i++)
+        names[i] = (struct word){lessons[i]->name, lessons[i]->title};
+    return (struct words){names, LESSON_COUNT};
+}
+
 struct classroom *classroom_new(struct classroom_plan plan, struct error *error) {
     int lesson = 0;
     if (plan.lesson &&

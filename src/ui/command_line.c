@@ -66,7 +66,7 @@ void command_line_list(struct buffer *out) {
         buffer_printf(out, "%s %s\t%s\n", command->name, command->argument, command->help);
     for (const struct option *option = feed_options.options;
          option < feed_options.options + feed_options.count; option++)
-        if (option->help)
+        if (option_is_flag(option))
             buffer_printf(out, "%s %s\t%s\n", option->name, option->placeholder, option->help);
 }
 
@@ -93,9 +93,9 @@ static bool run(const struct press *press, const char *name, const char *argumen
     }
     for (const struct option *option = feed_options.options;
          option < feed_options.options + feed_options.count; option++) {
-        if (option->help)
+        if (option_is_flag(option))
             hint_offer(hint, option->name);
-        if (!option->help || strcmp(option->name, name) != 0)
+        if (!option_is_flag(option) || strcmp(option->name, name) != 0)
             continue;
         if (*argument)
             send_on_errand(press->ui, ERRAND_SET, option->name, argument);

@@ -93,8 +93,6 @@ void key_bar_draw(const struct frame *frame);
 enum screen_id key_bar_screen_at(const struct canvas *canvas, int x);
 void help_draw(const struct frame *frame);
 int help_line_count(void);
-/* Returns false past the last. */
-bool action_help(size_t index, const char **keys, const char **help);
 
 /* Returns whether the key was for the line. */
 bool prompt_press(const struct press *press);

@@ -138,7 +138,8 @@ class Screen(pyte.Screen):
 
 
 class Terminal:
-    def __init__(self, *arguments, size=(120, 40), piped=False, prepare=None, **environment):
+    def __init__(self, *arguments, size=(120, 40), piped=False, prepare=None, program=FEEDTOP,
+                 **environment):
         self.screen = Screen(*size)
         self.stream = pyte.ByteStream(self.screen)
         self.sent = b""
@@ -154,7 +155,7 @@ class Terminal:
         # The emulator knows the Linux console's sequences. ncurses keeps its terminals to the end.
         defaults = {"TERM": "linux", "LANG": "C.UTF-8", "ASAN_OPTIONS": "detect_leaks=0"}
         self.process = subprocess.Popen(
-            [FEEDTOP, *arguments], stdin=subprocess.PIPE if piped else self.slave, bufsize=0,
+            [program, *arguments], stdin=subprocess.PIPE if piped else self.slave, bufsize=0,
             stdout=self.slave, stderr=self.slave, start_new_session=True, preexec_fn=take_terminal,
             env={**defaults, **environment})
 

@@ -1,4 +1,4 @@
-/* Option tables. One row gives a config key, its flag and its line in --help. */
+/* Option tables. One row gives a config key, its flag, and all that the manual says of them. */
 #pragma once
 
 #include "feedtop/base/error.h"
@@ -37,14 +37,24 @@ struct option {
     enum option_shape shape;
     size_t offset;
     option_reader *read;
-    const char *placeholder, *help;
-    char letter; /* a short flag, or 0 */
+    const char *placeholder; /* of a flag's value; NULL for a switch, or a key that is no flag */
+    const char *help;
+    char letter;         /* a short flag, or 0 */
+    const char *choices; /* optional: all that a value or an item may be, with spaces between */
 };
+
+static inline bool option_is_flag(const struct option *option) {
+    return option->placeholder || option->shape == OPTION_SWITCH;
+}
 
 struct option_table {
     const struct option *options;
     size_t count;
 };
+
+#define OPTION_EACH(row, table)                                                                    \
+    for (const struct option *row = (table)->options; row < (table)->options + (table)->count;     \
+         row++)
 
 /* Text that remembers where it was written, for errors that only the data can reveal. */
 struct word {

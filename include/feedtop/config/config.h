@@ -11,6 +11,10 @@ bool config_load_as_file(struct settings *settings, struct slice yaml, const cha
 bool config_load_text(struct settings *settings, struct slice yaml, const char *origin,
                       struct error *error);
 
+extern const struct option_table config_sections;
+/* A table's own keys, and those that it shares with a feed. */
+struct option_table config_table_options(struct arena *arena);
+
 /* One option as the command line gave it. Repeats of a list or a map are gathered into one. */
 struct flag {
     const struct option *option;
@@ -30,4 +34,5 @@ bool command_line_parse(struct command_line *line, char **arguments,
 bool command_line_apply(const struct command_line *line, size_t table, void *target,
                         struct arena *arena, struct error *error);
 void command_line_free(struct command_line *line);
-void options_print_help(const struct option_table *table, struct buffer *out);
+/* "--time-format" */
+const char *flag_name(const struct option *option, struct arena *arena);

@@ -120,7 +120,7 @@ struct settings {
     struct arena arena;
 };
 
-extern const struct option_table feed_options, table_options, alert_options;
+extern const struct option_table feed_options, table_options, alert_options, inspection_options;
 extern const char *const sensitivity_names[], *const match_names[], *const result_names[];
 
 option_reader option_read_moment;   /* struct moment */

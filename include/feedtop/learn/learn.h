@@ -11,6 +11,9 @@ struct classroom_plan {
     bool awaits_feed;
 };
 
+/* Each has its title as its value. */
+struct words lesson_names(struct arena *arena);
+
 struct classroom *classroom_new(struct classroom_plan plan, struct error *error);
 
 /*

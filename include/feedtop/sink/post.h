@@ -15,6 +15,10 @@ struct sink_status {
     char trouble[300]; /* the last, if it is failing or has lost anything */
 };
 
+extern const struct option_table sink_options;
+/* All that it takes, with spaces between. NULL if this build has no such kind of sink. */
+const char *sink_keys_of_kind(const char *name, struct arena *arena);
+
 /* Checks the sinks, and all that names one. `bell` is rung when a status changes. */
 struct post *post_new(const struct settings *settings, const struct doorbell *bell,
                       struct error *error);

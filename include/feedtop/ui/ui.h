@@ -83,6 +83,8 @@ void ui_draw(const struct ui *ui, struct canvas *canvas, const struct view *view
 /* Sizes the request for the canvas, and gives it a new serial if it differs from `last`. */
 bool ui_prepare_request(struct ui *ui, const struct canvas *canvas, const struct view *view,
                         const struct view_request *last);
+/* The keys of one action, and what it does. Returns false past the last. */
+bool action_help(size_t index, const char **keys, const char **help);
 void ui_say(struct ui *ui, bool is_fault, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 /* Returns the command, for its target to be set. */
