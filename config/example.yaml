@@ -1,7 +1,5 @@
 # The keys, with what they do. Only `source` is needed: the rest is inferred.
 # Try it:  feedtop demo --raw > pumps.csv && feedtop -c config/example.yaml pumps.csv
-# For an editor that has the YAML language server, with the path as installed:
-# yaml-language-server: $schema=/usr/local/share/feedtop/config.schema.json
 feeds:
   pumps:
     source: pumps.csv        # relative to this file; a list is read in turn; ${VAR} reads the environment

@@ -4,6 +4,7 @@ import json
 import re
 import shlex
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -41,7 +42,7 @@ def test_a_make_command_has_its_target_and_variables(example):
     words = shlex.split(example.text.removeprefix("sudo "))
     subprocess.run([*words, "--dry-run", "-C", ROOT, "SUBMAKE=true"], check=True,
                    stdout=subprocess.DEVNULL)
-    makefiles = "".join(path.read_text() for path in [ROOT / "Makefile", *ROOT.glob("tests/*/*.mk")])
+    makefiles = "".join(map(Path.read_text, [ROOT / "Makefile", *ROOT.glob("tests/*/*.mk")]))
     assert all(f"$({name})" in makefiles for name in re.findall(r"(\w+)=", example.text))
     for parts in re.findall(r"PARTS=(\w+)", example.text):
         assert parts in (ROOT / "tests/bench/bench.py").read_text()
@@ -110,15 +111,16 @@ ARGUMENTS = {"W": "5m", "q": "0.9", "k": "2", "n": "1", "places": "1", "base": "
              **dict.fromkeys(["kp", "ki", "kd", "low"], "0"), "high": "100"}
 CALL = r"[a-z_]+\(.*\)"
 CONDITION = r"[a-z_]+(\(.*\))? ([<>-]|[<>=!]=|matches|in|not in) .*[^(\[]"
-# Those that stand for something else: C, a rule of the output, and a step's column.
+# Those that stand for something else: C, and a sequence's column, which is tested below.
 NOT_EXPRESSIONS = {'snprintf("%.15g")', "sum(a.x)"}
 
 
 @each([span for span in inline(f"{CALL}|{CONDITION}|table\\[k\\]\\.column")
        if span.text not in NOT_EXPRESSIONS])
 def test_an_expression_is_evaluated(example):
-    text = re.sub(r"(?<=[(\[ ])(\w+|\.\.\.)(?=[,)\]])", lambda word: ARGUMENTS.get(word[0], word[0]),
-                  example.text) if "table[" not in example.text else example.text
+    text = example.text if "table[" in example.text else re.sub(
+        r"(?<=[(\[ ])(\w+|\.\.\.)(?=[,)\]])", lambda word: ARGUMENTS.get(word[0], word[0]),
+        example.text)
     is_list = re.fullmatch(r"split\(s, sep\)|(extract_all|words)\(.*", example.text)
     rows = rows_from(setting(), "--explode" if is_list else "--derive", f"result={text}")
     assert "result" in rows[0]["values"]
@@ -144,7 +146,8 @@ def test_a_feeds_window_is_taken(example):
 
 
 @each([Example("config", f"{key}: {value}") for key, value in re.findall(
-    r"^\| `(\w+)` \| `(.+?)` \|", (ROOT / "docs/config.md").read_text().split("## Steps")[1], re.M)])
+    r"^\| `(\w+)` \| `(.+?)` \|", (ROOT / "docs/config.md").read_text().split("## Steps")[1],
+    re.MULTILINE)])
 def test_a_step_runs(example):
     config = setting()
     config["feeds"]["pumps"] |= {"derive": {"smooth": "temp"}} if "keep" in example.text else {}
@@ -173,13 +176,14 @@ def places_for(entry, config):
     yield {**config, "feeds": {"pumps": feed, "joined": {**join, **entry}}}
 
 
-@each([span for span in inline(r"[a-z_]+: [^A-Z]*") if span.page != "unusual"]
+@each(inline(r"[a-z_]+: [^A-Z]*")
       + [Example(page, "message: " + text) for page, text in inline(r'".*\{key\} .*"')])
 def test_a_line_of_config_has_a_place_where_it_runs(example):
     refusals = []
     for config in places_for(load_config(example.text), setting()):
         try:
-            return None if rows_from(config) else pytest.fail("nothing was printed")
+            assert rows_from(config)
+            return
         except AssertionError as refusal:
             refusals.append(str(refusal))
     pytest.fail("\n".join(refusals))

@@ -57,12 +57,23 @@ def test_the_man_page_names_each_variable_that_is_read():
 
 # What is typed before Tab, and what the line is then.
 COMPLETIONS = {
-    "rep": "report", "pum": "pumps.csv", "run pum": "run pumps.csv", "run --time-f": "run --time-format",
-    "run --as c": "run --as csv", "run --as=j": "run --as=json", "--format logf": "--format logfmt",
-    "run --emit rows,sum": "run --emit rows,summary", "check -c my": r"check -c my\ config.yaml",
-    "demo trac": "demo tracking", "learn wat": "learn watermarks", "learn mean pum": "learn mean pumps.csv",
-    "demo --seed 3 seq": "demo --seed 3 sequences", "report --compare a b pum": "report --compare a b pumps.csv",
-    "run --key pum": "run --key pum", "report --stor": "report --stor", "demo pum": "demo pum",
+    "rep": "report",
+    "pum": "pumps.csv",
+    "run pum": "run pumps.csv",
+    "run --time-f": "run --time-format",
+    "run --as c": "run --as csv",
+    "run --as=j": "run --as=json",
+    "--format logf": "--format logfmt",
+    "run --emit rows,sum": "run --emit rows,summary",
+    "check -c my": r"check -c my\ config.yaml",
+    "demo trac": "demo tracking",
+    "learn wat": "learn watermarks",
+    "learn mean pum": "learn mean pumps.csv",
+    "demo --seed 3 seq": "demo --seed 3 sequences",
+    "report --compare a b pum": "report --compare a b pumps.csv",
+    "run --key pum": "run --key pum",
+    "report --stor": "report --stor",
+    "demo pum": "demo pum",
     "run --window=1h --where a=b pum": "run --window=1h --where a=b pumps.csv",
     "run kafka://a:1/b --fail-on c": "run kafka://a:1/b --fail-on critical",
 }
@@ -82,13 +93,14 @@ def test_tab_completes(shell):
     for name in "pumps.csv", "my config.yaml", "lines":
         save("", name)
     flags, setup = SHELLS[shell]
-    with Terminal(*flags, "-i", program=shell, PATH=os.environ["PATH"], HOME=os.getcwd()) as terminal:
+    with Terminal(*flags, "-i", program=shell, PATH=os.environ["PATH"],
+                  HOME=os.getcwd()) as terminal:
         terminal.press(f"{setup}; PS1=ready$((6 * 7))\n", "ready42")
         for count, typed in enumerate(COMPLETIONS, 1):
             terminal.press(f"feedtop {typed}\t\x14")
             terminal.until(lambda: Path("lines").read_text().count("\n") == count)
     # After a flag zsh adds its =, and after an item its comma.
-    lines = [line.removeprefix("feedtop ").rstrip(" =,") for line in open("lines").read().split("\n")]
+    lines = [line.removeprefix("feedtop ").rstrip(" =,\n") for line in open("lines")]
     assert dict(zip(COMPLETIONS, lines)) == COMPLETIONS
 
 
