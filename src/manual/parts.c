@@ -46,15 +46,18 @@ const char *flag_usage(const struct option *flag, struct arena *arena) {
 }
 
 const char *option_description(const struct option *option, struct arena *arena) {
-    struct buffer choices = {0};
-    bool are_named = true;
+    struct buffer unnamed = {0};
+    bool names_some = false;
     for (struct slice rest = slice_of(option->choices ? option->choices : ""); rest.size > 0;) {
         const char *choice = slice_copy(arena, slice_cut(&rest, ' ')).data;
-        are_named = are_named && strstr(option->help, choice);
-        buffer_add_item(&choices, ", ", choice);
+        if (strstr(option->help, choice))
+            names_some = true;
+        else
+            buffer_add_item(&unnamed, ", ", choice);
     }
-    const char *list = buffer_finish(&choices, arena);
-    return are_named ? option->help : arena_printf(arena, "%s: %s", option->help, list);
+    const char *list = buffer_finish(&unnamed, arena);
+    return *list ? arena_printf(arena, "%s%s%s", option->help, names_some ? "; or " : ": ", list)
+                 : option->help;
 }
 
 const char *flag_description_for_one(const struct manual *manual, const struct option *flag,

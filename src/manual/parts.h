@@ -23,7 +23,7 @@ struct option_table flags_of_command(const struct manual *manual,
 bool flag_takes_path(const struct option *flag);
 /* "-c, --config FILE" */
 const char *flag_usage(const struct option *flag, struct arena *arena);
-/* With its choices, unless the help names them already. */
+/* Its help, and the choices which that does not name. */
 const char *option_description(const struct option *option, struct arena *arena);
 /* The same where it is plain which command is meant, so without a "run: " before it. */
 const char *flag_description_for_one(const struct manual *manual, const struct option *flag,
