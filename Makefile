@@ -44,7 +44,7 @@ PACKAGES += $(CONNECTORS)
 # These are not linked, but loaded on first use; see base/library.h.
 LOADED := $(filter-out sqlite3,$(CONNECTORS))
 # What .ci/packages is asked for: every connector, unless some were chosen.
-TO_BUILD := build $(if $(filter file,$(origin CONNECTORS)),connectors,$(CONNECTORS))
+TO_BUILD := $(if $(filter file,$(origin CONNECTORS)),build,core $(CONNECTORS))
 LEFT_OUT := $(if $(filter libcurl,$(CONNECTORS)),,src/net/curl.c src/net/request.c src/net/fetch.c src/source/http.c \
 		$(patsubst %,src/sink/%.c,smtp webhook slack alertmanager)) \
 	$(if $(filter sqlite3,$(CONNECTORS)),,src/sink/sqlite.c src/database/sqlite.c src/store/sqlite.c) \
@@ -53,6 +53,8 @@ LEFT_OUT := $(if $(filter libcurl,$(CONNECTORS)),,src/net/curl.c src/net/request
 	$(if $(filter libpq,$(CONNECTORS)),,src/database/postgres.c)
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes \
 	-Wformat=2 -Wvla -Wwrite-strings -Wundef -Wno-unused-parameter -Wno-missing-field-initializers
+# A loop's `omp simd` is only a hint, which clang may decline.
+WARNINGS += $(if $(findstring clang,$(shell $(CC) --version 2>/dev/null)),-Wno-pass-failed)
 # No fused multiply-add: results must not depend on the processor.
 LANGUAGE := -std=gnu17 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Iinclude -ffp-contract=off -fno-math-errno -fno-trapping-math -fopenmp-simd \
 	$(CONNECTORS:%=-DWITH_%) $(SYSTEM_FLAGS)
@@ -139,6 +141,7 @@ lint:
 	@$(foreach set,$(VECTOR_SETS),$(foreach kernel,$(KERNELS),\
 		clang-tidy --quiet $(kernel) -- -fno-caret-diagnostics $(LANGUAGE) $(FOR_$(set)) $(WARNINGS) &&)) true
 	.ci/layers
+	.ci/portability
 	$(PYTHON) -m flake8 --max-line-length=100 tests docs
 	$(PYTHON) -m mypy --strict --ignore-missing-imports --cache-dir=$(BUILD)/mypy tests/bench docs/screenshot.py
 
