@@ -74,10 +74,11 @@ static void write_script(const struct manual *manual, struct arena *arena, struc
                            "    (( CURRENT > 2 )) && command=$words[2]\n    case $command in\n");
     for (size_t i = 1; i <= manual->command_count; i++) /* the first matches all, so it is last */
         add_command(manual, &manual->commands[i % manual->command_count], arena, out);
-    buffer_add_string(out, "    esac\n}\n\n"
-                           "# It may be loaded from fpath, or sourced.\n"
-                           "if [[ $funcstack[1] == _feedtop ]]; then\n    _feedtop \"$@\"\n"
-                           "else\n    compdef _feedtop feedtop\nfi\n");
+    buffer_add_string(out,
+                      "    esac\n}\n\n"
+                      "# It may be loaded from fpath, or sourced.\n"
+                      "if [[ $zsh_eval_context[-1] == loadautofunc ]]; then\n    _feedtop \"$@\"\n"
+                      "else\n    compdef _feedtop feedtop\nfi\n");
 }
 
 const struct manual_form form_zsh = {"zsh", write_script};

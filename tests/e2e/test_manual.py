@@ -73,26 +73,27 @@ COMPLETIONS = {
     "report --compare a b pum": "report --compare a b pumps.csv",
     "run --key pum": "run --key pum",
     "report --stor": "report --stor",
+    "attach --sn": "attach --snapshot",
     "demo pum": "demo pum",
     "run --window=1h --where a=b pum": "run --window=1h --where a=b pumps.csv",
     "run kafka://a:1/b --fail-on c": "run kafka://a:1/b --fail-on critical",
 }
 # Ctrl-T appends the line to a file, and clears it. So no line is ever run.
-SHELLS = {
-    "bash": (["--norc", "--noprofile"], "source completions/_feedtop; "
-             """bind -x '"\\C-t": echo "$READLINE_LINE" >> lines; READLINE_LINE='"""),
-    "zsh": (["-f"], "fpath=($PWD/completions $fpath); autoload compinit; compinit -u -D; "
-            "note() { print -r -- $BUFFER >> lines; BUFFER= }; zle -N note; bindkey -e '^T' note"),
-}
+BASH_NOTE = """bind -x '"\\C-t": echo "$READLINE_LINE" >> lines; READLINE_LINE='"""
+ZSH_NOTE = "note() { print -r -- $BUFFER >> lines; BUFFER= }; zle -N note; bindkey -e '^T' note"
+COMPINIT = "autoload compinit; compinit -u -D"
 
 
-@pytest.mark.parametrize("shell", SHELLS)
-def test_tab_completes(shell):
+@pytest.mark.parametrize("shell, flags, setup", [
+    ("bash", ["--norc", "--noprofile"], f"source completions/_feedtop; {BASH_NOTE}"),
+    ("zsh", ["-f"], f"fpath=($PWD/completions $fpath); {COMPINIT}; {ZSH_NOTE}"),
+    ("zsh", ["-f"], f"{COMPINIT}; cd completions; source _feedtop; cd ..; {ZSH_NOTE}"),
+], ids=["bash", "zsh from fpath", "zsh sourced"])
+def test_tab_completes(shell, flags, setup):
     os.mkdir("completions")
     save(generated(shell), "completions/_feedtop")
     for name in "pumps.csv", "my config.yaml", "lines":
         save("", name)
-    flags, setup = SHELLS[shell]
     with Terminal(*flags, "-i", program=shell, PATH=os.environ["PATH"],
                   HOME=os.getcwd()) as terminal:
         terminal.press(f"{setup}; PS1=ready$((6 * 7))\n", "ready42")
