@@ -10,6 +10,8 @@ bool config_load_as_file(struct settings *settings, struct slice yaml, const cha
                          struct error *error);
 bool config_load_text(struct settings *settings, struct slice yaml, const char *origin,
                       struct error *error);
+/* Adds `config`, with each comment of `commented` at the key that it was about. */
+void config_add_with_comments(struct buffer *out, struct slice config, struct slice commented);
 
 extern const struct option_table config_sections;
 /* A table's own keys, and those that it shares with a feed. */
