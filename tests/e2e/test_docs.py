@@ -189,14 +189,18 @@ def test_a_line_of_config_has_a_place_where_it_runs(example):
     pytest.fail("\n".join(refusals))
 
 
-@each(inline(r"--[a-z-]+( .*)?"))
+OTHER_PROGRAMS_FLAGS = {"--force"}
+
+
+@each([span for span in inline(r"--[a-z-]+( .*)?") if span.text not in OTHER_PROGRAMS_FLAGS])
 def test_a_flag_is_known_and_takes_its_value(example):
     """--version ends it once the values have been read."""
     flag, *values = shlex.split(example.text)
-    [usage] = re.findall(rf"^  (?:-\w, )?{flag}((?: [A-Z][A-Zx=]*)*)(?: |$)",
-                         feedtop("--help").stdout, re.MULTILINE)
+    usage = re.search(rf"^  (?:-\w, )?{flag}((?: [A-Z][A-Zx=]*)*)(?: |$)",
+                      feedtop("--help").stdout, re.MULTILINE)
+    assert usage, "feedtop has no such flag"
     if values and not any(re.fullmatch(r"[A-Z=]+", value) for value in values):
-        assert usage
+        assert usage[1], "it takes no value"
         feedtop(flag, *values, "--version")
 
 
