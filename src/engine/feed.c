@@ -301,12 +301,20 @@ static bool catch_up(struct feed *feed, struct error *error) {
     return !feed->sorter || sorter_rewind(feed->sorter, error);
 }
 
+static void merge_ahead(void *context) {
+    const struct feed *feed = context;
+    sorter_read_ahead(feed->sorter, &feed->reader->schema);
+}
+
 static bool step_merging(struct feed *feed, struct error *error) {
     if (!sorter_next(feed->sorter, &feed->reader->schema, &feed->merged, error))
         return false;
     unsigned restarts = feed->restarts;
     bool is_over = feed->merged.rows == 0;
+    struct job next_rows = {merge_ahead, feed};
+    pool_submit(feed->pool, &next_rows);
     pass_on(feed, &feed->merged, feed->sorts_backlog, false);
+    pool_finish(feed->pool, &next_rows);
     if (!check_window(feed, is_over, error))
         return false;
     if (is_over && feed->restarts == restarts)

@@ -40,7 +40,10 @@ static void parse_first(struct pool *pool, struct parser *parser) {
     pool->first = job->next;
     job->state = JOB_PARSING;
     pthread_mutex_unlock(&pool->lock);
-    reader_parse(job->reader, parser, job->passage, &job->parsed);
+    if (job->other_work)
+        job->other_work(job->context);
+    else
+        reader_parse(job->reader, parser, job->passage, &job->parsed);
     pthread_mutex_lock(&pool->lock);
     job->state = JOB_PARSED;
     pthread_cond_signal(&pool->has_finished);
@@ -104,7 +107,7 @@ void pool_submit(struct pool *pool, struct job *job) {
     *(has_company ? &pool->last->next : &pool->first) = job;
     pool->last = job;
     pthread_mutex_unlock(&pool->lock);
-    if (has_company) {
+    if (has_company || job->other_work) {
         start_helpers(pool);
         pthread_cond_signal(&pool->has_work);
     }

@@ -5,6 +5,8 @@
 #include "feedtop/format/reader.h"
 
 struct job {
+    void (*other_work)(void *context); /* if set, it is done instead of a parse */
+    void *context;
     const struct reader *reader;
     struct passage passage;
     struct parsed parsed;
@@ -12,7 +14,7 @@ struct job {
     struct job *next;
 };
 
-/* Helpers start once there is more than one job at a time. */
+/* Helpers start once there is more than one parse at a time, or other work. */
 struct pool *pool_new(int helpers);
 void pool_submit(struct pool *pool, struct job *job);
 /* Returns once the job is parsed. */

@@ -50,8 +50,10 @@ void row_unpack(const char *bytes, const struct schema *schema, struct batch *ba
         } else if (tag == TAG_TEXT) {
             uint32_t size;
             memcpy(&size, bytes, sizeof size);
+            struct slice copy =
+                slice_copy(&batch->arena, (struct slice){bytes + sizeof size, size});
             vector->texts[row] =
-                text_of(slice_copy(&batch->arena, (struct slice){bytes + sizeof size, size}));
+                (struct text){copy, text_of((struct slice){bytes + sizeof size, size}).hash};
             bytes += sizeof size + size;
         } else if (column_is_numeric(&schema->columns.items[i])) {
             vector->numbers[row] = tag == TAG_ABSENT ? ABSENT_VALUE : NAN;

@@ -27,6 +27,11 @@ struct sorter {
     ARRAY(struct run) runs;
     struct heap heads; /* each run's next time */
     uint64_t rows, rows_given;
+    struct {
+        struct batch batch;
+        struct error error;
+        bool is_read, has_failed;
+    } ahead;
 };
 
 struct sorter *sorter_new(size_t run_size) {
@@ -127,6 +132,7 @@ bool sorter_rewind(struct sorter *sorter, struct error *error) {
     buffer_free(&sorter->unsorted);
     ARRAY_FREE(&sorter->index);
     sorter->heads.entries.count = sorter->rows_given = 0;
+    sorter->ahead.is_read = false;
     ARRAY_EACH (run, &sorter->runs) {
         run->at = 0;
         run->next = run->start;
@@ -140,8 +146,8 @@ bool sorter_rewind(struct sorter *sorter, struct error *error) {
     return true;
 }
 
-bool sorter_next(struct sorter *sorter, const struct schema *schema, struct batch *batch,
-                 struct error *error) {
+static bool merge_batch(struct sorter *sorter, const struct schema *schema, struct batch *batch,
+                        struct error *error) {
     size_t room = BATCH_CELLS / (schema->columns.count + 1) + 1, bytes = 0;
     batch_clear(batch);
     batch_reserve(batch, schema, room);
@@ -164,8 +170,27 @@ bool sorter_next(struct sorter *sorter, const struct schema *schema, struct batc
             heap_pop(&sorter->heads);
     }
     batch_make_keys(batch, schema, 0);
-    sorter->rows_given += batch->rows;
     return true;
+}
+
+void sorter_read_ahead(struct sorter *sorter, const struct schema *schema) {
+    if (!sorter->ahead.is_read)
+        sorter->ahead.has_failed =
+            !merge_batch(sorter, schema, &sorter->ahead.batch, &sorter->ahead.error);
+    sorter->ahead.is_read = true;
+}
+
+bool sorter_next(struct sorter *sorter, const struct schema *schema, struct batch *batch,
+                 struct error *error) {
+    sorter_read_ahead(sorter, schema);
+    struct batch spent = *batch;
+    *batch = sorter->ahead.batch;
+    sorter->ahead.batch = spent;
+    sorter->ahead.is_read = false;
+    sorter->rows_given += batch->rows;
+    if (sorter->ahead.has_failed)
+        *error = sorter->ahead.error;
+    return !sorter->ahead.has_failed;
 }
 
 double sorter_progress(const struct sorter *sorter) {
@@ -178,6 +203,7 @@ void sorter_free(struct sorter *sorter) {
     ARRAY_EACH (run, &sorter->runs)
         buffer_free(&run->window);
     ARRAY_FREE(&sorter->runs);
+    batch_free(&sorter->ahead.batch);
     ARRAY_FREE(&sorter->index);
     ARRAY_FREE(&sorter->heads.entries);
     buffer_free(&sorter->unsorted);

@@ -12,6 +12,8 @@ bool sorter_rewind(struct sorter *sorter, struct error *error);
 /* Fills `batch` with the next rows, or with none at the end. */
 bool sorter_next(struct sorter *sorter, const struct schema *schema, struct batch *batch,
                  struct error *error);
+/* Does the work of the next sorter_next, so that another thread can do it early. */
+void sorter_read_ahead(struct sorter *sorter, const struct schema *schema);
 /* The share of the rows that sorter_next has given. */
 double sorter_progress(const struct sorter *sorter);
 void sorter_free(struct sorter *sorter);
