@@ -149,7 +149,7 @@ format:
 	clang-format -i $(C_FILES)
 
 bench: all
-	@.ci/packages brokers
+	@.ci/packages brokers bench
 	+@$(SUBMAKE) $(BUILD)/generate $(BUILD)/fleet
 	$(BENCH_PYTHON) tests/bench/bench.py $(BUILD) $(PARTS)
 

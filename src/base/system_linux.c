@@ -4,7 +4,9 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/inotify.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 enum { WIDE_PIPE = 1024 * 1024 };
 
@@ -24,6 +26,16 @@ bool socket_bind_private(int descriptor, const struct sockaddr_un *address) {
 
 bool file_claim(int descriptor) {
     return flock(descriptor, LOCK_EX | LOCK_NB) == 0;
+}
+
+bool file_notice_next_change(int *descriptor, const char *path) {
+    char earlier_events[1024];
+    if (*descriptor < 0 && (*descriptor = inotify_init1(IN_NONBLOCK | IN_CLOEXEC)) < 0)
+        return false;
+    while (read(*descriptor, earlier_events, sizeof earlier_events) > 0)
+        continue;
+    return inotify_add_watch(*descriptor, path,
+                             IN_MODIFY | IN_ATTRIB | IN_MOVE_SELF | IN_ONESHOT) >= 0;
 }
 
 void pipe_widen(int descriptor) {

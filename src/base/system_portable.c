@@ -41,6 +41,10 @@ bool file_claim(int descriptor) {
     return fcntl(descriptor, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK, .l_len = 1}) == 0;
 }
 
+bool file_notice_next_change(int *descriptor, const char *path) {
+    return false;
+}
+
 void pipe_widen(int descriptor) {
 }
 

@@ -55,11 +55,20 @@ void check_add_pairs(struct buffer *out, const char *key, struct words pairs) {
     }
 }
 
+/* A name from the feed must not read the environment when the config is loaded. */
+static const char *as_literal(const char *name, struct arena *arena) {
+    struct buffer literal = {0};
+    for (; *name; name++)
+        buffer_printf(&literal, "%s%c",
+                      name[0] == '$' && name[1] == '{' && strchr(name, '}') ? "$" : "", *name);
+    return buffer_finish(&literal, arena);
+}
+
 static struct words names_of(const struct schema *schema, const struct column_list *columns,
                              struct arena *arena) {
     struct word *names = ARENA_NEW(arena, struct word, columns->count);
     for (size_t i = 0; i < columns->count; i++)
-        names[i].text = schema->columns.items[columns->items[i]].name;
+        names[i].text = as_literal(schema->columns.items[columns->items[i]].name, arena);
     return (struct words){names, columns->count, true};
 }
 
@@ -93,6 +102,7 @@ static void add_layout(struct buffer *out, const struct reader *reader, struct a
 
 static void add_types(struct buffer *out, const struct schema *schema, struct words given) {
     const char *heading = "    types:\n";
+    struct arena arena = {0};
     ARRAY_EACH (column, &schema->columns) {
         if (column->role != ROLE_VALUE || column->type == COLUMN_UNTYPED ||
             (column->is_typed_by_format && !words_find(given, column->name)))
@@ -101,10 +111,11 @@ static void add_types(struct buffer *out, const struct schema *schema, struct wo
         bool only_looks_it = (column->look == LOOK_COUNTER && !column->is_counter) ||
                              (column->look == LOOK_ID && column->type == COLUMN_NUMBER);
         buffer_printf(out, "%s      %s", only_looks_it ? "" : heading, only_looks_it ? "# " : "");
-        check_add_scalar(out, column->name);
+        check_add_scalar(out, as_literal(column->name, &arena));
         buffer_printf(out, ": %s\n", column_type_name(column));
         heading = only_looks_it ? heading : "";
     }
+    arena_free(&arena);
 }
 
 /* With no rows, only what was given is known. */

@@ -62,6 +62,11 @@ static bool expand(struct loader *loader, struct node *node, const char *text) {
         node->written = slice_copy(loader->arena, slice_of(text)).data;
     for (const char *start, *end; (start = strstr(text, "${")) && (end = strchr(start, '}'));
          text = end + 1) {
+        if (start > text && start[-1] == '$') { /* $${ stands for ${ */
+            buffer_add(&expanded, slice_between(text, start));
+            buffer_add_char(&expanded, *(end = start + 1));
+            continue;
+        }
         const char *name = slice_copy(loader->arena, slice_between(start + 2, end)).data,
                    *value = getenv(name);
         if (!value) {

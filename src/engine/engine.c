@@ -281,6 +281,8 @@ static void sleep_until(struct engine *engine, timestamp wake_at) {
                     (struct pollfd){.fd = input->source->wake_descriptor, .events = POLLIN};
             else
                 wake_at = MIN(wake_at, now + SOURCE_RETRY);
+            if (input->source->may_not_wake)
+                wake_at = MIN(wake_at, now + SOURCE_SLOW_RETRY);
         }
     }
     int milliseconds = (int)CLAMP((wake_at - now + MILLISECOND - 1) / MILLISECOND, 0, INT32_MAX);

@@ -1,9 +1,11 @@
 /*
- * Following a regular file. It is polled, which also works on network file systems. Its size cannot
- * show that it was replaced by a longer one, so the bytes last read are checked before each read.
+ * Following a regular file. It is polled, which also works on network file systems, but seldom
+ * while the system is to tell of a change. Its size cannot show that it was replaced by a longer
+ * one, so the bytes last read are checked before each read.
  */
 #include "feedtop/base/file.h"
 
+#include "feedtop/base/system.h"
 #include "kinds.h"
 #include "rotation.h"
 
@@ -16,10 +18,13 @@ enum { WITNESS_SIZE = 256 };
 /* A deleted file is let go once it has been quiet this long, so that its space is freed. */
 #define DELETED_FILE_GRACE (2 * SECOND)
 #define STILL_MEMBER_INTERVAL SECOND
+/* A busy file is cheaper to poll than to be woken by, and one this quiet the other way round. */
+#define QUIET_SPAN SECOND
 
 struct file {
     const char *path;
     int descriptor; /* -1 between a deleted file and its successor */
+    int changes;    /* wakes the engine while the file is quiet; or -1 */
     uint64_t offset;
     struct buffer witness; /* the bytes just before `offset` */
     struct buffer scratch;
@@ -94,6 +99,14 @@ static int take_rotated(struct file *file) {
     return descriptor;
 }
 
+/* Before the read, so that no write slips between. While it is being rotated, it is polled. */
+static bool asks_to_be_woken(struct file *file, const struct stat *own) {
+    struct stat named;
+    return file->path && !file->fellows && steady_clock() - file->last_growth > QUIET_SPAN &&
+           file_notice_next_change(&file->changes, file->path) && stat(file->path, &named) == 0 &&
+           named.st_ino == own->st_ino && named.st_dev == own->st_dev;
+}
+
 static enum source_status file_read(struct source *source, size_t most, struct buffer *into,
                                     struct error *error) {
     struct file *file = source->state;
@@ -106,11 +119,14 @@ static enum source_status file_read(struct source *source, size_t most, struct b
     struct stat own = {0};
     if (file->descriptor >= 0)
         fstat(file->descriptor, &own);
+    bool will_wake = asks_to_be_woken(file, &own);
     /* Looked for first: whatever was written before the switch is then sure to be read below. */
     bool is_superseded = has_successor(file, &own);
     enum source_status status =
         file->descriptor >= 0 ? read_growth(source, most, into, error) : SOURCE_WAITING;
     file->is_caught_up = status == SOURCE_WAITING;
+    source->may_not_wake = will_wake && file->is_caught_up;
+    source->wake_descriptor = source->may_not_wake ? file->changes : -1;
     check_for_vanishing(source);
     if (status != SOURCE_WAITING)
         return status;
@@ -193,6 +209,8 @@ static void file_close(struct source *source) {
     while (file->rotated.count > 0)
         close(take_rotated(file));
     ARRAY_FREE(&file->rotated);
+    if (file->changes >= 0)
+        close(file->changes);
     buffer_free(&file->witness);
     buffer_free(&file->scratch);
     free(file);
@@ -208,6 +226,7 @@ void file_source_adopt(struct source *source, const char *path, int descriptor,
     struct file *file = NEW(struct file);
     *file = (struct file){.path = path,
                           .descriptor = descriptor,
+                          .changes = -1,
                           .offset = (uint64_t)status->st_size,
                           .last_growth = steady_clock()};
     read_witness(file, &file->witness);

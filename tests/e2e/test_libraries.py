@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from driver import iso, run, save, table
+from driver import feedtop, iso, run, save, table
 
 
 def column(name, *arguments):
@@ -40,3 +40,11 @@ def test_a_pattern_that_gives_up_is_neither_a_match_nor_none():
     feed = save(f"id,text\n1,aaa\n2,ab\n3,{'a' * 60}b\n")
     rows = run(feed, "--emit", "rows", "--derive", 'only_a=text matches "^(a|aa)+$"')
     assert [row["values"]["only_a"] for row in rows] == [True, False, None]
+
+
+def test_a_column_named_like_a_variable_survives_check():
+    feed = save("ts,device,${HOME},a$${b}${\n1700000000,a,1,2\n1700000001,a,3,4\n")
+    config = save(feedtop("check", feed).stdout, "c.yaml")
+    [window] = run("-c", config, "--emit", "windows", "--window", "1h")
+    assert {name: figures["mean"] for name, figures in window["columns"].items()} == {
+        "${HOME}": 2, "a$${b}${": 3}

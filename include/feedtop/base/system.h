@@ -30,6 +30,11 @@ bool socket_bind_private(int descriptor, const struct sockaddr_un *address);
 
 /* Fails if another has the file. It lasts until it is closed, and SQLite's locks are left alone. */
 bool file_claim(int descriptor);
+/*
+ * Makes `*descriptor`, which starts as -1 and is the caller's to close, readable at the file's next
+ * change. Fails where the system cannot. A change made from another host may go unnoticed.
+ */
+bool file_notice_next_change(int *descriptor, const char *path);
 /* Lets the writer run on while a chunk is applied, where the system allows. */
 void pipe_widen(int descriptor);
 /* The device that keys come from, given that standard output is the terminal. It can be polled. */

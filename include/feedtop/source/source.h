@@ -14,6 +14,7 @@ enum source_status {
 
 /* A source with nothing to poll is tried again this often. */
 #define SOURCE_RETRY (40 * MILLISECOND)
+#define SOURCE_SLOW_RETRY SECOND
 
 struct source;
 
@@ -79,6 +80,7 @@ struct source {
     bool looks_back;  /* though it is a stream, a span can be counted back in it */
 
     int wake_descriptor; /* readable when there may be live bytes, or -1 */
+    bool may_not_wake;   /* so it is also tried every SOURCE_SLOW_RETRY */
     int rest_descriptor; /* holds the part at rest, or -1 once that is gone */
     uint64_t rest_start, rest_size;
     bool was_still;     /* when it was opened, so that its part at rest ends with a whole line */
