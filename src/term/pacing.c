@@ -50,31 +50,38 @@ void pacing_want(struct pacing *pacing, const struct canvas *canvas, timestamp l
         now - pacing->unconfirmed[0].at > RECEIPT_IS_LOST)
         pacing->unconfirmed_count = pacing->queued_bytes = 0;
     for (int y = 0; y < canvas->height; y++) {
-        if (now - last_key < ANSWER_SPAN && cost_of_line(canvas, &pacing->wanted, y) > 0)
-            pacing->key_times.items[y] = last_key;
+        size_t bytes = now - last_key < ANSWER_SPAN ? cost_of_line(canvas, &pacing->wanted, y) : 0;
+        if (bytes > 0)
+            pacing->answers.items[y] = (struct answer){last_key, bytes};
         copy_line(&pacing->wanted, canvas, y);
     }
 }
 
 void pacing_start_over(struct pacing *pacing) {
     canvas_reset(&pacing->shown, pacing->wanted.width, pacing->wanted.height);
-    ARRAY_RESIZE(&pacing->key_times, (size_t)pacing->wanted.height);
+    ARRAY_RESIZE(&pacing->answers, (size_t)pacing->wanted.height);
     pacing->next_line = 0;
 }
 
 static bool take_if_changed(struct pacing *pacing, int y) {
     size_t bytes = cost_of_line(&pacing->wanted, &pacing->shown, y);
-    pacing->key_times.items[y] = 0;
+    pacing->answers.items[y] = (struct answer){0};
     pacing->drafted_bytes += bytes;
     copy_line(&pacing->shown, &pacing->wanted, y);
     return bytes > 0;
 }
 
+/* The smallest change goes first: an echo or a cursor, and not the rows that came meanwhile. */
 static int line_of_latest_key(const struct pacing *pacing) {
+    struct answer best = {0};
     int line = -1;
-    for (int y = 0; y < pacing->wanted.height; y++)
-        if (pacing->key_times.items[y] > (line < 0 ? 0 : pacing->key_times.items[line]))
+    for (int y = 0; y < pacing->wanted.height; y++) {
+        struct answer answer = pacing->answers.items[y];
+        if (answer.key_at > best.key_at || (answer.key_at == best.key_at && answer.bytes < best.bytes)) {
+            best = answer;
             line = y;
+        }
+    }
     return line;
 }
 
@@ -140,6 +147,6 @@ timestamp pacing_awaits_until(const struct pacing *pacing) {
 void pacing_free(struct pacing *pacing) {
     canvas_free(&pacing->wanted);
     canvas_free(&pacing->shown);
-    ARRAY_FREE(&pacing->key_times);
+    ARRAY_FREE(&pacing->answers);
     *pacing = (struct pacing){0};
 }

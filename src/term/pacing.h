@@ -11,10 +11,16 @@
 
 enum { MOST_UNCONFIRMED = 16 };
 
+/* A change that is still to be sent in answer to a key. Zeroed is none. */
+struct answer {
+    timestamp key_at;
+    size_t bytes;
+};
+
 /* Zeroed is ready. */
 struct pacing {
     struct canvas wanted, shown;
-    ARRAY(timestamp) key_times; /* by line: of the key that it still has to answer, or 0 */
+    ARRAY(struct answer) answers; /* by line */
     int next_line;
     struct frame_sent {
         timestamp at;
