@@ -209,7 +209,7 @@ $(BUILD)/src/store/layout.o: src/store/layout.sql
 	@{ echo 'const char store_layout[] ='; $(call AS_STRING,$<); echo ';'; } | $(COMPILE_INPUT)
 
 # Of the sources that have a say in saved state, and of the machine that lays it out.
-STATEFUL := $(sort $(wildcard $(foreach folder,base data stat format order expr pattern profile alert reference engine,src/$(folder)/* include/feedtop/$(folder)/*)))
+STATEFUL := $(sort $(wildcard $(foreach folder,base data stat format order expr pattern profile alert reference intake pipeline engine,src/$(folder)/* include/feedtop/$(folder)/*)))
 $(BUILD)/src/engine/fingerprint.o: $(STATEFUL)
 	@mkdir -p $(@D)
 	@echo "const char build_fingerprint[] = \"$$(cat $^ | cksum) $$($(CC) -dumpmachine)\";" | $(COMPILE_INPUT)

@@ -1,7 +1,7 @@
 #include "checkpoint.h"
 
-#include "cabinet.h"
-#include "definition.h"
+#include "feedtop/pipeline/cabinet.h"
+#include "feedtop/pipeline/definition.h"
 #include "feedtop/store/feeds.h"
 #include "junction.h"
 #include "places.h"

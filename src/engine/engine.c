@@ -1,7 +1,7 @@
 #include "checkpoint.h"
 #include "closed_loop.h"
 #include "feedtop/pattern/steps.h"
-#include "inspector.h"
+#include "feedtop/pipeline/inspector.h"
 #include "junction.h"
 #include "keeper.h"
 #include "mirror.h"

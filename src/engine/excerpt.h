@@ -2,7 +2,7 @@
 #pragma once
 
 #include "feedtop/engine/engine.h"
-#include "inputs.h"
+#include "feedtop/intake/inputs.h"
 
 /* Zeroed but for `bounds`, nothing is worked out yet. */
 struct excerpt {

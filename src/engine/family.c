@@ -5,9 +5,9 @@
  */
 #include "family.h"
 
-#include "cabinet.h"
 #include "feedtop/data/lineage.h"
-#include "inspector.h"
+#include "feedtop/pipeline/cabinet.h"
+#include "feedtop/pipeline/inspector.h"
 
 enum { STRIDE_ROWS = 4096 };
 #define LONGEST_STRIDE (200 * MILLISECOND)

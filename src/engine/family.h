@@ -4,7 +4,7 @@
 #pragma once
 
 #include "feedtop/engine/engine.h"
-#include "feedtop/engine/pipeline.h"
+#include "feedtop/pipeline/pipeline.h"
 #include "feedtop/sink/courier.h"
 
 struct member {

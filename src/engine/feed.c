@@ -74,7 +74,7 @@ void feed_renew_pipeline(struct feed *feed) {
                                     .expects_live_rows = feed->follows || !feed_is_recorded(feed),
                                     .measures_pace = reader->is_window_a_guess,
                                     .memory = plan->memory / plan->settings->feeds.count,
-                                    .pool = feed->pool,
+                                    .sharing = pool_sharing(feed->pool),
                                 });
     feed->pipeline = feed->family.members.items[0].pipeline;
 }

@@ -9,15 +9,15 @@
 #include "family.h"
 #include "feedtop/data/lineage.h"
 #include "feedtop/engine/engine.h"
-#include "feedtop/engine/pipeline.h"
+#include "feedtop/intake/intake.h"
+#include "feedtop/intake/overlap.h"
+#include "feedtop/intake/rejects.h"
+#include "feedtop/intake/zone_hint.h"
 #include "feedtop/order/sorter.h"
 #include "feedtop/order/time_index.h"
-#include "intake.h"
-#include "overlap.h"
-#include "rejects.h"
+#include "feedtop/pipeline/pipeline.h"
 #include "sentry.h"
 #include "shelf.h"
-#include "zone_hint.h"
 
 enum feed_phase { PHASE_AT_REST, PHASE_MERGING, PHASE_LIVE, PHASE_OVER };
 

@@ -1,7 +1,7 @@
 /* Sources that come without a config: those with the same columns are one feed. */
 #include "feedtop/base/address.h"
 #include "feedtop/engine/engine.h"
-#include "inputs.h"
+#include "feedtop/intake/inputs.h"
 
 #include <sys/stat.h>
 

@@ -1,8 +1,8 @@
 #include "mirror.h"
 
 #include "bulletin.h"
+#include "feedtop/pipeline/pipeline_parts.h"
 #include "feedtop/store/hatch.h"
-#include "pipeline_parts.h"
 
 #define POLL_INTERVAL (200 * MILLISECOND)
 #define TIME_SLICE (8 * MILLISECOND)

@@ -1,7 +1,7 @@
 /* A mirror's book of alerts, and what its user does to them. */
+#include "feedtop/pipeline/pipeline_parts.h"
 #include "feedtop/store/hatch.h"
 #include "mirror.h"
-#include "pipeline_parts.h"
 
 #include <pwd.h>
 #include <unistd.h>

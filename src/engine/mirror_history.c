@@ -2,8 +2,8 @@
  * A mirror's panes. Stored windows give the past, and the log's rows give the finer panes of late.
  * A row is taken from the log unless a window that was read has it already.
  */
+#include "feedtop/pipeline/pipeline_parts.h"
 #include "mirror.h"
-#include "pipeline_parts.h"
 
 /* So many stored figures are read before the first screen, and about so many for each tier after
  * it. */

@@ -1,6 +1,6 @@
 #include "places.h"
 
-#include "definition.h"
+#include "feedtop/pipeline/definition.h"
 
 static bool is_history(const struct inputs *inputs, const struct input *input) {
     return inputs->last_in_turn && input->source != inputs->last_in_turn && input->has_ended;

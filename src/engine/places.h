@@ -1,8 +1,8 @@
 /* How far a feed's inputs have been read, and going on from there. */
 #pragma once
 
+#include "feedtop/intake/intake.h"
 #include "feedtop/store/state.h"
-#include "intake.h"
 
 /* Whether every row that was read can be read again. */
 bool places_can_replay(const struct inputs *inputs);

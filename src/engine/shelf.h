@@ -3,7 +3,7 @@
 #pragma once
 
 #include "feedtop/engine/engine.h"
-#include "feedtop/engine/pipeline.h"
+#include "feedtop/pipeline/pipeline.h"
 #include "feedtop/reference/references.h"
 #include "table_load.h"
 

@@ -5,8 +5,8 @@
  */
 #include "feedtop/base/random.h"
 #include "feedtop/data/lineage.h"
-#include "feedtop/engine/pipeline.h"
 #include "feedtop/pattern/steps.h"
+#include "feedtop/pipeline/pipeline.h"
 #include "feedtop/reference/references.h"
 #include "feedtop/sim/sim.h"
 #include "fixture.h"

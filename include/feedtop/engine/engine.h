@@ -2,9 +2,9 @@
 #pragma once
 
 #include "feedtop/data/observer.h"
-#include "feedtop/engine/pacer.h"
 #include "feedtop/expr/expr.h"
 #include "feedtop/format/reader.h"
+#include "feedtop/intake/pacer.h"
 #include "feedtop/output/output.h"
 #include "feedtop/store/store.h"
 #include "feedtop/view/view.h"

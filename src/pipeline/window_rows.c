@@ -1,4 +1,4 @@
-#include "window_rows.h"
+#include "feedtop/pipeline/window_rows.h"
 
 #define PART_END '\x1E'
 

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "feedtop/output/output.h"
-#include "pool.h"
 
 struct closed_window {
     struct slice key;
@@ -13,7 +12,7 @@ struct closed_window {
 
 /* Zeroed but for its first five fields, it is empty. The first three may be NULL. */
 struct closed_windows {
-    struct pool *pool;
+    struct sharing sharing;
     struct printer *printer;
     struct recorder *recorder;
     const struct schema *schema;

@@ -3,8 +3,8 @@
  * remembers, is an *orphan*: its rule has changed, or it fired after the last checkpoint. It stays
  * until it fires again, or has had time to.
  */
+#include "feedtop/pipeline/pipeline_parts.h"
 #include "feedtop/store/alerts.h"
-#include "pipeline_parts.h"
 #include "recorder.h"
 
 void pipeline_publish(struct pipeline *pipeline) {

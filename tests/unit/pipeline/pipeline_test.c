@@ -1,6 +1,6 @@
 /* Neither the cuts between batches, nor a save and a load at any row, may change the output. */
-#include "feedtop/engine/pacer.h"
-#include "feedtop/engine/pipeline.h"
+#include "feedtop/intake/pacer.h"
+#include "feedtop/pipeline/pipeline.h"
 #include "support.h"
 
 enum { ROWS = 6000 };

@@ -1,4 +1,4 @@
-#include "pool.h"
+#include "feedtop/intake/pool.h"
 
 #include "feedtop/base/thread.h"
 

@@ -1,4 +1,4 @@
-#include "definition.h"
+#include "feedtop/pipeline/definition.h"
 
 #include "feedtop/data/lineage.h"
 #include "feedtop/pattern/steps.h"

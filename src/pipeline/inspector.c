@@ -1,4 +1,4 @@
-#include "inspector.h"
+#include "feedtop/pipeline/inspector.h"
 
 #include "archive.h"
 #include "feedtop/alert/alerts.h"

@@ -21,7 +21,7 @@ void pool_submit(struct pool *pool, struct job *job);
 void pool_finish(struct pool *pool, struct job *job);
 /* Returns once no thread is using the job, which is then idle. */
 void pool_withdraw(struct pool *pool, struct job *job);
-/* The pool may be NULL. Only the thread that submits jobs may share work. */
+/* Only the thread that submits jobs may share work. */
 struct sharing pool_sharing(struct pool *pool);
 /* The calling thread's own. */
 struct parser *pool_parser(struct pool *pool);

@@ -1,6 +1,6 @@
 /* The way of a row through a pipeline, and on to the feeds that are made from it. */
 #include "feedtop/data/incident.h"
-#include "pipeline_parts.h"
+#include "feedtop/pipeline/pipeline_parts.h"
 #include "recorder.h"
 
 /* While live rows wait to be put in order, their wait is checked this often. */
@@ -212,9 +212,9 @@ static void apply_kept(struct pipeline *pipeline, struct batch *batch) {
     if (pipeline->plan.has_window_heirs)
         window_rows_meet_devices(&pipeline->window_rows, batch);
     profile_and_announce(pipeline, batch,
-                         pipeline->alerts ? alerts_observe(pipeline->alerts, batch,
-                                                           pool_sharing(pipeline->plan.pool))
-                                          : &(struct alert_events){0});
+                         pipeline->alerts
+                             ? alerts_observe(pipeline->alerts, batch, pipeline->plan.sharing)
+                             : &(struct alert_events){0});
     if (pipeline->plan.is_shown)
         pipeline_feed_screen(pipeline, batch);
     if (pipeline->observed)

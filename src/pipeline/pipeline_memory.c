@@ -1,6 +1,6 @@
 /* Keeps a pipeline's state under --memory. */
 #include "feedtop/base/heap.h"
-#include "pipeline_parts.h"
+#include "feedtop/pipeline/pipeline_parts.h"
 
 /* Guesses at how fast state can grow. They only set how often it is weighed. */
 enum { BYTES_PER_CELL = 48, BYTES_PER_DEVICE = 1024, THINNED_WINDOWS = 4 };

@@ -1,4 +1,4 @@
-#include "overlap.h"
+#include "feedtop/intake/overlap.h"
 
 /* A device's last time in the history, and its rows at that time. */
 struct history_end {

@@ -4,9 +4,9 @@
  */
 #pragma once
 
+#include "feedtop/intake/inputs.h"
+#include "feedtop/intake/pool.h"
 #include "feedtop/order/repeated_hour.h"
-#include "inputs.h"
-#include "pool.h"
 
 /* Deep enough to keep the helpers busy while the engine is held up. */
 enum { INTAKE_DEPTH = 14 };

@@ -1,4 +1,4 @@
-#include "feedtop/engine/pacer.h"
+#include "feedtop/intake/pacer.h"
 
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
-#include "closed_windows.h"
+#include "feedtop/pipeline/closed_windows.h"
 
 #include "recorder.h"
 
@@ -75,7 +75,7 @@ void closed_windows_print(struct closed_windows *closed) {
         *ARRAY_PUSH(&closed->parts) =
             (struct printer){printer->output, printer->feed, printer->schema};
     make_room_for_figures(closed, closed->waiting.count);
-    sharing_run(pool_sharing(closed->pool), print_part, closed, count);
+    sharing_run(closed->sharing, print_part, closed, count);
     for (size_t part = 0; printer && part < count; part++) {
         buffer_add(&printer->spool.pending, buffer_slice(&closed->parts.items[part].spool.pending));
         closed->parts.items[part].spool.pending.size = 0;

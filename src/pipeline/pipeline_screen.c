@@ -1,7 +1,7 @@
 /* What a pipeline keeps only for the screen: panes, which are parts of windows, and trending items.
  */
 #include "feedtop/data/incident.h"
-#include "pipeline_parts.h"
+#include "feedtop/pipeline/pipeline_parts.h"
 
 enum { PANES_PER_WINDOW = 6, MOST_PANES_PER_WINDOW = 48, MOST_PANES = 1024, FEWEST_PANES = 64 };
 /* All devices' histories share about this much, down to FEWEST_PANES each. */

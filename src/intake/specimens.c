@@ -1,5 +1,5 @@
 /* Picks the lines that inference sees: all of a small input, and a spread from a large one. */
-#include "inputs.h"
+#include "feedtop/intake/inputs.h"
 
 enum { WHOLE_SIZE = 1024 * 1024, LEAST_WHOLE_SIZE = 32 * 1024, BLOCK_COUNT = 32 };
 

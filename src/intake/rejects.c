@@ -1,4 +1,4 @@
-#include "rejects.h"
+#include "feedtop/intake/rejects.h"
 
 #include "feedtop/base/utf8.h"
 #include "feedtop/data/envelope.h"

@@ -1,16 +1,16 @@
 #pragma once
 
-#include "closed_windows.h"
 #include "feedtop/alert/traits.h"
 #include "feedtop/data/lineage.h"
-#include "feedtop/engine/pipeline.h"
 #include "feedtop/order/clocks.h"
 #include "feedtop/order/reorder.h"
 #include "feedtop/pattern/steps.h"
+#include "feedtop/pipeline/closed_windows.h"
+#include "feedtop/pipeline/inspector.h"
+#include "feedtop/pipeline/pipeline.h"
+#include "feedtop/pipeline/window_rows.h"
 #include "feedtop/stat/outposts.h"
 #include "feedtop/stat/pace.h"
-#include "inspector.h"
-#include "window_rows.h"
 
 struct pipeline {
     struct pipeline_plan plan;

@@ -1,4 +1,4 @@
-#include "intake.h"
+#include "feedtop/intake/intake.h"
 
 /* A quote that a live source has left open over several lines for this long is taken as broken. */
 #define OPEN_QUOTE_PATIENCE (2 * SECOND)

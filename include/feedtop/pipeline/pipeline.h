@@ -21,7 +21,7 @@ struct pipeline_plan {
     bool measures_pace;
     bool has_only_a_share; /* of the rows, so its windows are not printed */
     uint64_t memory;
-    struct pool *pool;  /* or NULL */
+    struct sharing sharing;
     bool takes_windows; /* its rows are its parent's closed windows */
     bool has_window_heirs;
     const struct references *references;

@@ -1,4 +1,4 @@
-#include "cabinet.h"
+#include "feedtop/pipeline/cabinet.h"
 
 #include "feedtop/base/text.h"
 #include "feedtop/store/state.h"

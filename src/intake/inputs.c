@@ -1,4 +1,4 @@
-#include "inputs.h"
+#include "feedtop/intake/inputs.h"
 
 #include "feedtop/sim/sim.h"
 

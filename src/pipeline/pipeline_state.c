@@ -1,7 +1,7 @@
 /* A pipeline's state: whole, to weigh it or to copy it, and in pieces for the store. */
-#include "cabinet.h"
-#include "definition.h"
-#include "pipeline_parts.h"
+#include "feedtop/pipeline/cabinet.h"
+#include "feedtop/pipeline/definition.h"
+#include "feedtop/pipeline/pipeline_parts.h"
 #include "recorder.h"
 
 static void transfer_rows(void *part, struct codec *codec) {

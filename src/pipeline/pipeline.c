@@ -1,6 +1,6 @@
 /* Making and freeing a pipeline. */
 #include "feedtop/format/reader.h"
-#include "pipeline_parts.h"
+#include "feedtop/pipeline/pipeline_parts.h"
 #include "recorder.h"
 
 /* A late row can revise this many closed windows of its device, and the newest two in whole. */
@@ -30,12 +30,12 @@ static void prepare_windows(struct pipeline *pipeline) {
         plan->expects_live_rows && window_spec_span(plan->window) ? REVISABLE_WINDOWS : 0, false};
     pipeline->windows =
         profile_new(grid_of(plan), policy, (struct window_listener){pipeline_on_window, pipeline});
-    profile_share_work(pipeline->windows, pool_sharing(plan->pool));
+    profile_share_work(pipeline->windows, plan->sharing);
     if (plan->store)
         pipeline->recorder = recorder_new((struct recorded_feed){
             plan->store, plan->feed->name, pipeline->schema, plan->window, plan->natural_window});
     pipeline->closed = (struct closed_windows){
-        plan->pool, pipeline_emits(pipeline, EMIT_WINDOWS) ? plan->printer : NULL,
+        plan->sharing, pipeline_emits(pipeline, EMIT_WINDOWS) ? plan->printer : NULL,
         pipeline->recorder, pipeline->schema, profile_shape(pipeline->windows)};
 }
 
