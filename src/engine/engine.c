@@ -1,7 +1,7 @@
 #include "checkpoint.h"
 #include "closed_loop.h"
 #include "feedtop/pattern/steps.h"
-#include "inspector.h"
+#include "feedtop/pipeline/inspector.h"
 #include "junction.h"
 #include "keeper.h"
 #include "mirror.h"
@@ -281,10 +281,12 @@ static void sleep_until(struct engine *engine, timestamp wake_at) {
                     (struct pollfd){.fd = input->source->wake_descriptor, .events = POLLIN};
             else
                 wake_at = MIN(wake_at, now + SOURCE_RETRY);
+            if (input->source->may_not_wake)
+                wake_at = MIN(wake_at, now + SOURCE_SLOW_RETRY);
         }
     }
     int milliseconds = (int)CLAMP((wake_at - now + MILLISECOND - 1) / MILLISECOND, 0, INT32_MAX);
-    if (poll(engine->polled.items, engine->polled.count, milliseconds) > 0 &&
+    if (poll(engine->polled.items, (nfds_t)engine->polled.count, milliseconds) > 0 &&
         engine->polled.items[0].revents)
         doorbell_answer(&engine->bell);
     if (engine->keeper && engine->polled.items[1].revents)

@@ -1,6 +1,7 @@
 #include "bookmark.h"
 
 #include "feedtop/base/file.h"
+#include "feedtop/base/system.h"
 #include "feedtop/base/text.h"
 
 #include <inttypes.h>
@@ -8,7 +9,7 @@
 enum { WITNESS_SIZE = 1024 };
 
 timestamp written_at(const struct stat *status) {
-    return status->st_mtim.tv_sec * SECOND + status->st_mtim.tv_nsec / 1000;
+    return STATUS_MODIFIED(*status).tv_sec * SECOND + STATUS_MODIFIED(*status).tv_nsec / 1000;
 }
 
 struct bookmark bookmark_at(int descriptor, uint64_t offset) {

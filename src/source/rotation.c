@@ -1,6 +1,7 @@
 #include "rotation.h"
 
 #include "feedtop/base/file.h"
+#include "feedtop/base/system.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -94,8 +95,8 @@ static int unpack(const struct sibling *sibling, struct error *error) {
         scratch_close(&plain);
         return -1;
     }
-    futimens(plain.descriptor,
-             (struct timespec[]){sibling->status.st_mtim, sibling->status.st_mtim});
+    futimens(plain.descriptor, (struct timespec[]){STATUS_MODIFIED(sibling->status),
+                                                   STATUS_MODIFIED(sibling->status)});
     return plain.descriptor;
 }
 

@@ -1,6 +1,7 @@
 #include "feedtop/term/terminal.h"
 
 #include "feedtop/base/file.h"
+#include "feedtop/base/system.h"
 #include "pacing.h"
 
 #define NCURSES_NOMACROS
@@ -180,7 +181,7 @@ static struct keystroke keystroke_of(int kind, wint_t code) {
     if (kind == OK)
         return (struct keystroke){code == '\r'   ? INPUT_ENTER
                                   : code == '\b' ? INPUT_BACKSPACE
-                                                 : code};
+                                                 : (uint32_t)code};
     TABLE_EACH (special, special_keys)
         if (special->code == code)
             return (struct keystroke){special->key};
@@ -216,9 +217,9 @@ static void await_receipts(void) {
 }
 
 bool terminal_open(struct error *error) {
-    terminal.keys = fopen("/dev/tty", "r+e");
+    terminal.keys = fopen(terminal_device(), "r+e");
     if (!terminal.keys)
-        return error_set(error, "/dev/tty: %s", strerror(errno));
+        return error_set(error, "%s: %s", terminal_device(), strerror(errno));
     if (!doorbell_open(&terminal.bell, error))
         return false;
     handle_signals(on_signal, on_fault);

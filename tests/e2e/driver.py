@@ -144,7 +144,8 @@ class Screen(pyte.Screen):
 
 
 class Terminal:
-    def __init__(self, *arguments, size=(120, 40), piped=False, prepare=None, **environment):
+    def __init__(self, *arguments, size=(120, 40), piped=False, prepare=None, program=FEEDTOP,
+                 **environment):
         self.screen = Screen(*size)
         self.stream = pyte.ByteStream(self.screen)
         self.screen.write_process_input = lambda answer: os.write(self.master, answer.encode())
@@ -161,7 +162,7 @@ class Terminal:
         # The emulator knows the Linux console's sequences. ncurses keeps its terminals to the end.
         defaults = {"TERM": "linux", "LANG": "C.UTF-8", "ASAN_OPTIONS": "detect_leaks=0"}
         self.process = subprocess.Popen(
-            [FEEDTOP, *arguments], stdin=subprocess.PIPE if piped else self.slave, bufsize=0,
+            [program, *arguments], stdin=subprocess.PIPE if piped else self.slave, bufsize=0,
             stdout=self.slave, stderr=self.slave, start_new_session=True, preexec_fn=take_terminal,
             env={**defaults, **environment})
 
