@@ -10,12 +10,13 @@ enum { LONGEST_PATH = 256, DEEPEST = 8 };
 struct lane {
     struct named_record *record;
     const char *at, *end;
+    bool spans_lines, checks_numbers;
     char path[LONGEST_PATH];
 };
 
 static inline void skip_space(struct lane *lane) {
     while ((uint8_t)*lane->at <= ' ' && lane->at + 1 < lane->end && is_one_of(*lane->at, " \t\r\n"))
-        lane->at++;
+        lane->spans_lines |= *lane->at++ == '\n';
 }
 
 static inline bool accept(struct lane *lane, char c) {
@@ -138,7 +139,9 @@ static inline bool take_bare(struct lane *lane, struct slice *text) {
     }
     *text = slice_between(lane->at, end);
     lane->at = end;
-    return is_digit(text->data[0]) || text->data[0] == '-' || json_take_word(text);
+    if (!is_digit(text->data[0]) && text->data[0] != '-')
+        return json_take_word(text);
+    return !lane->checks_numbers || number_parse_padded(*text, '.', &(double){0});
 }
 
 static bool take_members(struct lane *lane, size_t prefix, int depth) {
@@ -175,10 +178,16 @@ static bool take_members(struct lane *lane, size_t prefix, int depth) {
 bool json_lane_split(struct named_record *record, struct slice *text) {
     struct lane lane;
     lane.record = record;
-    lane.at = text->data;
     lane.end = slice_end(*text);
-    if (!accept(&lane, '{') || !take_members(&lane, 0, 0))
-        return false;
+    lane.spans_lines = false;
+    /* An object of several lines goes to the library when a chunk cuts it, so there the lane may
+     * take no number that the library would refuse. */
+    do {
+        lane.checks_numbers = lane.spans_lines;
+        lane.at = text->data;
+        if (!accept(&lane, '{') || !take_members(&lane, 0, 0))
+            return false;
+    } while (lane.spans_lines && !lane.checks_numbers);
     *text = slice_between(lane.at, lane.end);
     return true;
 }

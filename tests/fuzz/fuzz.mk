@@ -11,7 +11,7 @@ FUZZ_CC ?= clang
 FUZZ := $(BUILD)/fuzz
 # Empty slices add 0 to NULL, which every compiler allows and only clang reports.
 FUZZED := BUILD=$(FUZZ) CC=$(FUZZ_CC) FUZZING=yes \
-	CFLAGS='-O1 -gline-tables-only -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize=pointer-overflow -fno-sanitize-recover=all -Wno-pass-failed'
+	CFLAGS='-O1 -gline-tables-only -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize=pointer-overflow -fno-sanitize-recover=all'
 THREADED := BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread -DFEEDTOP_PORTABLE'
 THREADED_TESTS := $(patsubst %,tests/e2e/test_%.py,attach changes dashboard delivery following joins \
 	network reading restarts rules soak store tables)
@@ -26,7 +26,7 @@ C_FILES += $(FUZZ_SOURCES) $(wildcard tests/fuzz/*.h)
 .PHONY: fuzz fuzz-seeds fuzz-cases test-threads
 
 fuzz: fuzz-seeds
-	@$(SUBMAKE) $(FUZZED) $(FUZZ_TARGETS:%=$(FUZZ)/%_fuzzer)
+	+@$(SUBMAKE) $(FUZZED) $(FUZZ_TARGETS:%=$(FUZZ)/%_fuzzer)
 	@for target in $(FUZZ_TARGETS); do \
 		mkdir -p $(FUZZ)/corpus/$$target $(FUZZ)/faults && \
 		$(FUZZ)/$${target}_fuzzer -max_total_time=$(FUZZ_SECONDS) -max_len=8192 -timeout=20 \
@@ -37,7 +37,7 @@ fuzz: fuzz-seeds
 	done
 
 fuzz-seeds: all
-	@$(SUBMAKE) $(SEEDERS)
+	+@$(SUBMAKE) $(SEEDERS)
 	@$(PYTHON) tests/fuzz/seeds.py $(BUILD)/feedtop $(FUZZ)/seeds $(SEEDERS)
 
 unit: fuzz-cases
@@ -47,8 +47,8 @@ fuzz-cases: $(REPLAYERS)
 		$(BUILD)/tests/fuzz/$${target}_replay tests/fuzz/cases/$$target/* || exit 1; done
 
 test-threads:
-	@.ci/packages build test
-	@$(SUBMAKE) $(BUILD)/threads/feedtop $(THREADED)
+	@.ci/packages $(TO_BUILD) test
+	+@$(SUBMAKE) $(BUILD)/threads/feedtop $(THREADED)
 	TSAN_OPTIONS=halt_on_error=1 FEEDTOP=$(BUILD)/threads/feedtop \
 		$(PYTHON) -m pytest -q -p no:cacheprovider -m 'not large' $(THREADED_TESTS)
 
