@@ -148,7 +148,8 @@ static bool columns_describe(struct dialect *dialect, struct schema *schema, str
               ' ');
     bool is_described = table_describe(dialect, schema, &head, settings, error);
     head_free(&head);
-    if (!dialect->kind && text.size > 0) /* it is described again once there are rows */
+    /* It is described again once there are rows. Messages may be empty. */
+    if (!dialect->kind && (text.size > 0 || dialect->envelopes))
         return is_described;
     dialect->state = memcpy(NEW(struct first_instant), &first, sizeof first);
     dialect->has_one_date = first.day != TIME_NONE;
