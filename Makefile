@@ -55,8 +55,8 @@ WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-pr
 	-Wformat=2 -Wvla -Wwrite-strings -Wundef -Wno-unused-parameter -Wno-missing-field-initializers
 # A loop's `omp simd` is only a hint, which clang may decline.
 WARNINGS += $(if $(findstring clang,$(shell $(CC) --version 2>/dev/null)),-Wno-pass-failed)
-# No fused multiply-add: results must not depend on the processor.
-LANGUAGE := -std=gnu17 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Iinclude -ffp-contract=off -fno-math-errno -fno-trapping-math -fopenmp-simd \
+# No fused multiply-add, and a signed char on ARM too: results must not depend on the processor.
+LANGUAGE := -std=gnu17 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Iinclude -ffp-contract=off -fsigned-char -fno-math-errno -fno-trapping-math -fopenmp-simd \
 	$(CONNECTORS:%=-DWITH_%) $(SYSTEM_FLAGS)
 COMPILE = $(CC) $(LANGUAGE) $(shell $(PKG_CONFIG) --cflags $(PACKAGES)) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -pthread
 LIBRARIES = $(shell $(PKG_CONFIG) --libs $(filter-out $(LOADED),$(PACKAGES))) $(SYSTEM_LIBRARIES) -lcsv -lm -pthread

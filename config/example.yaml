@@ -3,7 +3,7 @@
 feeds:
   pumps:
     source: pumps.csv        # relative to this file; a list is read in turn; ${VAR} reads the environment
-    format: csv              # csv, columns, json, logfmt, access, syslog, lines, or regex with a `pattern`
+    format: csv              # or columns, json, logfmt, access, syslog, lines and more; regex takes a `pattern`
     delimiter: ","
     decimal: "."
     encoding: utf-8
