@@ -2,6 +2,12 @@
 
 /* How long a frame may wait in the link, beyond the quickest trip. */
 #define AIMED_DELAY (120 * MILLISECOND)
+/*
+ * A frame that ncurses could scroll was smaller than it was reckoned, and flatters the link. So for
+ * this long after one was late, only a frame with next to no delay shows that it has become faster.
+ */
+#define WARY_SPAN MINUTE
+#define NO_DELAY (8 * MILLISECOND)
 #define RECEIPT_IS_LOST (10 * SECOND)
 #define FIRST_RECEIPT_PATIENCE (400 * MILLISECOND)
 #define LAST_RECEIPT_PATIENCE (1500 * MILLISECOND)
@@ -77,7 +83,8 @@ static int line_of_latest_key(const struct pacing *pacing) {
     int line = -1;
     for (int y = 0; y < pacing->wanted.height; y++) {
         struct answer answer = pacing->answers.items[y];
-        if (answer.key_at > best.key_at || (answer.key_at == best.key_at && answer.bytes < best.bytes)) {
+        if (answer.key_at > best.key_at ||
+            (answer.key_at == best.key_at && answer.bytes < best.bytes)) {
             best = answer;
             line = y;
         }
@@ -131,9 +138,12 @@ void pacing_take_receipt(struct pacing *pacing, timestamp now) {
     timestamp delay = now - frame.at - pacing->quickest_trip;
     size_t fitting = frame.queued * AIMED_DELAY / (size_t)MAX(delay, AIMED_DELAY / 3);
     /* A small frame that came through in time says nothing against a larger one. */
-    size_t allowed = delay > AIMED_DELAY ? MIN(pacing->allowed_bytes, fitting)
-                                         : MAX(pacing->allowed_bytes, fitting);
-    pacing->allowed_bytes = CLAMP(allowed, (size_t)FEWEST_BYTES, (size_t)MOST_BYTES);
+    if (delay > AIMED_DELAY) {
+        pacing->allowed_bytes = CLAMP(fitting, (size_t)FEWEST_BYTES, pacing->allowed_bytes);
+        pacing->wary_until = now + WARY_SPAN;
+    } else if (delay < NO_DELAY || now > pacing->wary_until) {
+        pacing->allowed_bytes = CLAMP(fitting, pacing->allowed_bytes, (size_t)MOST_BYTES);
+    }
 }
 
 timestamp pacing_awaits_until(const struct pacing *pacing) {

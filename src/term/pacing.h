@@ -28,7 +28,7 @@ struct pacing {
     } unconfirmed[MOST_UNCONFIRMED];
     size_t unconfirmed_count, queued_bytes, drafted_bytes;
     size_t allowed_bytes; /* 0 until the first receipt */
-    timestamp quickest_trip;
+    timestamp quickest_trip, wary_until;
 };
 
 void pacing_want(struct pacing *pacing, const struct canvas *canvas, timestamp last_key,

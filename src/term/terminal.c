@@ -119,11 +119,12 @@ static void choose_looks(void) {
     for (short style = 0; style < (short)STYLE_COUNT; style++) {
         short colour = (short)(COLORS >= 256 ? looks[style].of_256 : looks[style].of_8);
         terminal.attributes[style] = is_coloured ? looks[style].with_colour : looks[style].without;
-        terminal.pairs[style] = (short)(is_coloured && colour != DEFAULT_COLOUR &&
-                                                init_pair(style, colour, DEFAULT_COLOUR) == OK
-                                            ? style
-                                            : 0);
+        /* Not pair 0 even for plain text, since going back to that one takes twice the bytes. */
+        short pair = (short)(colour == DEFAULT_COLOUR ? STYLE_COUNT : style);
+        terminal.pairs[style] =
+            (short)(is_coloured && init_pair(pair, colour, DEFAULT_COLOUR) == OK ? pair : 0);
     }
+    wbkgdset(stdscr, ' ' | (chtype)COLOR_PAIR(terminal.pairs[STYLE_PLAIN]));
 }
 
 /* A terminal that this host has never heard of, as is common over SSH, is all but surely an xterm.

@@ -27,6 +27,7 @@ FEEDS = [
     ("the same, shuffled", "shuffled 5000000 1000 10"),
     ("the same, as JSON Lines", "json 5000000 1000 10"),
     ("the same, 10,000 rows of 20 devices", "plant 10000 20 10"),
+    ("full-precision floats, a row a second", "telemetry 5000000 1000 1"),
 ]
 
 

@@ -43,6 +43,20 @@ def live_feed(path: Path) -> Iterator[threading.Event]:
         writer.join()
 
 
+class Terminal(Dashboard):
+    """Like any real one, it answers when it is asked whether all is well."""
+    last_bytes = b""
+
+    def receive(self, seconds: float) -> bytes:
+        return super().read(seconds)
+
+    def read(self, seconds: float) -> bytes:
+        sent = self.receive(seconds)
+        os.write(self.terminal, b"\x1b[0n" * (self.last_bytes + sent).count(b"\x1b[5n"))
+        self.last_bytes = (self.last_bytes + sent)[-3:]
+        return sent
+
+
 def watch(dashboard: Dashboard) -> tuple[float, float]:
     """Returns the bytes a second, and the percent of a core."""
     def nanoseconds() -> int:
@@ -54,7 +68,7 @@ def watch(dashboard: Dashboard) -> tuple[float, float]:
 
 def time_costs(feedtop: Path, path: Path) -> dict[str, float]:
     with live_feed(path) as stop:
-        dashboard = Dashboard(feedtop, str(path))
+        dashboard = Terminal(feedtop, str(path))
         dashboard.drain(2)
         sent, busy = watch(dashboard)
         status = Path(f"/proc/{dashboard.pid}/status").read_text()
@@ -62,7 +76,7 @@ def time_costs(feedtop: Path, path: Path) -> dict[str, float]:
         dashboard.drain(12)
         _, stopped = watch(dashboard)
         dashboard.close()
-    dashboard = Dashboard(feedtop, str(path))
+    dashboard = Terminal(feedtop, str(path))
     dashboard.drain(2)
     _, resting = watch(dashboard)
     dashboard.close()
@@ -72,7 +86,7 @@ def time_costs(feedtop: Path, path: Path) -> dict[str, float]:
             "a file at rest, percent of a core": resting}
 
 
-class SlowLink(Dashboard):
+class SlowLink(Terminal):
     """Like sshd, it takes all that is written at once, and passes it on at the link's pace."""
     queue, due = b"", 0.0
 

@@ -16,7 +16,7 @@ def has_text(sent: bytes, text: str) -> bool:
 
 class Dashboard:
     def __init__(self, feedtop: Path, *arguments: str) -> None:
-        self.started, self.last_bytes = time.perf_counter(), b""
+        self.started = time.perf_counter()
         self.pid, self.terminal = pty.fork()
         if self.pid == 0:
             fcntl.ioctl(0, termios.TIOCSWINSZ, struct.pack("4H", 40, 120, 0, 0))
@@ -24,13 +24,6 @@ class Dashboard:
             os.execve(feedtop, [str(feedtop), *arguments], environment)
 
     def read(self, seconds: float) -> bytes:
-        """Like any terminal, it answers when asked whether all is well."""
-        sent = self.receive(seconds)
-        os.write(self.terminal, b"\x1b[0n" * (self.last_bytes + sent).count(b"\x1b[5n"))
-        self.last_bytes = (self.last_bytes + sent)[-3:]
-        return sent
-
-    def receive(self, seconds: float) -> bytes:
         ready, _, _ = select.select([self.terminal], [], [], max(seconds, 0))
         return os.read(self.terminal, 1 << 16) if ready else b""
 
