@@ -99,11 +99,13 @@ static void follow_trouble(const struct answer *answer) {
     struct query *query = answer->query;
     enum screen_id screen = answer->request->screen;
     uint32_t device = selected_device(answer), column = query->fault;
+    /* Going through every alert would use up each of the slices of a long pass. */
+    bool is_amid_pass = query->pass.is_running || query->pass.is_filtering;
     if (screen == SCREEN_DEVICE && screen != answer->previous->screen && device != NO_ID) {
         uint32_t own = trouble_of(answer->subject, device).column;
         column = own != NO_ID ? own : column;
     } else if (screen == SCREEN_OVERVIEW && !query->has_moved && query->sort == SORT_WORST_FIRST &&
-               !answer->subject->settings->sort.text) {
+               !answer->subject->settings->sort.text && !is_amid_pass) {
         column = column_at_fault(answer->subject);
     }
     query->fault = column != NO_ID && column_list_has(&query->columns, column) &&

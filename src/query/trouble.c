@@ -6,7 +6,8 @@ enum { WINDOWS_REMEMBERED = 10, MOST_COUNTED = 99 };
 
 static bool is_loud(const struct subject *subject, const struct booked_alert *alert) {
     return !alert->is_acknowledged &&
-           !book_is_muted(subject->book, alert->rule, slice_of(alert->key ? alert->key : ""));
+           (names_count(&subject->book->mutes) == 0 ||
+            !book_is_muted(subject->book, alert->rule, slice_of(alert->key ? alert->key : "")));
 }
 
 enum severity worst_severity(const struct subject *subject, uint32_t device) {

@@ -14,7 +14,7 @@ enum { MOST_UNCONFIRMED = 16 };
 /* A change that is still to be sent in answer to a key. Zeroed is none. */
 struct answer {
     timestamp key_at;
-    size_t bytes;
+    bool has_cursor;
 };
 
 /* Zeroed is ready. */
@@ -35,7 +35,8 @@ void pacing_want(struct pacing *pacing, const struct canvas *canvas, timestamp l
                  timestamp now);
 /* The screen was cleared, or may have been. */
 void pacing_start_over(struct pacing *pacing);
-/* The next line of `wanted` to be painted, or -1 if there is none or no room. */
+/* Brings a line of `shown` nearer to what is wanted, and returns it to be painted; or -1 if there
+ * is none or no room. */
 int pacing_take_line(struct pacing *pacing);
 /* Ends the frame of the lines taken. Returns whether to ask for a receipt. */
 bool pacing_end_frame(struct pacing *pacing, timestamp now);

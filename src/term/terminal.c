@@ -156,7 +156,7 @@ static void paint_line(const struct canvas *canvas, int y) {
 static void send_frame(void) {
     for (int y; (y = pacing_take_line(&terminal.pacing)) >= 0;)
         if (y < getmaxy(stdscr))
-            paint_line(&terminal.pacing.wanted, y);
+            paint_line(&terminal.pacing.shown, y);
     wrefresh(stdscr);
     if (pacing_end_frame(&terminal.pacing, steady_clock()))
         file_write_all(STDOUT_FILENO, slice_of(ASK_FOR_RECEIPT));

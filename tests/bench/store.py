@@ -1,5 +1,4 @@
 """What the store adds to a run, how soon attach opens, and memory over a simulated month."""
-import os
 import subprocess
 import tempfile
 from pathlib import Path
@@ -29,13 +28,11 @@ def peak_megabytes(build: Path, store: Path, days: int) -> float:
     recipe = ["plant", days * 86400 // SECONDS_APART * DEVICES, DEVICES, SECONDS_APART]
     with subprocess.Popen([str(build / "generate"), *map(str, recipe)],
                           stdout=subprocess.PIPE) as rows:
-        monitor = subprocess.Popen([build / "feedtop", "run", "--store", store, "--window", "1h",
-                                    "--emit", "summary", "-"],
-                                   stdin=rows.stdout, stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(monitor.pid, 0)
-    if status != 0:
-        raise RuntimeError("the monitor failed")
-    return float(usage.ru_maxrss) * 1024 / 1e6
+        monitor = subprocess.run(
+            ["time", "--format", "%M", build / "feedtop", "run", "--store", store, "--window", "1h",
+             "--emit", "summary", "-"],
+            stdin=rows.stdout, capture_output=True, text=True, check=True)
+    return int(monitor.stderr.split()[-1]) * 1024 / 1e6
 
 
 def milliseconds_to_attach(build: Path, store: Path) -> float:

@@ -2,6 +2,7 @@
 import os
 import re
 import signal
+from pathlib import Path
 
 import pytest
 
@@ -132,3 +133,20 @@ def test_run_prints_a_table_on_a_terminal():
     with Terminal("run", "--window", "all", "--key", "none", fleet()) as terminal:
         terminal.ends(0)
         assert re.search(r"temp +0% +1 +21 +41 ", terminal.text())
+
+
+def test_frames_are_dropped_until_the_terminal_has_caught_up():
+    held = []
+    with Terminal(save("ts,device,temp\n1700000000,north,1\n1700000001,north,2\n")) as terminal:
+        terminal.shows("north")
+        answer, terminal.screen.write_process_input = (
+            terminal.screen.write_process_input, held.append)
+        for number in range(40):
+            terminal.press(f":write {number}.txt\n")
+            terminal.until(Path(f"{number}.txt").exists)
+        assert 0 < len(held) <= 16 and "39.txt" not in terminal.text()
+        terminal.screen.write_process_input = answer
+        answer("".join(held))
+        terminal.shows("Added the screen to 39.txt")
+        terminal.press("q")
+        terminal.ends(0)
