@@ -115,9 +115,10 @@ def time_sizes(build: Path) -> None:
            [generate(build, f"plant {20 * count} {count} 10") for count in (10_000, 100_000)])
           for how, command in (("", PROFILE), (", watched", "run --window 1h"),
                                (", screen", "--snapshot"))),
-        *((f"1,000 columns, 3,000 and 30,000{how}", command, made("wide {} 10 10", 3000, 30_000))
-          for how, command in (("", PROFILE), (" watched", "run --window 1h"),
-                               (" screen", "--snapshot"))),
+        *((name, command, made("wide {} 10 10", 3000, 30_000))
+          for name, command in (("1,000 columns, 3,000 and 30,000 rows", PROFILE),
+                                ("the same, watched", "run --window 1h"),
+                                ("the same, screen", "--snapshot"))),
         ("1s windows, 20,000 and 200,000", "run --emit windows --window 1s",
          made("plant {} 100 10", 20_000, 200_000)),
         ("new keys, 0.2 and 2 million, 100M", "run --window 1h --key id --memory 100M",
