@@ -67,9 +67,8 @@ void pacing_want(struct pacing *pacing, const struct canvas *canvas, timestamp l
         canvas_reset(&pacing->wanted, canvas->width, canvas->height);
         pacing_start_over(pacing);
     }
-    if (pacing->allowed_bytes > 0 && pacing->unconfirmed_count > 0 &&
-        now - pacing->unconfirmed[0].at > RECEIPT_IS_LOST)
-        pacing->unconfirmed_count = pacing->queued_bytes = 0;
+    if (pacing->unconfirmed_count > 0 && now - pacing->unconfirmed[0].at > RECEIPT_IS_LOST)
+        pacing_give_up(pacing);
     for (int y = 0; y < canvas->height; y++) {
         if (now - last_key < ANSWER_SPAN && change_of_line(canvas, &pacing->wanted, y, 1).bytes > 0)
             pacing->answers.items[y] = (struct answer){
@@ -168,6 +167,11 @@ void pacing_take_receipt(struct pacing *pacing, timestamp now) {
     } else if (delay < NO_DELAY && frame.queued >= pacing->allowed_bytes) {
         pacing->allowed_bytes += pacing->allowed_bytes / 4;
     }
+}
+
+void pacing_give_up(struct pacing *pacing) {
+    if (pacing->allowed_bytes > 0) /* one that has never answered is not asked again */
+        pacing->unconfirmed_count = pacing->queued_bytes = 0;
 }
 
 timestamp pacing_awaits_until(const struct pacing *pacing) {

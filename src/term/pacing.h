@@ -35,12 +35,13 @@ void pacing_want(struct pacing *pacing, const struct canvas *canvas, timestamp l
                  timestamp now);
 /* The screen was cleared, or may have been. */
 void pacing_start_over(struct pacing *pacing);
-/* Brings a line of `shown` nearer to what is wanted, and returns it to be painted; or -1 if there
- * is none or no room. */
+/* Brings a line of `shown` nearer to `wanted`, and returns it. -1 if there is none, or no room. */
 int pacing_take_line(struct pacing *pacing);
 /* Ends the frame of the lines taken. Returns whether to ask for a receipt. */
 bool pacing_end_frame(struct pacing *pacing, timestamp now);
 void pacing_take_receipt(struct pacing *pacing, timestamp now);
+/* The receipts that are owed will not come. */
+void pacing_give_up(struct pacing *pacing);
 /* Until when a receipt is worth waiting for, lest it be typed into the shell. It may be past. */
 timestamp pacing_awaits_until(const struct pacing *pacing);
 void pacing_free(struct pacing *pacing);

@@ -269,6 +269,8 @@ static enum terminal_event wait_once(int other, int milliseconds) {
         return TERMINAL_GONE;
     if (terminal.is_resized || ready < 0) { /* a resize while stopped sends no signal */
         struct winsize size;
+        if (!terminal.is_resized) /* it was stopped, so the shell has had its receipts */
+            pacing_give_up(&terminal.pacing);
         terminal.is_resized = false;
         doorbell_answer(&terminal.bell);
         if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row > 0 && size.ws_col > 0)
