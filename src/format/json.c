@@ -64,13 +64,31 @@ static bool quote_long_integers(struct slice text, struct buffer *out) {
     return out->size > 0;
 }
 
+/*
+ * json-c is fed up to one } at a time. Given more, it would take a slash after the object, even on
+ * the next line, for the start of a comment, and fail for both. Adds what it took to `size`.
+ */
+static struct json_object *parse_first(struct json_tokener *tokener, struct slice text,
+                                       size_t *size) {
+    struct json_object *object;
+    json_tokener_reset(tokener);
+    do {
+        struct slice rest = slice_from(text, *size);
+        const char *brace = memchr(rest.data, '}', rest.size);
+        size_t piece = brace ? (size_t)(brace + 1 - rest.data) : rest.size;
+        object = json_tokener_parse_ex(tokener, rest.data, (int)piece);
+        *size += piece;
+    } while (json_tokener_get_error(tokener) == json_tokener_continue && *size < text.size);
+    return object;
+}
+
 enum record_status json_library_split(struct named_record *record, struct slice *text) {
     struct splitter *splitter = record->splitter;
     if (!splitter->json)
         splitter->json = json_tokener_new_ex(NESTING_LIMIT + 1);
-    json_tokener_reset(splitter->json);
+    size_t size = 0;
     struct json_object *object =
-        json_tokener_parse_ex(splitter->json, text->data, (int)MIN(text->size, RECORD_LIMIT));
+        parse_first(splitter->json, slice_first(*text, RECORD_LIMIT), &size);
     enum json_tokener_error fault = json_tokener_get_error(splitter->json);
     if (fault == json_tokener_continue && !splitter->is_last && text->size < RECORD_LIMIT)
         return RECORD_INCOMPLETE;
@@ -84,7 +102,7 @@ enum record_status json_library_split(struct named_record *record, struct slice 
                 ? CAUSE_TOO_DEEP
                 : arena_printf(splitter->arena, "broken JSON: %s", json_tokener_error_desc(fault)));
     }
-    struct slice written = slice_first(*text, json_tokener_get_parse_end(splitter->json));
+    struct slice written = slice_first(*text, size);
     struct buffer path = {0}, quoted = {0};
     struct json_object *exact = NULL;
     if (quote_long_integers(written, &quoted)) {

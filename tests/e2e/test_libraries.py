@@ -48,3 +48,11 @@ def test_a_column_named_like_a_variable_survives_check():
     [window] = run("-c", config, "--emit", "windows", "--window", "1h")
     assert {name: figures["mean"] for name, figures in window["columns"].items()} == {
         "${HOME}": 2, "a$${b}${": 3}
+
+
+@pytest.mark.parametrize("after", ["/var/log/app: full", "/* open", "// note"])
+def test_a_line_that_starts_with_a_slash_costs_no_object(after):
+    objects = [json.dumps({"n": n, "parts": [{"text": "}/"}]}) for n in range(6)]
+    feed = save("\n".join([*objects[:4], after, *objects[4:], ""]), "feed.jsonl")
+    *rows, summary = run(feed, "--emit", "rows,summary")
+    assert ([row["values"]["n"] for row in rows], summary["rejected"]) == (list(range(6)), 1)

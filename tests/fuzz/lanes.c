@@ -60,10 +60,7 @@ static void compare_json(struct arena *arena, struct slice text) {
     if (json_lane_split(&lane, &lane_rest) &&
         !is_odd(slice_between(text.data, lane_rest.data), arena)) {
         REQUIRE(json_library_split(&library, &text) == RECORD_ROW);
-        /* json-c also takes the space after the object. */
-        REQUIRE(text.size <= lane_rest.size && !library.has_new_names);
-        struct slice between = slice_between(lane_rest.data, text.data);
-        REQUIRE(strspn(between.data, " \t\r\n") >= between.size);
+        REQUIRE(text.size == lane_rest.size && !library.has_new_names);
         require_same_cells(lane.width);
     }
     splitter_free(&splitter);
